@@ -1,0 +1,18 @@
+"""How Cython sources are compiled, at install time and on demand alike."""
+
+DIRECTIVES = {
+    "language_level": 3,
+    "boundscheck": False,
+    "wraparound": False,
+    "cdivision": True,
+    "initializedcheck": False,
+    # These two only add C code that nothing uses, and time to compile it.
+    "binding": False,
+    "auto_pickle": False,
+}
+
+_COMMON_FLAGS = ["-O2", "-ftree-vectorize", "-g0", "-Wno-psabi", "-Wno-unused-function"]
+FLAGS = {
+    "portable": _COMMON_FLAGS,
+    "avx2": [*_COMMON_FLAGS, "-mavx2", "-mbmi", "-mbmi2", "-mpopcnt"],
+}
