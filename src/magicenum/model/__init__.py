@@ -1,0 +1,1 @@
+"""What a problem is: cells, values, equations and families. Imports nothing else of ours."""

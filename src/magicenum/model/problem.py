@@ -1,0 +1,213 @@
+"""The record that says what to search for."""
+
+import math
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from typing import Literal
+
+from magicenum.model.cells import Shape, cell_name
+from magicenum.model.clues import Clues, CluesLike, parse_clues
+from magicenum.model.equations import Equation, parse_equations
+from magicenum.model.errors import InputError, quoted
+from magicenum.model.families import FAMILIES, find_families, inner_squares, lines_of
+from magicenum.model.numbers import whole_number
+from magicenum.model.values import ValuesLike, format_values, parse_values
+
+MAX_ORDER = 16
+MAX_CELLS = MAX_ORDER**2
+MAX_EQUATIONS = 2_000
+
+FamilyLike = str | Iterable[str]
+
+
+@dataclass(frozen=True, init=False, repr=False)
+class Problem:
+    """A grid, the values to put in it, and the rules that they must obey.
+
+    order:     the side of the square; for any other grid give `shape`, such as (3, 5).
+    family:    a family, or several that must all hold. The default is "magic"; [] means none.
+    values:    integers, or text such as "1..9,12,primes:20..50"; the default is 1 to the number of
+               cells. A value listed twice may be used twice. "any" allows every integer.
+    repeats:   let every value be used any number of times.
+    sum:       the magic sum S, or "unknown". By default it follows from the values when there are
+               exactly as many as cells, and otherwise every sum counts.
+    clues:     {"c1": 22, "r2c3": "odd:1..25"}, or a grid whose blanks are None or masked.
+    equations: linear equations over cells and S, such as "c1 + c4 = 109".
+    """
+
+    shape: Shape
+    families: tuple[str, ...]
+    values: tuple[int, ...] | None
+    repeats: bool
+    sum: int | Literal["unknown"] | None
+    _clues: Clues
+    _equations: tuple[Equation, ...]
+
+    def __init__(
+        self,
+        order: int | None = None,
+        family: FamilyLike | None = None,
+        *,
+        values: ValuesLike | None = None,
+        repeats: bool = False,
+        sum: int | Literal["unknown"] | None = None,
+        clues: CluesLike | None = None,
+        equations: str | Iterable[str] = (),
+        shape: Sequence[int] | None = None,
+    ) -> None:
+        grid = _parse_shape(order, shape)
+        unknown = sum is None or (isinstance(sum, str) and sum == "unknown")
+        vars(self).update(
+            shape=grid,
+            families=_parse_families("magic" if family is None else family, grid),
+            values=_parse_pool(values, math.prod(grid), repeats),
+            repeats=bool(repeats),
+            sum=sum if unknown else whole_number(sum, "The sum, unless it is 'unknown',"),
+            _clues=() if clues is None else parse_clues(clues, grid),
+            _equations=_parse_own_equations(equations, grid),
+        )
+        if "bordered" in self.families and not uses_every_value(self):
+            raise InputError(f"A bordered square needs exactly {self.size} values, without repeats allowed.")
+
+    @property
+    def order(self) -> int | None:
+        """The side, if the grid is a square."""
+        return _side(self.shape)
+
+    @property
+    def size(self) -> int:
+        """The number of cells."""
+        return math.prod(self.shape)
+
+    @property
+    def clues(self) -> dict[str, tuple[int, ...]]:
+        """The values that each clued cell may take."""
+        return {cell_name(cell): values for cell, values in self._clues}
+
+    @property
+    def equations(self) -> tuple[str, ...]:
+        """The extra equations, as they were written."""
+        return tuple(dict.fromkeys(equation.label for equation in self._equations))
+
+    def __repr__(self) -> str:
+        family = self.families[0] if len(self.families) == 1 else list(self.families)
+        parts = [f"{self.order}, {family!r}" if self.order else f"shape={self.shape}, family=[]"]
+        options = {
+            "values": None if has_normal_values(self) else format_values(self.values or ()) or "any",
+            "repeats": self.repeats or None,
+            "sum": self.sum,
+            "clues": {name: format_values(values) for name, values in self.clues.items()} or None,
+            "equations": list(self.equations) or None,
+        }
+        parts += [f"{name}={value!r}" for name, value in options.items() if value is not None]
+        return f"Problem({', '.join(parts)})"
+
+
+def as_problem(problem: int | Problem, family: FamilyLike | None = None) -> Problem:
+    """The Problem that a search's first two arguments describe."""
+    if not isinstance(problem, Problem):
+        return Problem(problem, family)
+    if family is not None:
+        raise InputError("A Problem carries its own families; pass the family to Problem instead.")
+    return problem
+
+
+def has_normal_values(problem: Problem) -> bool:
+    return problem.values == tuple(range(1, problem.size + 1))
+
+
+def uses_every_value(problem: Problem) -> bool:
+    return problem.values is not None and len(problem.values) == problem.size and not problem.repeats
+
+
+def is_plain(problem: Problem) -> bool:
+    """Whether the problem asks for the normal squares of its families, and nothing else."""
+    order = problem.order
+    return (
+        order is not None
+        and has_normal_values(problem)
+        and problem.sum in (None, "unknown", order * (order**2 + 1) // 2)
+        and not (problem.repeats or problem._clues or problem._equations)
+    )
+
+
+def highest_power(problem: Problem) -> int:
+    """1 for a linear problem, 2 for a bimagic one, and so on."""
+    return max((FAMILIES[name].power for name in problem.families), default=1)
+
+
+def rule_equations(problem: Problem) -> Iterator[Equation]:
+    """The families' equations and the user's own; not the clues, nor the value of S."""
+    order = problem.order or 0
+    for line in lines_of((FAMILIES[name] for name in problem.families), order):
+        share = line.share(order)
+        terms = tuple((cell, share.denominator * times) for cell, times in sorted(Counter(line.cells).items()))
+        yield Equation(terms, share.numerator, 0, line.label)
+    yield from problem._equations
+
+
+def allowed_values(problem: Problem) -> dict[int, frozenset[int]]:
+    """For each cell that a clue or a family restricts, the values left to it. Clues may lie outside the pool."""
+    allowed = {cell: frozenset(values) for cell, values in problem._clues}
+    if any(FAMILIES[name].nested_values for name in problem.families):
+        assert problem.order and problem.values
+        for cells in inner_squares(problem.order):
+            margin = (problem.size - len(cells)) // 2
+            middle = frozenset(problem.values[margin : margin + len(cells)])
+            allowed |= {cell: allowed.get(cell, middle) & middle for cell in cells}
+    return allowed
+
+
+def _side(shape: Shape) -> int | None:
+    return shape[0] if len(shape) == 2 and shape[0] == shape[1] else None
+
+
+def _parse_shape(order: int | None, shape: Sequence[int] | None) -> Shape:
+    if (order is None) == (shape is None):
+        raise InputError("A problem needs either an order or a shape.")
+    if shape is None:
+        side = whole_number(order, "The order", least=1)
+        if side > MAX_ORDER:
+            raise InputError(f"Problems go up to order {MAX_ORDER}, not {side}; `make` builds larger squares.")
+        return (side, side)
+    if not isinstance(shape, Sequence) or not 1 <= len(shape) <= 8:
+        raise InputError(f"The shape must list one to eight sides, such as [3, 5], not {quoted(shape)}.")
+    sides = tuple(whole_number(side, "A side of the shape", least=1) for side in shape)
+    if math.prod(sides) > MAX_CELLS:
+        raise InputError(f"Problems have up to {MAX_CELLS} cells, but this shape has {math.prod(sides):,}.")
+    return sides
+
+
+def _parse_families(names: FamilyLike, shape: Shape) -> tuple[str, ...]:
+    families = find_families(names)
+    for family in families:
+        if (order := _side(shape)) is None:
+            raise InputError(
+                f"The {family.name} family needs a square, so the shape {list(shape)} "
+                "needs an empty list of families and equations of its own."
+            )
+        family.require_order(order)
+    return tuple(family.name for family in families)
+
+
+def _parse_pool(values: ValuesLike | None, size: int, repeats: bool) -> tuple[int, ...] | None:
+    if values is None:
+        return tuple(range(1, size + 1))
+    if isinstance(values, str) and values.strip().lower() == "any":
+        return None
+    pool = parse_values(values)
+    if not pool:
+        raise InputError("The list of values is empty.")
+    if len(pool) < size and not repeats:
+        raise InputError(f"{len(pool)} values are too few for {size} cells; add more, or allow --repeats.")
+    return tuple(dict.fromkeys(pool)) if repeats else pool
+
+
+def _parse_own_equations(texts: str | Iterable[str], shape: Shape) -> tuple[Equation, ...]:
+    equations: list[Equation] = []
+    for text in texts if isinstance(texts, Iterable) and not isinstance(texts, str) else [texts]:
+        equations += parse_equations(text, shape)
+        if len(equations) > MAX_EQUATIONS:
+            raise InputError(f"There are more than {MAX_EQUATIONS:,} equations, which is the limit.")
+    return tuple(equations)
