@@ -1,0 +1,3 @@
+from magicenum.cli.main import main
+
+main()

@@ -1,0 +1,104 @@
+"""The entry point: finds the command, and turns every failure into one sentence and an exit status."""
+
+import os
+import signal
+import sys
+import warnings
+from importlib import import_module
+from pathlib import Path
+from typing import Any, NoReturn
+
+import click
+
+from magicenum.cli import commands
+from magicenum.cli.output import notice
+from magicenum.model.errors import EnvironmentFailure, InputError, MagicEnumError, unknown_name
+
+BAD_INPUT, GAVE_UP, ENVIRONMENT_FAILED, INTERRUPTED = 2, 3, 4, 130
+
+
+class _LazyGroup(click.Group):
+    """Imports only the command that runs, so that each one starts as fast as it can."""
+
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return sorted(path.stem for path in Path(commands.__file__).parent.glob("[a-z]*.py"))
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command:
+        if cmd_name not in (names := self.list_commands(ctx)):
+            raise unknown_name("command", cmd_name, names)
+        command: click.Command = import_module(f"{commands.__name__}.{cmd_name}").command
+        return command
+
+
+@click.group(cls=_LazyGroup, context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110})
+@click.version_option(package_name="magicenum")
+def magicenum() -> None:
+    """Count, stream, complete, construct and check magic squares."""
+
+
+def main() -> NoReturn:
+    # A scheduler's SIGTERM then removes a partial file, as Ctrl-C does.
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    sys.exit(run(sys.argv[1:]))
+
+
+def run(arguments: list[str]) -> int:
+    """Run a command line and return its exit status."""
+    try:
+        with warnings.catch_warnings():
+            warnings.showwarning = _show_warning
+            status = _invoke(arguments or ["--help"])
+        sys.stdout.flush()
+        return status
+    except click.ClickException as error:
+        return _fail(_usage_sentence(error), BAD_INPUT)
+    except InputError as error:
+        return _fail(str(error), BAD_INPUT)
+    except EnvironmentFailure as error:
+        return _fail(str(error), ENVIRONMENT_FAILED)
+    except MagicEnumError as error:
+        return _fail(str(error), GAVE_UP)
+    except MemoryError:
+        return _fail("The machine ran out of memory.", ENVIRONMENT_FAILED)
+    except BrokenPipeError:
+        _discard_output()
+        return 0
+    except OSError as error:
+        return _fail(f"The system reported an error: {error}.", ENVIRONMENT_FAILED)
+    except KeyboardInterrupt:
+        _discard_output()
+        return INTERRUPTED
+
+
+def _invoke(arguments: list[str]) -> int:
+    try:
+        with magicenum.make_context("magicenum", list(arguments)) as context:
+            magicenum.invoke(context)
+    except click.exceptions.Exit as stop:
+        return stop.exit_code
+    return 0
+
+
+def _usage_sentence(error: click.ClickException) -> str:
+    if isinstance(error, click.NoSuchOption) and error.option_name.lstrip("-").isdigit():
+        return "The order must be at least 1, not a negative number."
+    sentence = " ".join(error.format_message().split())
+    return sentence if sentence.endswith((".", "?")) else f"{sentence}."
+
+
+def _fail(sentence: str, status: int) -> int:
+    try:
+        sys.stdout.flush()
+    except OSError:
+        _discard_output()
+    notice(sentence)
+    return status
+
+
+def _discard_output() -> None:
+    """Python flushes standard output as it exits, which would fail again or block on a stalled pipe."""
+    os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+
+
+def _show_warning(message: Warning | str, *_: Any, **__: Any) -> None:
+    notice(str(message))

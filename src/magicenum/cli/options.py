@@ -1,0 +1,47 @@
+"""Options that several commands take."""
+
+from collections.abc import Callable
+from typing import Any
+
+import click
+
+Command = Callable[..., Any]
+Decorator = Callable[[Command], Command]
+
+
+def together(*decorators: Decorator) -> Decorator:
+    """One decorator for several options, which keep their order in the help."""
+
+    def apply(command: Command) -> Command:
+        for decorator in reversed(decorators):
+            command = decorator(command)
+        return command
+
+    return apply
+
+
+family_option: Decorator = click.option(
+    "-f",
+    "--family",
+    "families",
+    multiple=True,
+    metavar="FAMILY",
+    help="A family that must hold; may be repeated.",
+)
+json_option: Decorator = click.option("--json", "as_json", is_flag=True, help="Report as JSON.")
+quiet_option: Decorator = click.option("-q", "--quiet", is_flag=True, help="Show no progress and no notes.")
+seed_option: Decorator = click.option("--seed", type=int, metavar="K", help="Make the random choices repeatable.")
+threads_option: Decorator = click.option(
+    "--threads", type=int, metavar="T", help="Threads to search with. [default: the cores available]"
+)
+timeout_option: Decorator = click.option(
+    "--timeout", type=float, metavar="SECONDS", help="Give up after this long, with exit status 3."
+)
+output_options = together(
+    click.option(
+        "--format",
+        metavar="FORMAT",
+        help="grid, line, csv, jsonl or npy. [default: by the file's extension; grid on a terminal; else line]",
+    ),
+    click.option("-o", "--output", metavar="FILE", help="Write to this file, which appears only when whole."),
+)

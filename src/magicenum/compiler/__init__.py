@@ -1,0 +1,1 @@
+"""From a problem to a kernel. Start with `pipeline`."""

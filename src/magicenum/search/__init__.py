@@ -1,0 +1,1 @@
+"""Running a search: engines, pieces and threads."""
