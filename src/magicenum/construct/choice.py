@@ -1,0 +1,79 @@
+"""Matches a request to a method, or says exactly why none will do."""
+
+from collections.abc import Collection
+
+from magicenum.construct.catalogue import LARGEST_ORDER, METHODS, Method, find_method, with_implied
+from magicenum.model.errors import InputError, TooLargeError
+
+_OPTION_NAMES = {"jump": "break", "abc": "a, b and c"}
+
+
+class NoSuchSquareError(InputError):
+    """It is proved that no square is of the order and the families asked for."""
+
+
+def choose_method(n: int, name: object, families: set[str], options: Collection[str], seeded: bool) -> Method:
+    """The named method if it can do the job; otherwise the first that takes the options and gives the families."""
+    method = None if name is None else find_method(name)
+    if n > LARGEST_ORDER:
+        raise TooLargeError(f"Order {n:,} is too large: squares are made up to order {LARGEST_ORDER:,}.")
+    _require_existence(n, families)
+    able = [other for other in METHODS.values() if other.orders.include(n) and n <= other.largest_order]
+    # Every rule holds for the square of order 1.
+    suitable = [other for other in able if n == 1 or families <= other.families(n)]
+    if not suitable:
+        raise InputError(f"No method is known here for a square of order {n} that is {listed(families)}.")
+    suitable.sort(key=lambda other: seeded and not other.seeded)
+    if method is None and not options:
+        return suitable[0]
+
+    if method is None:
+        candidates = [*suitable, *able, *METHODS.values()]
+        method = next(other for other in candidates if next(iter(options)) in other.options)
+    advice = f"'{suitable[0].name}' would do"
+    if not method.orders.include(n):
+        raise InputError(f"The {method.name} method does not take order {n} (its orders: {method.orders.text}); {advice}.")
+    if n > method.largest_order:
+        raise TooLargeError(f"The {method.name} method goes up to order {method.largest_order}; {advice} for {n}.")
+    for option in options:
+        if option not in method.options:
+            takers = listed([other.name for other in METHODS.values() if option in other.options])
+            raise InputError(f"The {method.name} method takes no {_OPTION_NAMES.get(option, option)}; that is for {takers}.")
+    if "step" in method.options and options:
+        return method  # The walk itself tells which families it gives.
+    promised = with_implied({"magic"}) if "units" in method.options and options else method.families(n)
+    if n > 1 and not families <= promised:
+        source = "from auxiliary squares that it is given" if options else f"at order {n}"
+        raise InputError(
+            f"The {method.name} method does not promise a square that is {listed(families - promised)} {source}; "
+            f"{advice}{' without them' if options else ''}."
+        )
+    return method
+
+
+def listed(names: Collection[str]) -> str:
+    return " and ".join(sorted(names))
+
+
+def _require_existence(n: int, families: set[str]) -> None:
+    if n == 2:
+        raise NoSuchSquareError("Order 2 is impossible: equal row and column sums would force two cells to be equal.")
+    wanted = with_implied(families)
+    singly_even = n % 4 == 2
+    obstacles = (
+        (singly_even and wanted & {"pandiagonal", "associative", "compact"}, "parity rules it out at every order 4k+2"),
+        (singly_even and "franklin" in wanted, "the magic sum is odd, so half a row cannot have half of it"),
+        (n % 2 and "compact" in wanted, "at an odd order, equal 2×2 blocks force values to repeat"),
+        (
+            (n == 3 and "pandiagonal" in wanted) or (n == 4 and wanted & {"ultramagic", "franklin"}),
+            "its rules force values to repeat",
+        ),
+        (
+            len(wanted & {"associative", "most-perfect", "concentric"}) > 1,
+            "these families put a value's complement in different cells",
+        ),
+        (3 <= n <= 7 and "bimagic" in wanted, "the smallest bimagic squares have order 8"),
+    )
+    for applies, reason in obstacles:
+        if applies:
+            raise NoSuchSquareError(f"No square of order {n} is {listed(families)}, so none exists to make: {reason}.")

@@ -1,0 +1,36 @@
+"""Array operations that several constructions share."""
+
+import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
+from numpy.typing import NDArray
+
+Square = NDArray[np.int64]
+Row = NDArray[np.int64]
+Random = np.random.Generator | None
+"""Makes the choices that a method leaves open. With None, the method makes its standard choices."""
+
+
+def counting(n: int) -> Row:
+    """0 to n − 1."""
+    return np.arange(n, dtype=np.int64)
+
+
+def running_order(n: int) -> Square:
+    """1 to n², by rows."""
+    return np.arange(1, n * n + 1, dtype=np.int64).reshape(n, n)
+
+
+def cyclic(top: Row, shift: int) -> Square:
+    """The square in which each row is the one above, moved `shift` places to the right."""
+    n = len(top)
+    rotations = sliding_window_view(np.tile(top, 2), n)
+    return rotations[-shift * counting(n) % n]
+
+
+def mirror_shuffle(n: int, random: Random) -> Row:
+    """An arrangement of 0 to n − 1 in which mirrored places hold complements."""
+    if random is None:
+        return counting(n)
+    low = random.permutation(n // 2)
+    half = np.where(random.integers(2, size=n // 2), n - 1 - low, low)
+    return np.concatenate([half, np.full(n % 2, n // 2), n - 1 - half[::-1]])
