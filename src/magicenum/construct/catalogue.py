@@ -19,13 +19,16 @@ class Method(NamedTuple):
     name: str
     idea: str
     orders: Orders
-    build: Callable[..., Square | steps.Walk]
-    """Takes the order, then a `Random` if the method is seeded, then its options. A walk is yet to be followed."""
+    build: Callable[..., Square]
+    """Takes the order and the options; `random` if it is seeded; `timeout` and `report` if it searches."""
     guarantees: tuple[tuple[str, Orders | None], ...] = ()
     """Families beyond magic, with the default options: at all of the method's orders, or at some."""
     seeded: bool = False
     options: tuple[str, ...] = ()
+    searches: bool = False
     largest_order: int = LARGEST_ORDER
+    plan: Callable[..., steps.Walk] | None = None
+    """If there is one, it takes the arguments instead, and `build` takes the walk that it returns."""
 
     def families(self, order: int) -> set[str]:
         """All that hold at this order, with those that they imply."""
@@ -73,19 +76,18 @@ METHODS = {
             (("associative", Orders("odd orders and 4k", lambda n: n % 4 != 2)),),
         ),
         Method("siamese", "La Loubère's walk up and to the right", _ODD, steps.siamese, _ASSOCIATIVE),
-        Method("step", "a walk with any start, step and break", _ODD, steps.plan_steps, _ASSOCIATIVE, True, _WALK),
+        Method("step", "a walk with any start, step and break", _ODD, steps.follow, _ASSOCIATIVE, seeded=True, options=_WALK, plan=steps.plan_steps),
         Method(
             "knight",
             "Euler's walk by knight's moves",
             _ODD,
-            steps.plan_knight,
+            steps.follow,
             (*_ASSOCIATIVE, ("pandiagonal", Orders("orders prime to 3", lambda n: n % 3 != 0))),
-            True,
-            _WALK,
+            seeded=True, options=_WALK, plan=steps.plan_knight,
         ),
         Method("bachet", "a diamond whose terraces fold inward", _ODD, odd.bachet, _ASSOCIATIVE),
         Method("pheru", "knight's moves from the middle column", _ODD, odd.pheru, _ASSOCIATIVE),
-        Method("la-hire", "a square of units plus one of multiples", _FROM_3, la_hire.la_hire, (), True, _AUXILIARY),
+        Method("la-hire", "a square of units plus one of multiples", _FROM_3, la_hire.la_hire, seeded=True, options=_AUXILIARY),
         Method(
             "euler",
             "two orthogonal Latin squares",
@@ -95,8 +97,7 @@ METHODS = {
                 ("associative", Orders("odd orders", _ODD.include)),
                 ("pandiagonal", Orders("odd orders from 5", lambda n: n % 2 == 1 and n >= 5)),
             ),
-            True,
-            _AUXILIARY,
+            seeded=True, options=_AUXILIARY,
         ),
         Method("diagonals", "complement all but the blocks' diagonals", _DOUBLY_EVEN, even.diagonals, _ASSOCIATIVE),
         Method(
@@ -114,7 +115,7 @@ METHODS = {
             _FROM_3,
             bordered.bordered,
             (("bordered", Orders("orders from 5", lambda n: n >= 5)),),
-            True,
+            seeded=True,
         ),
         Method(
             "most-perfect",
@@ -122,7 +123,7 @@ METHODS = {
             _DOUBLY_EVEN,
             compact.most_perfect,
             (("most-perfect", None),),
-            True,
+            seeded=True,
         ),
         Method(
             "franklin",
@@ -152,7 +153,7 @@ METHODS = {
             Orders(f"3 to {genetic.LARGEST_ORDER}", _FROM_3.include),
             genetic.genetic,
             seeded=True,
-            largest_order=genetic.LARGEST_ORDER,
+            searches=True, largest_order=genetic.LARGEST_ORDER,
         ),
     )
 }

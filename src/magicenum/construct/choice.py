@@ -28,8 +28,8 @@ def choose_method(n: int, name: object, families: set[str], options: Collection[
         return suitable[0]
 
     if method is None:
-        candidates = [*suitable, *able, *METHODS.values()]
-        method = next(other for other in candidates if next(iter(options)) in other.options)
+        candidates = [METHODS["step"]] if "step" in options else [*suitable, *able, *METHODS.values()]
+        method = next(other for other in candidates if not set(options).isdisjoint(other.options))
     advice = f"'{suitable[0].name}' would do"
     if not method.orders.include(n):
         raise InputError(f"The {method.name} method does not take order {n} (its orders: {method.orders.text}); {advice}.")
@@ -39,7 +39,7 @@ def choose_method(n: int, name: object, families: set[str], options: Collection[
         if option not in method.options:
             takers = listed([other.name for other in METHODS.values() if option in other.options])
             raise InputError(f"The {method.name} method takes no {_OPTION_NAMES.get(option, option)}; that is for {takers}.")
-    if "step" in method.options and options:
+    if method.plan and options:
         return method  # The walk itself tells which families it gives.
     promised = with_implied({"magic"}) if "units" in method.options and options else method.families(n)
     if n > 1 and not families <= promised:
@@ -52,7 +52,8 @@ def choose_method(n: int, name: object, families: set[str], options: Collection[
 
 
 def listed(names: Collection[str]) -> str:
-    return " and ".join(sorted(names))
+    *others, last = sorted(names)
+    return f"{', '.join(others)} and {last}" if others else last
 
 
 def _require_existence(n: int, families: set[str]) -> None:

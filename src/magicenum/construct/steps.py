@@ -114,13 +114,11 @@ def plan_knight(n: int, random: Random = None, *, start: Any = None, step: Any =
 
 
 def follow(walk: Walk) -> Square:
-    """The square that the walk writes.
+    """The square that the walk writes, which must be at least semi-magic.
 
     Value qn + r + 1 lies q drifts and r steps from the start. So both q and r are linear in the row and
     the column, and each row of either is a rotation of the top row.
     """
-    if not walk.families:
-        raise InputError(walk.verdict)
     n = walk.order
     (corner_q, corner_r), (down_q, down_r), (right_q, right_r) = (
         _digits(walk, move) for move in ((1 - walk.start[0], 1 - walk.start[1]), (1, 0), (0, 1))
