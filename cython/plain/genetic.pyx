@@ -73,10 +73,14 @@ cdef void randomise(World* world, Individual* square) noexcept nogil:
 
 
 cdef void mend_diagonal(World* world, Individual* square, int diagonal) noexcept nogil:
-    """Swap a random cell of the diagonal for the value that would suit it best."""
+    """Swap a random cell of the diagonal for the value that mends it, or failing that for a better one."""
     cdef int n = world.n, row = below(world, n), other = 0
     cdef int cell = row * n + (n - 1 - row if diagonal else row)
-    cdef int wanted = max(1, min(n * n, square.cells[cell] - square.excess[2 * n + diagonal]))
+    cdef int value = square.cells[cell], wanted = value - square.excess[2 * n + diagonal]
+    if wanted < 1:  # Not 1 itself, which may be on this diagonal already.
+        wanted = 1 + below(world, value)
+    elif wanted > n * n:
+        wanted = value + below(world, n * n + 1 - value)
     while square.cells[other] != wanted:
         other += 1
     swap(square, n, cell, other)

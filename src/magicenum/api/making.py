@@ -73,9 +73,12 @@ def check_steps(
 
 
 def split(square: ArrayLike) -> Split:
-    """The `quotient` and `remainder` squares, such that square = order * quotient + remainder + 1."""
+    """The `quotient` and `remainder` squares, such that square = order * quotient + remainder + 1.
+
+    A (k, n, n) array is split square by square.
+    """
     grid = _whole_numbers(square, "square")
-    if grid.ndim != 2 or not 0 < len(grid) == grid.shape[1]:
+    if grid.ndim not in (2, 3) or not 0 < grid.shape[-1] == grid.shape[-2]:
         raise InputError(f"Only a square can be split, not an array of shape {grid.shape}.")
     return auxiliary.split(grid)
 

@@ -17,8 +17,9 @@ class Split(NamedTuple):
 
 
 def split(square: Square) -> Split:
-    quotient, remainder = np.divmod(square, len(square))  # Not of square − 1, which could overflow.
-    return Split(quotient - (remainder == 0), (remainder - 1) % len(square))
+    n = square.shape[-1]
+    quotient, remainder = np.divmod(square, n)  # Not of square − 1, which could overflow.
+    return Split(quotient - (remainder == 0), (remainder - 1) % n)
 
 
 def join(quotient: Square, remainder: Square) -> Square:

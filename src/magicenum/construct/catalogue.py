@@ -38,7 +38,9 @@ class Method(NamedTuple):
     @property
     def promise(self) -> str:
         parts = [family if orders is None else f"{family} at {orders.text}" for family, orders in self.guarantees]
-        return "; ".join(parts if any(orders is None for _, orders in self.guarantees) else ["magic", *parts])
+        if all(orders is not None for _, orders in self.guarantees):
+            parts.insert(0, "magic")
+        return "; ".join(parts) + ("; your own walk: semimagic" if self.plan else "")
 
 
 _IMPLIED = {
@@ -76,18 +78,36 @@ METHODS = {
             (("associative", Orders("odd orders and 4k", lambda n: n % 4 != 2)),),
         ),
         Method("siamese", "La Loubère's walk up and to the right", _ODD, steps.siamese, _ASSOCIATIVE),
-        Method("step", "a walk with any start, step and break", _ODD, steps.follow, _ASSOCIATIVE, seeded=True, options=_WALK, plan=steps.plan_steps),
+        Method(
+            "step",
+            "a walk with any start, step and break",
+            _ODD,
+            steps.follow,
+            _ASSOCIATIVE,
+            seeded=True,
+            options=_WALK,
+            plan=steps.plan_steps,
+        ),
         Method(
             "knight",
             "Euler's walk by knight's moves",
             _ODD,
             steps.follow,
             (*_ASSOCIATIVE, ("pandiagonal", Orders("orders prime to 3", lambda n: n % 3 != 0))),
-            seeded=True, options=_WALK, plan=steps.plan_knight,
+            seeded=True,
+            options=_WALK,
+            plan=steps.plan_knight,
         ),
         Method("bachet", "a diamond whose terraces fold inward", _ODD, odd.bachet, _ASSOCIATIVE),
         Method("pheru", "knight's moves from the middle column", _ODD, odd.pheru, _ASSOCIATIVE),
-        Method("la-hire", "a square of units plus one of multiples", _FROM_3, la_hire.la_hire, seeded=True, options=_AUXILIARY),
+        Method(
+            "la-hire",
+            "a square of units plus one of multiples",
+            _FROM_3,
+            la_hire.la_hire,
+            seeded=True,
+            options=_AUXILIARY,
+        ),
         Method(
             "euler",
             "two orthogonal Latin squares",
@@ -97,7 +117,8 @@ METHODS = {
                 ("associative", Orders("odd orders", _ODD.include)),
                 ("pandiagonal", Orders("odd orders from 5", lambda n: n % 2 == 1 and n >= 5)),
             ),
-            seeded=True, options=_AUXILIARY,
+            seeded=True,
+            options=_AUXILIARY,
         ),
         Method("diagonals", "complement all but the blocks' diagonals", _DOUBLY_EVEN, even.diagonals, _ASSOCIATIVE),
         Method(
@@ -146,6 +167,7 @@ METHODS = {
             lucas.lucas,
             _ASSOCIATIVE,
             options=("abc",),
+            largest_order=3,
         ),
         Method(
             "genetic",
@@ -153,7 +175,8 @@ METHODS = {
             Orders(f"3 to {genetic.LARGEST_ORDER}", _FROM_3.include),
             genetic.genetic,
             seeded=True,
-            searches=True, largest_order=genetic.LARGEST_ORDER,
+            searches=True,
+            largest_order=genetic.LARGEST_ORDER,
         ),
     )
 }

@@ -32,13 +32,17 @@ def choose_method(n: int, name: object, families: set[str], options: Collection[
         method = next(other for other in candidates if not set(options).isdisjoint(other.options))
     advice = f"'{suitable[0].name}' would do"
     if not method.orders.include(n):
-        raise InputError(f"The {method.name} method does not take order {n} (its orders: {method.orders.text}); {advice}.")
+        raise InputError(
+            f"The {method.name} method does not take order {n} (its orders: {method.orders.text}); {advice}."
+        )
     if n > method.largest_order:
         raise TooLargeError(f"The {method.name} method goes up to order {method.largest_order}; {advice} for {n}.")
     for option in options:
         if option not in method.options:
             takers = listed([other.name for other in METHODS.values() if option in other.options])
-            raise InputError(f"The {method.name} method takes no {_OPTION_NAMES.get(option, option)}; that is for {takers}.")
+            raise InputError(
+                f"The {method.name} method takes no {_OPTION_NAMES.get(option, option)}; that is for {takers}."
+            )
     if method.plan and options:
         return method  # The walk itself tells which families it gives.
     promised = with_implied({"magic"}) if "units" in method.options and options else method.families(n)

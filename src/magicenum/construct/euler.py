@@ -55,12 +55,14 @@ def _symbols(n: int, random: Random) -> Row:
     # In running order, each triple leaves the first places 1 short of their share. Reversing a triple and
     # its mirror image adds 4 to them, turning it one place adds 3, and reversing the middle triple adds 2.
     pairs = len(triples) // 2
-    if pairs % 2:
-        reversed_pairs = pairs // 2
-    else:
-        reversed_pairs = pairs // 2 - 1
+    reversed_pairs = (pairs - 1) // 2
+    if pairs % 2 == 0:
         triples[pairs] = triples[pairs, ::-1].copy()
     triples[0] = triples[0, [1, 2, 0]]
     triples[1 : 1 + reversed_pairs] = triples[1 : 1 + reversed_pairs, ::-1].copy()
     triples[pairs + 1 :] = n - 1 - triples[:pairs][::-1, ::-1]
-    return triples[mirror_shuffle(len(triples), random)].ravel()
+    if random is not None:
+        triples[:, 0] = random.permutation(triples[:, 0])
+        triples[:, 1] = triples[mirror_shuffle(len(triples), random), 1]
+        triples[:, 2] = n - 1 - triples[::-1, 0]
+    return triples.ravel()

@@ -1,9 +1,12 @@
 """Array operations that several constructions share."""
 
+from typing import TypeVar
+
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import NDArray
 
+Cell = TypeVar("Cell", bound=np.generic)
 Square = NDArray[np.int64]
 Row = NDArray[np.int64]
 Random = np.random.Generator | None
@@ -20,7 +23,7 @@ def running_order(n: int) -> Square:
     return np.arange(1, n * n + 1, dtype=np.int64).reshape(n, n)
 
 
-def cyclic(top: Row, shift: int) -> Square:
+def cyclic(top: NDArray[Cell], shift: int) -> NDArray[Cell]:
     """The square in which each row is the one above, moved `shift` places to the right."""
     n = len(top)
     rotations = sliding_window_view(np.tile(top, 2), n)

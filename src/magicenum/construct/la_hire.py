@@ -25,7 +25,7 @@ def _auxiliary(n: int, random: Random, given: Square | None, name: str) -> Squar
 
 
 def _shifted(n: int, random: Random, top: Row | None, name: str) -> Square:
-    """Units move right from row to row, and multiples left. So one value fills a diagonal: it must be the middle one."""
+    """Row by row, units move right and multiples left. So one value fills a diagonal: it must be the middle one."""
     shift, place = (1, 0) if name == "units" else (-1, n - 1)
     if top is None:
         others = np.delete(counting(n), n // 2)

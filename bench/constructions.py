@@ -1,0 +1,103 @@
+"""How far the constructions reach: time and memory near order 2,000, and the genetic search against CP-SAT."""
+
+import argparse
+import statistics
+import time
+import tracemalloc
+from functools import partial
+from importlib.util import find_spec
+
+import numpy as np
+from harness import Goals, expect, timed
+
+from magicenum.api.making import make
+from magicenum.construct.catalogue import METHODS
+
+SEEDS = range(1, 6)
+
+
+def expect_magic(what, square):
+    n = len(square)
+    sums = {*square.sum(axis=0).tolist(), *square.sum(axis=1).tolist(), int(square.trace()), int(square[::-1].trace())}
+    expect(f"the sums of {what}", sums, {n * (n * n + 1) // 2})
+    expect(f"the values of {what}", np.bincount(square.ravel(), minlength=n * n + 1)[1:].all(), True)
+
+
+def seconds_to_make(n, name, repeat=1, **options):
+    run = timed(partial(make, n, name, **options), repeat)
+    expect_magic(f"{name} {n}", run.result)
+    return run.wall
+
+
+def direct(goals):
+    for name, method in METHODS.items():
+        # A method may work differently at odd, singly even and doubly even orders.
+        for n in (n for n in (2000, 2001, 2002) if method.orders.include(n) and n <= method.largest_order):
+            seconds = seconds_to_make(n, name, repeat=3)
+            goals.at_most(f"{name}, order {n}", seconds, 0.5)
+            tracemalloc.start()
+            size = make(n, name).nbytes
+            goals.at_most("  peak memory over the result's", tracemalloc.get_traced_memory()[1] / size, 4, "×")
+            tracemalloc.stop()
+
+
+def growth(goals):
+    """Both sizes are past the caches, and past the size up to which the allocator recycles memory."""
+    for name, method in METHODS.items():
+        if method.largest_order > 6000:
+            small = next(filter(method.orders.include, range(3000, 3008)))
+            ratio = seconds_to_make(small + 3000, name) / seconds_to_make(small, name, repeat=2)
+            goals.at_most(f"{name}: power of n in the time, from {small} to {small + 3000}", np.log2(ratio), 2.5, "")
+
+
+def cp_sat_seconds(n, seed, cap):
+    """The usual model on one worker: all different, and 2n + 2 sums. A run that is cut off counts as the cap."""
+    from ortools.sat.python import cp_model
+
+    model = cp_model.CpModel()
+    cells = np.array([model.new_int_var(1, n * n, "") for _ in range(n * n)], object).reshape(n, n)
+    model.add_all_different(cells.ravel().tolist())
+    for line in (*cells, *cells.T, cells.diagonal(), cells[::-1].diagonal()):
+        model.add(sum(line) == n * (n * n + 1) // 2)
+    solver = cp_model.CpSolver()
+    solver.parameters.num_workers, solver.parameters.random_seed = 1, seed
+    solver.parameters.max_time_in_seconds = cap
+    started = time.perf_counter()
+    status = solver.solve(model)
+    seconds = time.perf_counter() - started
+    if status != cp_model.UNKNOWN:
+        expect_magic("CP-SAT's square", np.vectorize(solver.value)(cells))
+    return min(seconds, cap)
+
+
+def genetic(goals, cap):
+    ours = statistics.median(seconds_to_make(10, "genetic", seed=seed) for seed in SEEDS)
+    theirs = None
+    if find_spec("ortools"):
+        runs = [cp_sat_seconds(10, seed, cap) for seed in SEEDS]
+        theirs = statistics.median(runs)
+        goals.note("CP-SAT, order 10, median of 5 seeds", f"{theirs:.4g} s ({runs.count(cap)} cut off at {cap:g} s)")
+    else:
+        print("OR-Tools is not installed: the comparison with CP-SAT is skipped")
+    goals.faster_than("genetic, order 10, median of 5 seeds", ours, theirs, 10)
+    goals.at_most(
+        "genetic, order 30, slowest of 100 seeds", max(seconds_to_make(30, "genetic", seed=k) for k in range(100)), 60
+    )
+    for n in (100, 500):
+        goals.note(f"genetic, order {n}", f"{seconds_to_make(n, 'genetic', seed=1):.3g} s")
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--only", choices=["direct", "growth", "genetic"])
+    parser.add_argument("--cap", type=float, default=20, metavar="SECONDS", help="for each run of CP-SAT")
+    arguments = parser.parse_args()
+    goals = Goals()
+    for name, part in {"direct": direct, "growth": growth, "genetic": partial(genetic, cap=arguments.cap)}.items():
+        if arguments.only in (None, name):
+            part(goals)
+    goals.finish()
+
+
+if __name__ == "__main__":
+    main()

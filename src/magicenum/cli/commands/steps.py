@@ -1,0 +1,26 @@
+from typing import Any
+
+import click
+
+from magicenum.cli.making import print_conditions, walk_options
+from magicenum.cli.options import json_option
+from magicenum.cli.output import print_json
+
+
+@click.command("steps")
+@click.argument("order", type=int)
+@click.option("-m", "--method", default="step", metavar="METHOD", help="Whose defaults to use: step or knight.")
+@walk_options
+@json_option
+@click.pass_context
+def command(context: click.Context, /, order: int, method: str, as_json: bool, **options: Any) -> None:
+    """Tell what kind of square a walk gives, without making it."""
+    from magicenum.api.making import check_steps
+
+    walk = check_steps(order, method, **options)
+    if as_json:
+        record = {"order": walk.order, "start": walk.start, "step": walk.step, "break": walk.jump}
+        print_json(record | {"families": walk.families, "conditions": [each._asdict() for each in walk.conditions]})
+    else:
+        print_conditions(walk)
+    context.exit(0 if walk.families else 1)
