@@ -1,0 +1,77 @@
+"""Searches that take turns: one that is quick to find completions, one that is sure to, and lucky guesses."""
+
+from array import array
+from collections.abc import Iterator
+from random import Random
+from typing import NamedTuple
+
+from magicenum._native.completion import Tree
+from magicenum.model.problem import Problem, allowed_values
+from magicenum.search.completion.patterns import guesses
+from magicenum.search.completion.system import Square, System, problem_rules, reduce
+
+TURN = 1_000_000
+"""The work of one search in one round: about 5 ms. Turns count work, not time, so a seed fixes the outcome."""
+
+_MOST_REMEMBERED = 20_000
+_LARGEST_TURN = 2_000
+
+
+class Round(NamedTuple):
+    new: list[Square]
+    """Completions that no earlier round had."""
+    done: float
+    """A rough share of the whole search."""
+    last: bool
+    """There are no more."""
+
+
+def search_problem(problem: Problem, generator: Random) -> Iterator[Round]:
+    allowed = allowed_values(problem)
+    rules = problem_rules(problem, allowed)
+    narrowed = guesses(problem, allowed, generator, search_problem)
+    lucky = (guess and reduce(problem, guess.allowed, [*rules, *guess.rules]) for guess in narrowed)
+    return search(reduce(problem, allowed, rules), generator, lucky)
+
+
+def search(system: System | None, generator: Random, lucky: Iterator[System | None] | None = None) -> Iterator[Round]:
+    """Every completion once. `lucky` gives narrower systems, whose failure proves nothing."""
+    if system is None or not system.blanks:
+        yield Round([system.square(())] if system else [], 1, True)
+        return
+    guided, exhaustive = Tree(system, generator.getrandbits(64)), Tree(system)
+    seen: set[Square] = set()
+    last = False
+    while not last:
+        limit = min(len(seen) + 1, _LARGEST_TURN)  # Most callers want one or two.
+        # The guided search repeats itself, so it retires before its completions are too many to remember.
+        remember = len(seen) < _MOST_REMEMBERED
+        found = _turn(guided, system, limit) if remember else []
+        found += [] if guided.finished else _turn(exhaustive, system, limit)
+        last = guided.finished or exhaustive.finished
+        if lucky and remember and not (found or last) and (guess := next(lucky, None)):
+            found = _turn(Tree(guess, generator.getrandbits(64)), guess, limit) if guess.blanks else [guess.square(())]
+        new = [square for square in dict.fromkeys(found) if square not in seen]
+        seen.update(new if remember else ())
+        yield Round(new, 1 if last else exhaustive.done, last)
+
+
+def _turn(tree: Tree, system: System, limit: int) -> list[Square]:
+    width = len(system.blanks)
+    rows = array("i", bytes(4 * width * limit))
+    return [system.square(rows[row * width : (row + 1) * width]) for row in range(tree.run(TURN, limit, rows))]
+
+
+def count_in_turns(problem: Problem) -> Iterator[tuple[int, float, bool]]:
+    """After each turn: the completions so far, the share of the search that is done, and whether that is all."""
+    allowed = allowed_values(problem)
+    system = reduce(problem, allowed, problem_rules(problem, allowed))
+    if system is None or not system.blanks:
+        yield int(system is not None), 1, True
+        return
+    tree, count = Tree(system), 0
+    while True:
+        count += tree.run(TURN, TURN)
+        yield count, tree.done, tree.finished
+        if tree.finished:
+            return
