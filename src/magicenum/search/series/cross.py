@@ -1,0 +1,111 @@
+"""The series search at order 5, cut by the cross: the row and the column that hold 13."""
+
+from array import array
+from collections.abc import Callable, Iterator
+from functools import cache
+from itertools import combinations
+
+from magicenum import _native
+from magicenum.search.engine import Piece
+from magicenum.search.series.listing import complement, ranked_series
+
+ORDER = 5
+MIDDLE = 1 << 12
+COLUMNS_PER_PIECE = 20
+SECONDS = {"magic": 1.1, "semimagic": 0.4}
+
+Permutation = tuple[int, ...]
+"""A possible diagonal: its column in each row."""
+
+# The kernel compares the sum over rows 1 and 2 with that over rows 3 and 4. Four permutations share a split.
+SPLITS = [(*upper, *lower) for upper in combinations(range(5), 2) for lower in combinations(range(5), 2)]
+SPLITS = [split for split in SPLITS if len(set(split)) == 4]
+PERMUTATIONS: list[Permutation] = [
+    (10 - a - b - c - d, *upper, *lower)
+    for a, b, c, d in SPLITS
+    for upper in ((a, b), (b, a))
+    for lower in ((c, d), (d, c))
+]
+
+
+class CrossSearch:
+    """A piece is a row through 13 and a run of the columns that come after it, which settles transposition."""
+
+    def __init__(self, diagonals: bool, variant: str | None = None) -> None:
+        series = ranked_series(ORDER, 1)
+        through = [mask for mask in series if mask & MIDDLE]
+        twins = [mask for mask in through if complement(mask, ORDER) != mask]
+        self._twins = len(twins)
+        self._lines = array("I", twins + [mask for mask in through if complement(mask, ORDER) == mask])
+        self._diagonals = diagonals
+        splits = bytes(5 * x + y for a, b, c, d in SPLITS for x, y in ((a, b), (b, a), (c, d), (d, c)))
+        place = {permutation: index for index, permutation in enumerate(PERMUTATIONS)}
+        cliques = bytes(place[permutation] for clique in _cliques() for permutation in clique)
+        self._kernel = _native.load("series_cross", variant).Crosses(series, diagonals, splits, cliques)
+
+    def seconds(self) -> float:
+        return SECONDS["magic" if self._diagonals else "semimagic"]
+
+    def pieces(self) -> Iterator[Piece]:
+        """Of a cross and its complement, the one whose row is the first of its twins stands for both."""
+        for row in range(0, self._twins, 2):
+            yield Piece((row, row + 1, row + 2))
+            yield from self._runs(row, row + 2, mirrored=True)
+        for row in range(self._twins, len(self._lines)):
+            yield from self._runs(row, row + 1, mirrored=False)
+
+    def search(self, prefix: tuple[int, ...], stop: bytearray, deliver: Callable[[bytearray], object] | None) -> int:
+        row, first, end = prefix
+        layouts = _layouts(self._diagonals) if deliver else b""
+        found: int = self._kernel.search(self._lines[row], self._lines[first:end], stop, deliver, layouts)
+        return found
+
+    def _runs(self, row: int, start: int, mirrored: bool) -> Iterator[Piece]:
+        for first in range(start, len(self._lines), COLUMNS_PER_PIECE):
+            yield Piece((row, first, first + COLUMNS_PER_PIECE), mirrored)
+
+
+def _cliques() -> Iterator[list[Permutation]]:
+    """Sets of four permutations, any two of which can be the diagonals. Every such pair is in exactly one.
+
+    Two diagonals share the centre, and differ by two swaps of the other four rows.
+    """
+    for centre in range(ORDER):
+        a, b, c, d = others = [row for row in range(ORDER) if row != centre]
+        swaps = [
+            [*rows[:centre], centre, *rows[centre:]] for rows in (others, [b, a, d, c], [c, d, a, b], [d, c, b, a])
+        ]
+        for permutation in PERMUTATIONS:
+            if permutation[a] < min(permutation[b], permutation[c], permutation[d]):
+                yield [tuple(permutation[row] for row in swap) for swap in swaps]
+
+
+@cache
+def _layouts(diagonals: bool) -> bytes:
+    """For each pair of each clique, where the kernel finds the cells of the square that has those diagonals."""
+    if not diagonals:
+        return _layout(list(range(ORDER)), list(range(ORDER)))
+    layouts = []
+    for clique in _cliques():
+        for down, up in combinations(clique, 2):
+            opposite = [down.index(column) for column in up]
+            outer, inner = (row for row in range(ORDER) if row < opposite[row])
+            centre = next(row for row in range(ORDER) if row == opposite[row])
+            rows = [outer, inner, centre, opposite[inner], opposite[outer]]
+            layouts.append(_layout(rows, [down[row] for row in rows]))
+    return b"".join(layouts)
+
+
+def _source(row: int, column: int) -> int:
+    """The byte that names a cell to the kernel's `write_square`."""
+    if row and column:
+        half, place = divmod(4 * (row - 1) + column - 1, 8)
+        return 2 * place + half
+    return 128 + (4 + row if row else column)
+
+
+_SOURCES = [[_source(row, column) for column in range(ORDER)] for row in range(ORDER)]
+
+
+def _layout(rows: list[int], columns: list[int]) -> bytes:
+    return bytes([_SOURCES[row][column] for row in rows for column in columns]).ljust(32, b"\0")
