@@ -23,17 +23,22 @@ def expect_magic(what, square):
     expect(f"the values of {what}", np.bincount(square.ravel(), minlength=n * n + 1)[1:].all(), True)
 
 
-def seconds_to_make(n, name, repeat=1, **options):
-    run = timed(partial(make, n, name, **options), repeat)
+def seconds_to_make(n, name, **options):
+    run = timed(partial(make, n, name, **options))
     expect_magic(f"{name} {n}", run.result)
     return run.wall
+
+
+def best_seconds(n, name):
+    """Each square is freed before the next: memory that was never touched is slow in a virtual machine."""
+    return min(seconds_to_make(n, name) for _ in range(2))
 
 
 def direct(goals):
     for name, method in METHODS.items():
         # A method may work differently at odd, singly even and doubly even orders.
         for n in (n for n in (2000, 2001, 2002) if method.orders.include(n) and n <= method.largest_order):
-            seconds = seconds_to_make(n, name, repeat=3)
+            seconds = best_seconds(n, name)
             goals.at_most(f"{name}, order {n}", seconds, 0.5)
             tracemalloc.start()
             size = make(n, name).nbytes
@@ -46,7 +51,7 @@ def growth(goals):
     for name, method in METHODS.items():
         if method.largest_order > 6000:
             small = next(filter(method.orders.include, range(3000, 3008)))
-            ratio = seconds_to_make(small + 3000, name) / seconds_to_make(small, name, repeat=2)
+            ratio = best_seconds(small + 3000, name) / best_seconds(small, name)
             goals.at_most(f"{name}: power of n in the time, from {small} to {small + 3000}", np.log2(ratio), 2.5, "")
 
 

@@ -42,7 +42,7 @@ def test_semimagic_is_noted_once(cli):
         ("5 --step 1,1 --break 1,2", 2, "L-H must be coprime"),
         ("5 --step 1", 2, "--step takes 2 whole numbers, DOWN,RIGHT"),
         ("3 --abc 1,2,x", 2, "--abc takes 3 whole numbers"),
-        ("5 --units 3,4,x,5,2", 2, "3,4,x,5,2"),
+        ("5 --units 3,4,x,5,2", 2, "'3,4,x,5,2' is neither"),
         ("5 --units 3,4,1,5,2 --auxiliary a.txt", 2, "cannot go with"),
         ("5 --explain --format npy", 2, "-o FILE.npy"),
         ("20001", 3, "up to order 20,000"),

@@ -67,6 +67,14 @@ def test_knight_defaults():
         assert is_normal(rows) and belongs(rows, "ultramagic" if n % 3 else "associative")
 
 
+@pytest.mark.parametrize("n", [5, 9, 15])
+def test_a_move_that_is_left_out_is_chosen_to_work(n):
+    for move in product((-2, -1, 1, 2, 4), repeat=2):
+        assert magic(make(n, step=move).tolist())
+    for move in [(0, 1), (0, -1), (-1, 0), (2, 0), (1, 3)]:
+        assert magic(make(n, jump=move).tolist())
+
+
 def test_huge_steps_wrap():
     assert make(5, step=(10**30 - 1, 1)).tolist() == make(5).tolist()
 

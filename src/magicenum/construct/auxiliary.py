@@ -1,5 +1,6 @@
 """A square as two auxiliary squares, n·Q + R + 1, and the checks on those that users give."""
 
+from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
@@ -22,15 +23,21 @@ def split(square: Square) -> Split:
     return Split(quotient - (remainder == 0), (remainder - 1) % n)
 
 
-def join(quotient: Square, remainder: Square) -> Square:
-    """The square, made in the quotient's memory."""
-    quotient *= len(quotient)
-    quotient += remainder
-    quotient += 1
-    return quotient
+def combine(
+    n: int, expand: Callable[[Square | None, str], Square], multiples: Square | None, units: Square | None
+) -> Square:
+    """The sum of two auxiliary squares. `expand` makes each from its name and the digits that the user gave, if any."""
+    square = expand(_digits(multiples, n, "multiples"), "multiples")
+    remainder = expand(_digits(units, n, "units"), "units")
+    square *= n
+    square += remainder
+    square += 1
+    if multiples is not None or units is not None:
+        _require_magic(square, remainder)
+    return square
 
 
-def digits(given: Square | None, n: int, name: str) -> Square | None:
+def _digits(given: Square | None, n: int, name: str) -> Square | None:
     """A user's auxiliary row or square, written in any of the usual ways, as digits from 0 to n − 1."""
     if given is None:
         return None
@@ -64,10 +71,8 @@ def require_latin(square: Square, name: str) -> None:
             )
 
 
-def checked_join(quotient: Square, remainder: Square) -> Square:
-    """Like `join`, but refuses auxiliary squares that do not add up to a normal magic square."""
-    n = len(quotient)
-    square = join(quotient, remainder)
+def _require_magic(square: Square, remainder: Square) -> None:
+    n = len(square)
     if (repeated := np.flatnonzero(np.bincount(square.ravel()) > 1)).size:
         first, second = (cell_label(int(cell), (n, n)) for cell in np.flatnonzero(square == repeated[0])[:2])
         raise InputError(
@@ -83,7 +88,6 @@ def checked_join(quotient: Square, remainder: Square) -> Square:
                 f"The {culprit} have the wrong sum along {label.format(line + 1)}, "
                 f"which would come to {sums[line]} in the square, not {magic_sum}."
             )
-    return square
 
 
 def _line_sums(square: Square) -> dict[str, Row]:

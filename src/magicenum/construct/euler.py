@@ -1,15 +1,15 @@
 """Euler's method: two orthogonal Latin squares, as the two digits of each value in base n."""
 
+from functools import partial
+
 import numpy as np
 
-from magicenum.construct.auxiliary import checked_join, digits, join, relabelled, require_latin
+from magicenum.construct.auxiliary import combine, relabelled, require_latin
 from magicenum.construct.grids import Random, Row, Square, counting, cyclic, mirror_shuffle
 
 
 def euler(n: int, random: Random = None, *, multiples: Square | None = None, units: Square | None = None) -> Square:
-    quotient = _auxiliary(n, random, digits(multiples, n, "multiples"), "multiples")
-    remainder = _auxiliary(n, random, digits(units, n, "units"), "units")
-    return (join if multiples is None and units is None else checked_join)(quotient, remainder)
+    return combine(n, partial(_auxiliary, n, random), multiples, units)
 
 
 def _auxiliary(n: int, random: Random, given: Square | None, name: str) -> Square:

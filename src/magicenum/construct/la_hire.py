@@ -1,16 +1,16 @@
 """La Hire's method: a square of units, 1 to n, plus a square of multiples of n."""
 
+from functools import partial
+
 import numpy as np
 
-from magicenum.construct.auxiliary import checked_join, digits, join
+from magicenum.construct.auxiliary import combine
 from magicenum.construct.grids import Random, Row, Square, counting, cyclic, mirror_shuffle
 from magicenum.model.errors import InputError
 
 
 def la_hire(n: int, random: Random = None, *, multiples: Square | None = None, units: Square | None = None) -> Square:
-    quotient = _auxiliary(n, random, digits(multiples, n, "multiples"), "multiples")
-    remainder = _auxiliary(n, random, digits(units, n, "units"), "units")
-    return (join if multiples is None and units is None else checked_join)(quotient, remainder)
+    return combine(n, partial(_auxiliary, n, random), multiples, units)
 
 
 def _auxiliary(n: int, random: Random, given: Square | None, name: str) -> Square:

@@ -88,14 +88,20 @@ class Walk(NamedTuple):
 
 
 def plan_steps(n: int, random: Random = None, *, start: Any = None, step: Any = None, jump: Any = None) -> Walk:
-    """The walk with these settings. By default it takes the Siamese moves, and the start that makes it magic."""
+    """The walk with these settings. Those left out are the Siamese ones, or else others that make it magic."""
     start, step, jump = _checked(n, start, step, jump)
     if random is not None:
         for _ in range(_DRAWS):
             h, k, down, right = random.integers(n, size=4).tolist()
             if "magic" in (walk := _walk(n, start, step or (h, k), jump or (down, right))).families:
                 return walk
-    return _walk(n, start, step or SIAMESE_STEP, jump or SIAMESE_BREAK)
+    # Any step that can work at all does so with the break 2H,0.
+    walks = [
+        _walk(n, start, move, leap)
+        for move in ([step] if step else [SIAMESE_STEP, (1, 1), (1, -1), (-1, -1), *_KNIGHT_MOVES])
+        for leap in ([jump] if jump else [SIAMESE_BREAK, (2 * move[0], 0)])
+    ]
+    return next((walk for walk in walks if walk.families), walks[0])
 
 
 def plan_knight(n: int, random: Random = None, *, start: Any = None, step: Any = None, jump: Any = None) -> Walk:

@@ -1,3 +1,4 @@
+import os
 from itertools import chain, islice
 from typing import TYPE_CHECKING, Any
 
@@ -7,7 +8,7 @@ from magicenum.cli.making import numbers_in, parse_numbers, print_conditions, wa
 from magicenum.cli.options import family_option, output_options, quiet_option, seed_option, timeout_option
 from magicenum.cli.output import notice, print_table, show_progress
 from magicenum.formats.files import is_standard_stream
-from magicenum.model.errors import InputError
+from magicenum.model.errors import InputError, quoted
 
 if TYPE_CHECKING:
     from magicenum.api.making import Request
@@ -77,7 +78,15 @@ def _auxiliaries(multiples: str | None, units: str | None, both: str | None) -> 
     if both is not None:
         return dict(zip(("multiples", "units"), _read(both, 2), strict=True))
     given = {"multiples": multiples, "units": units}
-    return {name: numbers_in(text) or _read(text, 1)[0] for name, text in given.items() if text is not None}
+    return {name: _row_or_square(name, text) for name, text in given.items() if text is not None}
+
+
+def _row_or_square(name: str, text: str) -> "list[int] | Square":
+    if row := numbers_in(text):
+        return row
+    if not (is_standard_stream(text) or os.path.lexists(text)):
+        raise InputError(f"--{name} takes a row of whole numbers or a file, but {quoted(text)} is neither.")
+    return _read(text, 1)[0]
 
 
 def _read(path: str, count: int) -> list["Square"]:
