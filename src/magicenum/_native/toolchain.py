@@ -1,5 +1,7 @@
 """How Cython sources are compiled, at install time and on demand alike."""
 
+from pathlib import Path
+
 DIRECTIVES = {
     "language_level": 3,
     "boundscheck": False,
@@ -16,3 +18,9 @@ FLAGS = {
     "portable": _COMMON_FLAGS,
     "avx2": [*_COMMON_FLAGS, "-mavx2", "-mbmi", "-mbmi2", "-mpopcnt"],
 }
+
+
+def cython_folder() -> Path:
+    """The folder with include/ and templates/: the copy in an installed package, or cython/ in a checkout."""
+    installed = Path(__file__).with_name("cython")
+    return installed if installed.is_dir() else Path(__file__).parents[3] / "cython"

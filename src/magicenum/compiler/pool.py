@@ -1,0 +1,48 @@
+"""The values of a problem as kernels see them."""
+
+import math
+from collections import Counter
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from magicenum.model.errors import InputError
+from magicenum.model.problem import Problem
+
+
+class Pool(NamedTuple):
+    """The user's values are offset + stride * value, so `values` start at 1 and lie as close as they can.
+
+    Odd numbers, or a run near 10^15, are then searched as fast as the normal values are.
+    """
+
+    values: tuple[int, ...]
+    copies: tuple[int, ...]
+    offset: int = 0
+    stride: int = 1
+
+    @property
+    def distinct(self) -> bool:
+        return max(self.copies) == 1
+
+    @property
+    def highest(self) -> int:
+        return self.values[-1]
+
+    def to_user(self, value: int) -> int:
+        return self.offset + self.stride * value
+
+    def from_user(self, values: Iterable[int]) -> frozenset[int]:
+        """Those of the user's values that are in the pool."""
+        steps = (divmod(value - self.offset, self.stride) for value in values)
+        return frozenset(step for step, remainder in steps if not remainder).intersection(self.values)
+
+
+def pool_of(problem: Problem) -> Pool:
+    if problem.values is None:
+        raise InputError("A search needs a list of values; 'any' is only for formulas and complete.")
+    listed = Counter(problem.values)
+    least = problem.values[0]
+    stride = math.gcd(*(value - least for value in listed)) or 1
+    values = tuple((value - least) // stride + 1 for value in listed)
+    copies = (problem.size,) * len(values) if problem.repeats else tuple(listed.values())
+    return Pool(values, copies, least - stride, stride)
