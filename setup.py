@@ -17,6 +17,7 @@ from magicenum._native.toolchain import DIRECTIVES, FLAGS
 
 CYTHON = Path("cython")
 INCLUDE = CYTHON / "include"
+LOOP_TEMPLATE = CYTHON / "templates" / "module.pyx.j2"
 VARIANTS = ["portable", "avx2"] if platform.machine().lower() in ("x86_64", "amd64") else ["portable"]
 
 
@@ -30,6 +31,8 @@ def extension(name: str, source: Path, variant: str) -> Extension:
 
 
 def extensions() -> Iterator[Extension]:
+    for variant in reversed(VARIANTS):  # The longest compile starts first.
+        yield extension(f"loops_{variant}", LOOP_TEMPLATE, variant)
     for source in sorted(CYTHON.glob("vector/*.pyx")):
         for variant in VARIANTS:
             yield extension(f"{source.stem}_{variant}", source, variant)
@@ -45,7 +48,7 @@ class BuildKernels(build_ext):
         for module in self.extensions:
             # Cython names its output after the source, so each variant needs a copy of its own.
             source = staging / f"{module.name.rpartition('.')[2]}.pyx"
-            write_if_changed(source, Path(module.sources[0]).read_text(encoding="utf-8"))
+            write_if_changed(source, cython_source(module))
             module.sources = [str(source)]
         translated = cythonize(
             self.extensions,
@@ -64,6 +67,15 @@ class BuildKernels(build_ext):
             for folder in ("include", "templates"):
                 target = Path(self.build_lib, "magicenum", "_native", "cython", folder)
                 shutil.copytree(CYTHON / folder, target, dirs_exist_ok=True)
+
+
+def cython_source(module: Extension) -> str:
+    (source,) = map(Path, module.sources)
+    if source != LOOP_TEMPLATE:
+        return source.read_text(encoding="utf-8")
+    from magicenum.compiler.generate import builtin_source
+
+    return builtin_source(variant=module.name.rpartition("_")[2])
 
 
 def write_if_changed(path: Path, text: str) -> None:

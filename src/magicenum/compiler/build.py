@@ -1,0 +1,169 @@
+"""Compiles a Plan on demand, and keeps the result in the user's cache.
+
+A kernel is built in a private folder and published by renaming, so no lock is needed and a killed
+compile leaves nothing that could be loaded. Its file name carries a checksum of its contents.
+"""
+
+import hashlib
+import os
+import shlex
+import shutil
+import subprocess
+import sys
+import sysconfig
+import tempfile
+import time
+from contextlib import suppress
+from functools import cache
+from importlib.util import module_from_spec, spec_from_file_location
+from pathlib import Path
+
+from magicenum._native.toolchain import DIRECTIVES, FLAGS, cython_folder
+from magicenum.compiler.holding import Style
+from magicenum.compiler.plan import Plan
+from magicenum.model.errors import EnvironmentFailure, TooLargeError
+
+MAX_CELLS = 64
+_KERNELS_KEPT = 200
+_ABANDONED_AFTER_SECONDS = 3600
+_loaded: dict[str, int] = {}
+
+
+def cache_folder() -> Path:
+    from platformdirs import user_cache_path
+
+    chosen = os.environ.get("MAGICENUM_CACHE")
+    return (Path(chosen).expanduser() if chosen else user_cache_path("magicenum")).absolute()
+
+
+def c_compiler() -> list[str] | None:
+    """The command that compiles C here: $CC if it is set, else Python's own compiler or cc."""
+    for command in [os.environ["CC"]] if os.environ.get("CC") else [sysconfig.get_config_var("CC") or "cc", "cc"]:
+        words = shlex.split(command)
+        if words and (program := shutil.which(words[0])):
+            return [os.path.abspath(program), *words[1:]]  # noqa: PTH100 (a link's own name can select the tool)
+    return None
+
+
+@cache
+def generator_hash() -> str:
+    """A digest of everything that decides what a problem's kernel looks like."""
+    files = [path for folder in ("include", "templates") for path in sorted((cython_folder() / folder).iterdir())]
+    files += sorted(path for path in Path(__file__).parent.iterdir() if path.suffix in (".py", ".toml"))
+    return _digest(b"".join(path.read_bytes() for path in files))
+
+
+def load_kernel(plan: Plan, style: Style) -> int:
+    """The address of the plan's compiled search."""
+    if plan.size > MAX_CELLS:
+        raise TooLargeError(f"Compiled kernels have at most {MAX_CELLS} cells, not {plan.size}; use --engine table.")
+    compiler = c_compiler()
+    if compiler is None:
+        raise EnvironmentFailure(
+            "This needs a C compiler and none was found: install GCC or Clang "
+            "(apt install build-essential, or xcode-select --install), or name one in CC."
+        )
+    name = f"kernel_{_cache_key(plan, style, compiler)}"
+    if name not in _loaded:
+        _loaded[name] = _load_cached(name) or _build(name, plan, style, compiler)
+    return _loaded[name]
+
+
+def _cache_key(plan: Plan, style: Style, compiler: list[str]) -> str:
+    from Cython import __version__ as cython_version
+
+    program = Path(compiler[0]).stat()
+    tools = (compiler, program.st_size, program.st_mtime_ns, cython_version, sysconfig.get_config_var("SOABI"))
+    # Allowed values and bounds are passed at run time; only which cells have them is compiled in.
+    logic = (plan._replace(allowed={}, bounds=()), sorted(plan.restricted), style)
+    return _digest(repr((generator_hash(), DIRECTIVES, _flags(style), tools, logic)).encode())
+
+
+def _flags(style: Style) -> list[str]:
+    return FLAGS["avx2" if style.lanes else "portable"]
+
+
+def _load_cached(name: str) -> int | None:
+    with suppress(OSError):
+        for path in cache_folder().glob(f"{name}.*.so"):
+            with suppress(OSError, ImportError):
+                # Loading a damaged library can crash the process, so it is checked first.
+                if path.name == _entry_name(name, path):
+                    return _import_kernel(name, path)
+                path.unlink()
+    return None
+
+
+def _build(name: str, plan: Plan, style: Style, compiler: list[str]) -> int:
+    from magicenum.compiler.emit import emit
+
+    source = emit({"search": plan}, style)
+    try:
+        with _private_folder() as folder:
+            library = _compile(Path(folder), name, source, style, compiler)
+            kernel = _import_kernel(name, library)
+            with suppress(OSError):  # Without a cache the kernel still serves this process.
+                library.replace(cache_folder() / _entry_name(name, library))
+                _tidy_cache()
+            return kernel
+    except (OSError, ImportError) as error:
+        raise EnvironmentFailure(f"A kernel could not be built ({error}); --engine table needs none.") from error
+
+
+def _private_folder() -> tempfile.TemporaryDirectory[str]:
+    try:
+        cache_folder().mkdir(mode=0o700, parents=True, exist_ok=True)
+        return tempfile.TemporaryDirectory(prefix="building-", dir=cache_folder(), ignore_cleanup_errors=True)
+    except OSError:
+        return tempfile.TemporaryDirectory(prefix="magicenum-", ignore_cleanup_errors=True)
+
+
+def _compile(folder: Path, name: str, source: str, style: Style, compiler: list[str]) -> Path:
+    headers = Path(sysconfig.get_path("include"))
+    if not (headers / "Python.h").exists():
+        raise EnvironmentFailure("This needs Python's C headers and they are missing: install python3-dev.")
+    (folder / f"{name}.pyx").write_text(source, encoding="utf-8")
+    include = f"-I{cython_folder() / 'include'}"
+    directives = [f"--directive={directive}={value}" for directive, value in DIRECTIVES.items()]
+    linking = ["-shared", "-fPIC", *(["-undefined", "dynamic_lookup"] if sys.platform == "darwin" else [])]
+    _run("Cython", [sys.executable, "-m", "cython", include, *directives, f"{name}.pyx"], folder)
+    _run(
+        "The C compiler",
+        [*compiler, *_flags(style), *linking, include, f"-I{headers}", f"{name}.c", "-o", "new.so"],
+        folder,
+    )
+    return folder / "new.so"
+
+
+def _run(tool: str, command: list[str], folder: Path) -> None:
+    result = subprocess.run(
+        command, cwd=folder, stdin=subprocess.DEVNULL, capture_output=True, text=True, errors="replace"
+    )
+    if result.returncode:
+        lines = result.stderr.strip().splitlines() or [f"exit status {result.returncode}"]
+        cause = next((line for line in lines if "error:" in line), lines[-1])
+        raise EnvironmentFailure(f"{tool} failed on a kernel ({cause.strip()}); --engine table needs none.")
+
+
+def _import_kernel(name: str, path: Path) -> int:
+    spec = spec_from_file_location(name, path)
+    assert spec and spec.loader
+    module = module_from_spec(spec)
+    spec.loader.exec_module(module)
+    return int(module.KERNELS["search"])
+
+
+def _tidy_cache() -> None:
+    for folder in cache_folder().glob("building-*"):
+        if folder.stat().st_mtime < time.time() - _ABANDONED_AFTER_SECONDS:
+            shutil.rmtree(folder, ignore_errors=True)
+    for path in sorted(cache_folder().glob("kernel_*.so"), key=lambda path: path.stat().st_mtime)[:-_KERNELS_KEPT]:
+        path.unlink()
+
+
+def _entry_name(name: str, library: Path) -> str:
+    return f"{name}.{_digest(library.read_bytes())}.so"
+
+
+def _digest(data: bytes) -> str:
+    return hashlib.sha256(data).hexdigest()[:24]

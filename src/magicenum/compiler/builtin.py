@@ -1,0 +1,45 @@
+"""The problems that are solved, planned and compiled when the package is built."""
+
+import pickle
+from functools import cache
+from typing import NamedTuple
+
+from magicenum import _native
+from magicenum.compiler.obstacles import Impossible
+from magicenum.compiler.plan import Goal, Plan
+from magicenum.model.families import FAMILIES
+from magicenum.model.problem import Problem, highest_power, is_plain
+
+BUILT_IN_FAMILIES = ("semimagic", "magic", "pandiagonal", "associative", "ultramagic")
+BUILT_IN_ORDERS = (1, 2, 3, 4, 5)
+
+
+class BuiltIn(NamedTuple):
+    plan: Plan | Impossible
+    kernel: int
+    """The address of its compiled search."""
+
+
+def builtin_name(family: str, order: int, goal: Goal = "any") -> str:
+    return f"{family}_{order}" if goal == "any" else f"{family}_{order}_{goal}"
+
+
+def find_builtin(problem: Problem, goal: Goal = "any") -> BuiltIn | None:
+    family = _equivalent_family(problem.families)
+    if family is None or problem.order is None or not is_plain(problem) or highest_power(problem) > 1:
+        return None
+    return load_builtin(builtin_name(family, problem.order, goal), _native.instruction_set())
+
+
+@cache
+def load_builtin(name: str, variant: str) -> BuiltIn | None:
+    module = _native.load("loops", variant)
+    if name not in module.PLANS:
+        return None
+    return BuiltIn(pickle.loads(module.PLANS[name]), module.KERNELS.get(name, 0))
+
+
+@cache
+def _equivalent_family(families: tuple[str, ...]) -> str | None:
+    rules = {rule for name in families for rule in FAMILIES[name].rules}
+    return next((name for name in BUILT_IN_FAMILIES if set(FAMILIES[name].rules) == rules), None)

@@ -1,0 +1,98 @@
+"""From a loop order to its Plan."""
+
+from collections.abc import Iterable, Sequence
+
+from magicenum.compiler.formula import Formula, make_formula
+from magicenum.compiler.group import Group
+from magicenum.compiler.plan import Bound, Level, Lookahead, Plan
+from magicenum.compiler.system import ZERO, System
+from magicenum.compiler.tableau import Tableau
+
+
+def independent_cells(system: System, preferred: Iterable[int]) -> tuple[int, ...]:
+    """A loop order: the cells of `preferred`, then the rest by rows, without those that are forced by then."""
+    tableau = Tableau.of(system.formulas)
+    loops = []
+    for cell in (*preferred, *range(system.size)):
+        if cell in tableau.unknown:
+            loops.append(cell)
+            _, tableau = tableau.loop_over(cell)
+    return tuple(loops)
+
+
+def lay_out(system: System, loops: Sequence[int], group: Group, *, complement: bool, look_ahead: bool) -> Plan:
+    """Each base cell of `group` is made the least of its orbit, which leaves one square of each orbit."""
+    floors = floors_of(group)
+    tableau = Tableau.of(system.formulas)
+    known: set[int] = set()
+    levels = []
+    for cell, following in zip(loops, [*loops[1:], None], strict=False):
+        level, tableau = tableau.loop_over(cell)
+        forced = tuple(_shortened(formula, known | {cell}, system) for formula in level.forced)
+        known.update(level.cells)
+        orderings = new_orderings(floors, known, level)
+        # The next loop's candidates already test its own class.
+        coming = next((cells for cells in tableau.classes if following in cells), [])
+        lookaheads = tuple(
+            Lookahead(lead, tuple(_shortened(partner, known | {lead}, system) for partner in partners))
+            for lead, partners in (tableau.lookaheads() if look_ahead else ())
+            if lead not in coming
+        )
+        levels.append(Level(cell, forced, orderings, lookaheads))
+
+    in_order = (cell for level in levels for cell in level.cells)
+    return Plan(
+        shape=system.formulas.shape,
+        pool=system.pool,
+        fixed=tuple((formula.cell, formula.constant) for formula in system.fixed),
+        levels=tuple(levels),
+        allowed=system.allowed,
+        bounds=tuple(room_for_orbit(system, link.base, len(link.orbit)) for link in group.chain),
+        group=group,
+        split=next((cell for cell in in_order if len(group.orbit(cell)) == 1), None) if complement else None,
+        magic_sum=system.magic_sum,
+    )
+
+
+def floors_of(group: Group) -> dict[int, int]:
+    """The cell that each cell must exceed. Of several, the last implies the others."""
+    return {cell: link.base for link in group.chain for cell in link.orbit if cell != link.base}
+
+
+def new_orderings(floors: dict[int, int], known: set[int], level: Level) -> tuple[tuple[int, int], ...]:
+    """The (floor, cell) pairs whose second cell to be known is one of this level."""
+    new = level.cells
+    pairs = ((low, high) for high, low in floors.items() if low in known and high in known)
+    return tuple(sorted(pair for pair in pairs if pair[0] in new or pair[1] in new))
+
+
+def room_for_orbit(system: System, cell: int, orbit_size: int) -> Bound:
+    """The least cell of an orbit must leave larger values for the others."""
+    taken = {formula.constant for formula in system.fixed}
+    largest = [value for value in system.pool.values[-system.size :] if value not in taken]
+    return (cell, 1, largest[-orbit_size])
+
+
+def _shortened(formula: Formula, known: set[int], system: System) -> Formula:
+    """An equal formula with fewer terms: quicker to work out, easier to read, and of a narrower range."""
+    usable = known | {formula.cell}
+    equations = [equation for equation in system.equations if all(cell in usable for cell, _ in equation.terms)]
+    direct = [_isolated(equation, formula.cell) for equation in equations if equation.coefficient(formula.cell)]
+    if direct:
+        return min(direct, key=_length)
+    identities = [_isolated(equation, cell) for equation in equations for cell, _ in equation.terms]
+    while True:
+        shorter = min((formula.substitute(identity) for identity in identities), key=_length, default=formula)
+        if _length(shorter) >= _length(formula):
+            return formula
+        formula = shorter
+
+
+def _isolated(equation: Formula, cell: int) -> Formula:
+    assert equation.cell == ZERO
+    terms = dict(equation.without(cell))
+    return make_formula(cell, equation.constant, terms, -equation.coefficient(cell), equation.reason)
+
+
+def _length(formula: Formula) -> tuple[int, int]:
+    return formula.divisor, sum(abs(coefficient) for _, coefficient in formula.terms)

@@ -1,0 +1,99 @@
+"""The compiler from end to end. Each stage is a module with a pure function:
+
+    system.prepare    Problem -> System     solve the equations (SymPy), or say why nothing satisfies them
+    Symmetry          System  -> Group      derive the permutations of cells that preserve the solutions
+    Planner           System  -> loops      choose the order of the loops, by sampling
+    layout.lay_out    loops   -> Plan       forced cells, orderings and lookaheads for each loop
+    emit.emit         Plan    -> Cython     for build.load_kernel; or the table kernel reads the Plan as it is
+
+For the built-in problems all of this runs when the package is built; see `builtin`.
+"""
+
+from collections.abc import Sequence
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+from magicenum.compiler.group import Group
+from magicenum.compiler.holding import fits_mask, require_sums_fit
+from magicenum.compiler.layout import floors_of, independent_cells, lay_out
+from magicenum.compiler.plan import Forecast, Goal, Plan
+from magicenum.compiler.symmetry import Symmetry, group_of_turns, has_complement
+from magicenum.compiler.system import System
+
+if TYPE_CHECKING:
+    from magicenum.compiler.sampling import Sampler
+
+SQUARES_PER_BLOCK = 250_000
+
+# (nodes that make the effort worth while, (beam width, choices, samples))
+_EFFORTS = [(0, (1, 4, 128)), (5 * 10**6, (4, 6, 256)), (5 * 10**8, (12, 8, 512)), (10**11, (48, 16, 1024))]
+_HOPELESS_NODES = 10**16
+
+
+class Compiler:
+    """Plans for one system. The switches turn parts of the method off, to show what each is worth."""
+
+    def __init__(self, system: System, goal: Goal = "any", *, symmetry: bool = True, masks: bool = True) -> None:
+        self.system, self.goal = system, goal
+        self.masks = masks and fits_mask(system.pool)
+        self.symmetry = Symmetry(system)
+        self.complement = symmetry and goal == "any" and has_complement(system)
+        # With repeated values an orbit's size depends on the square, so no symmetry is broken.
+        self.preset_group: Group | None = Group((), self.symmetry.turns)
+        if symmetry and system.pool.distinct and goal != "sorted":
+            self.preset_group = None if goal == "any" else group_of_turns(self.symmetry.turns)
+
+    def plan(self, loops: Sequence[int], forecast: Forecast | None = None, samples: int = 2048) -> Plan:
+        """The plan for a loop order. Its forecast is sampled, unless it is given."""
+        group = self.preset_group or self.symmetry.group(loops)
+        plan = lay_out(self.system, loops, group, complement=self.complement, look_ahead=self.masks)
+        require_sums_fit(plan.levels, plan.pool)
+        plan = plan._replace(forecast=forecast or self.sampler.forecast(plan, samples))
+        return plan._replace(cut=plan.forecast.depth_of_pieces() if self.goal == "any" else self._cut_into_blocks(plan))
+
+    def best_plan(self, thorough: bool = False) -> Plan:
+        """Search loop orders with more and more effort, for as long as the predicted search repays it."""
+        from magicenum.compiler.planner import Effort, Planner, plan_cost
+
+        first = self._block_cells() if self.goal != "any" else ()
+        symmetry, floors = (None, floors_of(self.preset_group)) if self.preset_group else (self.symmetry, {})
+        planner = Planner(self.system, symmetry, self.sampler, self.complement, floors)
+        best: Plan | None = None
+        for worth, effort in _EFFORTS:
+            if best and not thorough and not worth <= best.forecast.nodes < _HOPELESS_NODES:
+                break
+            # Judge the finalists on fresh and larger samples: the beam favours those that were lucky.
+            orders = dict.fromkeys([*([best.loops] if best else []), *planner.search(Effort(*effort), first)[:4]])
+            best = min((self.plan(loops, samples=8 * effort[-1]) for loops in orders), key=plan_cost)
+        assert best
+        return best
+
+    @cached_property
+    def sampler(self) -> "Sampler":
+        from magicenum.compiler.sampling import Sampler  # It needs a kernel, which does not exist during the build.
+
+        return Sampler(self.system.size, self.system.pool, self.system.allowed, self.masks)
+
+    def _block_cells(self) -> tuple[int, ...]:
+        """Enough of the row-major free cells for the squares that share them to be sorted in memory."""
+        squares = Compiler(self.system).best_plan().predicted_squares
+        if self.preset_group:
+            squares //= self.preset_group.order
+        row_major = independent_cells(self.system, ())
+        entered = self.sampler.forecast(self.plan(row_major, Forecast()), 512).entered
+        depth = next(
+            (depth for depth, nodes in enumerate(entered, 1) if 0 < squares <= nodes * SQUARES_PER_BLOCK), None
+        )
+        return row_major[:depth]
+
+    def _cut_into_blocks(self, plan: Plan) -> int:
+        depth = 0
+        for cell, wanted, nodes in zip(
+            plan.loops, independent_cells(self.system, ()), plan.forecast.entered, strict=False
+        ):
+            if cell != wanted:
+                break
+            depth += 1
+            if 0 < plan.forecast.representatives <= nodes * SQUARES_PER_BLOCK // 2:
+                break
+        return depth

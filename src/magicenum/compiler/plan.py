@@ -1,0 +1,112 @@
+"""The Plan: every decision about a search. Kernels only carry it out, and it knows nothing of bits."""
+
+from typing import Literal, NamedTuple
+
+from magicenum.compiler.formula import Formula
+from magicenum.compiler.group import Group
+from magicenum.compiler.pool import Pool
+from magicenum.model.cells import Shape
+
+PIECES = 1_000
+NODES_PER_PIECE = 100_000
+
+Goal = Literal["any", "sorted", "sorted_unique"]
+"""A sorted plan begins with the first free cells by rows, so that their values cut the output into blocks."""
+
+Bound = tuple[int, int, int]
+"""(cell, lowest value, highest value)"""
+
+
+class Lookahead(NamedTuple):
+    """Unknown cells that one of them would settle, such as the last two of a line.
+
+    A node is dropped if no unused value for `cell` leaves unused values for its partners.
+    """
+
+    cell: int
+    partners: tuple[Formula, ...]
+
+
+class Level(NamedTuple):
+    """One loop, and what follows from its value. Formulas use that cell and those of earlier levels."""
+
+    cell: int
+    forced: tuple[Formula, ...]
+    orderings: tuple[tuple[int, int], ...] = ()
+    """(smaller, larger) pairs of cells that break the symmetry."""
+    lookaheads: tuple[Lookahead, ...] = ()
+
+    @property
+    def cells(self) -> tuple[int, ...]:
+        return (self.cell, *(formula.cell for formula in self.forced))
+
+    @property
+    def floor(self) -> int | None:
+        """An earlier cell that the loop's values must exceed."""
+        return next((low for low, high in self.orderings if high == self.cell and low not in self.cells), None)
+
+    @property
+    def late_orderings(self) -> tuple[tuple[int, int], ...]:
+        """The orderings that can be tested only once the loop's value is chosen."""
+        return tuple(pair for pair in self.orderings if pair != (self.floor, self.cell))
+
+
+class Forecast(NamedTuple):
+    """Sampled sizes, for choosing among methods. They are never an answer."""
+
+    entered: tuple[int, ...] = ()
+    """The nodes at each level."""
+    representatives: int = 0
+
+    @property
+    def nodes(self) -> int:
+        return sum(self.entered)
+
+    def depth_of_pieces(self) -> int:
+        """How many outer loops cut the search into enough pieces to share out, none too small to be worth it."""
+        wanted = min(PIECES, self.nodes // NODES_PER_PIECE)
+        return next(depth for depth, nodes in enumerate((1, *self.entered)) if nodes >= wanted)
+
+
+class Plan(NamedTuple):
+    shape: Shape
+    pool: Pool
+    fixed: tuple[tuple[int, int], ...]
+    """(cell, value) for the cells that are the same in every square."""
+    levels: tuple[Level, ...]
+    allowed: dict[int, frozenset[int]]
+    bounds: tuple[Bound, ...]
+    group: Group
+    """The orderings leave one square of each orbit of this group."""
+    split: int | None
+    """A cell that the group fixes. Where it is below the middle value, a square also stands for its complement."""
+    magic_sum: Formula | None
+    forecast: Forecast = Forecast()
+    cut: int = 0
+    """The values of this many outer loops make one piece of the search."""
+
+    @property
+    def size(self) -> int:
+        return len(self.fixed) + sum(len(level.cells) for level in self.levels)
+
+    @property
+    def loops(self) -> tuple[int, ...]:
+        return tuple(level.cell for level in self.levels)
+
+    @property
+    def restricted(self) -> set[int]:
+        """The cells whose values are limited by more than the pool."""
+        return {*self.allowed, *(cell for cell, _, _ in self.bounds), *([] if self.split is None else [self.split])}
+
+    @property
+    def predicted_squares(self) -> int:
+        return self.forecast.representatives * self.group.order * (1 if self.split is None else 2)
+
+    def halves(self) -> list[tuple[tuple[Bound, ...], bool]]:
+        """The bounds of each part of the split, and whether its squares also stand for their complements."""
+        if self.split is None:
+            return [(self.bounds, False)]
+        pair = 1 + self.pool.highest
+        below = ((*self.bounds, (self.split, 1, (pair - 1) // 2)), True)
+        middle = ((*self.bounds, (self.split, pair // 2, pair // 2)), False)
+        return [below] if pair % 2 else [below, middle]

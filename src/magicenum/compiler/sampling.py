@@ -1,0 +1,107 @@
+"""Measures a search tree without walking all of it, by following a population of partial squares.
+
+At each level all their children are counted and an even selection is kept, so the product of the
+growth factors is an unbiased estimate of the level's size. Everything is in integers with a fixed
+generator, so that every machine gets the same figures.
+"""
+
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple
+
+from magicenum._native.runner import Run, Table, Values
+from magicenum.compiler.holding import root_square
+from magicenum.compiler.plan import Bound, Forecast, Level, Plan
+from magicenum.compiler.pool import Pool
+
+UNIT = 1 << 32
+"""Sizes are fixed-point numbers, in these units."""
+_VALUES_TRIED = 128
+"""Of a larger pool, each partial square tries an evenly spaced selection."""
+
+
+class Population(NamedTuple):
+    rows: bytes
+    held: int
+    known: tuple[int, ...]
+    size: int
+    """How many partial squares the rows stand for."""
+
+
+class Growth(NamedTuple):
+    """What one more level does to a population."""
+
+    entered: int
+    survived: int
+    children: int
+    """How many were really seen."""
+
+
+class Sampler:
+    def __init__(self, size: int, pool: Pool, allowed: dict[int, frozenset[int]], masks: bool) -> None:
+        self.values = Values(size, pool.values, pool.copies, allowed, masks)
+        self.stride = -(-len(pool.values) // _VALUES_TRIED)
+        self.stop = bytearray(1)
+
+    def root(self, fixed: Sequence[tuple[int, int]]) -> Population:
+        row = root_square(self.values.size, fixed, self.values.masks)
+        return Population(row, 1, tuple(cell for cell, _ in fixed), UNIT)
+
+    def measure(self, parents: Population, level: Level, bounds: Iterable[Bound], seed: int) -> Growth:
+        run = Run(self.values, bounds, self.stop)
+        stride = self._stride(parents)
+        run.interpreted(Table([level]), parents.known, parents.rows, stride=stride, seed=_scramble(seed))
+        (entered,), (survived,) = run.counters(1)
+        scale = parents.size * stride
+        return Growth(scale * entered // max(parents.held, 1), scale * survived // max(parents.held, 1), survived)
+
+    def select(
+        self, parents: Population, level: Level, bounds: Iterable[Bound], seed: int, growth: Growth, keep: int
+    ) -> Population:
+        """Up to `keep` of the children that `measure` saw with the same arguments."""
+        parts: list[bytearray] = []
+        keep = min(keep, growth.children)
+        if keep:
+            run = Run(self.values, bounds, self.stop, parts.append)
+            stride = self._stride(parents)
+            run.interpreted(Table([level]), parents.known, parents.rows, keep, growth.children, stride, _scramble(seed))
+        return Population(b"".join(parts), keep, parents.known + level.cells, growth.survived)
+
+    def descend(self, plan: Plan, bounds: Sequence[Bound], keep: int, seed: int) -> list[Growth]:
+        """One estimate of each level of the plan."""
+        population = self.root(plan.fixed)
+        growths = []
+        for depth, level in enumerate(plan.levels):
+            level_seed = seed * len(plan.levels) + depth
+            growths.append(self.measure(population, level, bounds, level_seed))
+            if depth + 1 < len(plan.levels):
+                population = self.select(population, level, bounds, level_seed, growths[-1], keep)
+        return growths
+
+    def deepest_path(self, plan: Plan, bounds: Sequence[Bound], keep: int) -> tuple[int, ...]:
+        """The loop values of a sampled square, or of the partial square that came nearest to one."""
+        population, depth = self.root(plan.fixed), 0
+        for level in plan.levels:
+            growth = self.measure(population, level, bounds, depth)
+            if not growth.children:
+                break
+            population, depth = self.select(population, level, bounds, depth, growth, keep), depth + 1
+        cells = memoryview(population.rows).cast("b" if self.values.masks else "q")
+        return tuple(cells[cell] for cell in plan.loops[:depth])
+
+    def forecast(self, plan: Plan, keep: int) -> Forecast:
+        if not plan.levels:
+            return Forecast((), 1)
+        halves = [self.descend(plan, bounds, keep, seed=1) for bounds, _ in plan.halves()]
+        entered = tuple(sum(growth.entered for growth in level) // UNIT for level in zip(*halves, strict=True))
+        return Forecast(entered, sum(half[-1].survived for half in halves) // UNIT)
+
+    def _stride(self, parents: Population) -> int:
+        return 1 if parents.held < _VALUES_TRIED // 8 else self.stride
+
+
+def _scramble(seed: int) -> int:
+    """SplitMix64, so that neighbouring seeds give unrelated choices."""
+    for multiplier, shift in ((0x9E3779B97F4A7C15, 30), (0xBF58476D1CE4E5B9, 27), (0x94D049BB133111EB, 31)):
+        seed = (seed + 1) * multiplier % 2**64
+        seed ^= seed >> shift
+    return seed
