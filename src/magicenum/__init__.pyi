@@ -1,3 +1,12 @@
+from .api.counting import count as count
+from .api.counting import count_by as count_by
+from .api.making import check_steps as check_steps
+from .api.making import make as make
+from .api.making import split as split
+from .api.streaming import batches as batches
+from .api.streaming import squares as squares
+from .api.streaming import stream as stream
+from .formats.problem_file import read_problem as read_problem
 from .model.errors import EnvironmentFailure as EnvironmentFailure
 from .model.errors import InputError as InputError
 from .model.errors import MagicEnumError as MagicEnumError

@@ -1,0 +1,116 @@
+"""A problem made ready to search, and the choice of its engine."""
+
+from contextlib import suppress
+from functools import cache, lru_cache
+from typing import NamedTuple
+
+from magicenum import _native
+from magicenum.compiler.builtin import find_builtin
+from magicenum.compiler.formula import Formula
+from magicenum.compiler.group import Group
+from magicenum.compiler.holding import Style
+from magicenum.compiler.obstacles import Impossible, find_obstacle
+from magicenum.compiler.plan import Goal, Plan
+from magicenum.compiler.pool import Pool
+from magicenum.model.errors import EnvironmentFailure, InputError, TooLargeError, unknown_name
+from magicenum.model.problem import Problem, highest_power
+from magicenum.search.choose_series import series_engine
+from magicenum.search.engine import Engine
+from magicenum.search.loops import LoopEngine, predicted_seconds
+
+ENGINES = ("auto", "loops", "table", "series")
+WORTH_COMPILING_SECONDS = 5.0
+"""A compile takes about three seconds, and saves at least half of the table kernel's time."""
+HOPELESS_SECONDS = 1e9
+
+
+class Job(NamedTuple):
+    problem: Problem
+    engine: Engine
+    engine_name: str
+    """The one in use: loops, table or series."""
+    pool: Pool
+    group: Group
+    magic_sum: Formula | None
+    predicted_squares: int
+    """A rough figure; 0 also stands for "too rare to sample"."""
+    built_in: bool
+
+    @property
+    def is_brief(self) -> bool:
+        """Whether it is sure to end before a thread could start."""
+        return self.built_in and self.engine.seconds < 1e-3
+
+
+def make_job(problem: Problem, engine: str = "auto", goal: Goal = "any", limit: int | None = None) -> Job | Impossible:
+    """`limit` is how many squares will be wanted, if not all. The choice never depends on threads or on the cache."""
+    if engine not in ENGINES:
+        raise unknown_name("engine", engine, ENGINES)
+    if engine in ("loops", "table") and highest_power(problem) > 1:
+        raise InputError(f"The {engine} engine takes linear equations only; a multimagic family needs --engine series.")
+    if engine in ("auto", "series") and goal == "any" and (series := series_engine(problem, engine == "series")):
+        return _series_job(problem, series)
+
+    built_in = find_builtin(problem, goal)
+    plan = built_in.plan if built_in else planned(problem, goal)
+    if isinstance(plan, Impossible):
+        return plan
+    if built_in and engine != "table":
+        loops = _builtin_engine(problem, goal, _native.instruction_set())
+    else:
+        loops = _loop_engine(plan, engine, limit)
+    name = "table" if loops.kernel is None else "loops"
+    return Job(problem, loops, name, plan.pool, plan.group, plan.magic_sum, plan.predicted_squares, bool(built_in))
+
+
+@lru_cache(maxsize=32)
+def planned(problem: Problem, goal: Goal = "any") -> Plan | Impossible:
+    if obstacle := find_obstacle(problem):  # Without waiting for SymPy.
+        return obstacle
+    from magicenum.compiler.pipeline import Compiler
+    from magicenum.compiler.system import prepare
+
+    system = prepare(problem)
+    return system if isinstance(system, Impossible) else Compiler(system, goal).best_plan()
+
+
+def fastest_style() -> Style:
+    return Style(lanes=_native.instruction_set() == "avx2")
+
+
+@cache
+def _builtin_engine(problem: Problem, goal: Goal, variant: str) -> LoopEngine:
+    built_in = find_builtin(problem, goal)
+    assert built_in and isinstance(built_in.plan, Plan)
+    return LoopEngine(built_in.plan, built_in.kernel, Style(lanes=variant == "avx2"))
+
+
+def _loop_engine(plan: Plan, engine: str, limit: int | None) -> LoopEngine:
+    from magicenum.compiler.build import load_kernel
+
+    style = fastest_style()
+    if engine == "loops":
+        return LoopEngine(plan, load_kernel(plan, style), style)
+    seconds = predicted_seconds(plan, None)
+    if limit is not None and limit < plan.predicted_squares:
+        seconds *= limit / plan.predicted_squares
+    if engine == "auto" and WORTH_COMPILING_SECONDS < seconds < HOPELESS_SECONDS:
+        with suppress(EnvironmentFailure, TooLargeError):
+            return LoopEngine(plan, load_kernel(plan, style), style)
+    return LoopEngine(plan)
+
+
+def _series_job(problem: Problem, engine: Engine) -> Job | Impossible:
+    if built_in := find_builtin(problem):
+        plan = built_in.plan
+        if isinstance(plan, Impossible):
+            return plan
+        return Job(problem, engine, "series", plan.pool, plan.group, plan.magic_sum, plan.predicted_squares, True)
+
+    from magicenum.compiler.symmetry import Symmetry
+    from magicenum.compiler.system import prepare
+
+    system = prepare(problem)
+    if isinstance(system, Impossible):
+        return system
+    return Job(problem, engine, "series", system.pool, Symmetry(system).group(()), system.magic_sum, 0, False)
