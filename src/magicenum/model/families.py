@@ -2,7 +2,8 @@
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from fractions import Fraction
-from typing import NamedTuple
+from itertools import product
+from typing import Any, NamedTuple
 
 from magicenum.model.errors import InputError, unknown_name
 
@@ -20,84 +21,113 @@ class Line(NamedTuple):
         return Fraction(len(self.cells), order)
 
 
-Rule = Callable[[int], Iterator[Line]]
+class Pattern(NamedTuple):
+    """Lines of one form: one for each anchor (r, c), whose cells are at `place(r, c, i)` for i below `length`.
+
+    `place` is plain arithmetic, so it gives one cell for ints and all of them at once for NumPy arrays.
+    """
+
+    rows: range
+    columns: range
+    length: int
+    place: Callable[[Any, Any, Any], tuple[Any, Any]]
+    name: str
+    """With {r} and {c} for the anchor; or empty, for a pair that is named by its cells."""
+
+    def cell(self, order: int, r: Any, c: Any, i: Any) -> Any:
+        row, column = self.place(r, c, i)
+        return row % order * order + column % order
+
+    def label(self, order: int, r: int, c: int) -> str:
+        if self.name:
+            return self.name.format(r=r + 1, c=c + 1)
+        return f"the pair c{self.cell(order, r, c, 0) + 1}, c{self.cell(order, r, c, 1) + 1}"
 
 
-def rows(n: int) -> Iterator[Line]:
-    for row in range(n):
-        yield Line(f"row {row + 1}", range(row * n, (row + 1) * n))
+Rule = Callable[[int], Iterator[Pattern]]
+_FIRST = range(1)
 
 
-def columns(n: int) -> Iterator[Line]:
-    for column in range(n):
-        yield Line(f"column {column + 1}", range(column, n * n, n))
+def rows(n: int) -> Iterator[Pattern]:
+    yield Pattern(range(n), _FIRST, n, lambda r, c, i: (r, i), "row {r}")
 
 
-def diagonals(n: int) -> Iterator[Line]:
-    yield Line("the main diagonal", [row * n + row for row in range(n)])
-    yield Line("the antidiagonal", [row * n + n - 1 - row for row in range(n)])
+def columns(n: int) -> Iterator[Pattern]:
+    yield Pattern(_FIRST, range(n), n, lambda r, c, i: (i, c), "column {c}")
 
 
-def broken_diagonals(n: int) -> Iterator[Line]:
-    for start in range(1, n):
-        cells = [row * n + (start + row) % n for row in range(n)]
-        yield Line(f"the diagonal down and right from r1c{start + 1}", cells)
-    for start in range(n - 1):
-        cells = [row * n + (start - row) % n for row in range(n)]
-        yield Line(f"the diagonal down and left from r1c{start + 1}", cells)
+def diagonals(n: int) -> Iterator[Pattern]:
+    yield Pattern(_FIRST, _FIRST, n, lambda r, c, i: (i, i), "the main diagonal")
+    yield Pattern(_FIRST, _FIRST, n, lambda r, c, i: (i, n - 1 - i), "the antidiagonal")
 
 
-def opposite_pairs(n: int) -> Iterator[Line]:
-    for cell in range(n * n // 2):
-        yield _pair(cell, n * n - 1 - cell)
+def broken_diagonals(n: int) -> Iterator[Pattern]:
+    yield Pattern(_FIRST, range(1, n), n, lambda r, c, i: (i, c + i), "the diagonal down and right from r1c{c}")
+    yield Pattern(_FIRST, range(n - 1), n, lambda r, c, i: (i, c - i), "the diagonal down and left from r1c{c}")
+
+
+def opposite_pairs(n: int) -> Iterator[Pattern]:
+    yield _mirrored(n, range(n // 2), range(n))
     if n % 2:
-        yield Line("the centre", [n * n // 2])
+        middle = range(n // 2, n // 2 + 1)
+        yield _mirrored(n, middle, range(n // 2))
+        yield Pattern(middle, middle, 1, lambda r, c, i: (r, c), "the centre")
 
 
-def diagonal_pairs(n: int) -> Iterator[Line]:
-    for cell in range(n * n // 2):
-        row, column = divmod(cell, n)
-        yield _pair(cell, (row + n // 2) * n + (column + n // 2) % n)
+def diagonal_pairs(n: int) -> Iterator[Pattern]:
+    yield Pattern(range(n // 2), range(n), 2, lambda r, c, i: (r + n // 2 * i, c + n // 2 * i), "")
 
 
-def blocks(n: int) -> Iterator[Line]:
-    for row in range(n):
-        for column in range(n):
-            cells = [(row + down) % n * n + (column + right) % n for down in (0, 1) for right in (0, 1)]
-            yield Line(f"the 2×2 block at r{row + 1}c{column + 1}", cells)
+def blocks(n: int) -> Iterator[Pattern]:
+    yield Pattern(range(n), range(n), 4, lambda r, c, i: (r + i // 2, c + i % 2), "the 2×2 block at r{r}c{c}")
 
 
-def half_lines(n: int) -> Iterator[Line]:
-    for line in (*rows(n), *columns(n)):
-        yield Line(f"the first half of {line.label}", line.cells[: n // 2])
-        yield Line(f"the second half of {line.label}", line.cells[n // 2 :])
+def half_lines(n: int) -> Iterator[Pattern]:
+    half = n // 2
+    yield Pattern(range(n), _FIRST, half, lambda r, c, i: (r, i), "the first half of row {r}")
+    yield Pattern(range(n), _FIRST, half, lambda r, c, i: (r, half + i), "the second half of row {r}")
+    yield Pattern(_FIRST, range(n), half, lambda r, c, i: (i, c), "the first half of column {c}")
+    yield Pattern(_FIRST, range(n), half, lambda r, c, i: (half + i, c), "the second half of column {c}")
 
 
-def bent_diagonals(n: int) -> Iterator[Line]:
-    for start in range(n):
-        for sign, across, along in ((1, "right", "down"), (-1, "left", "up")):
-            bend = [(start + sign * min(step, n - 1 - step)) % n for step in range(n)]
-            cells = [row * n + column for row, column in enumerate(bend)]
-            yield Line(f"the diagonal from r1c{start + 1} bent {across}", cells)
-            cells = [row * n + column for column, row in enumerate(bend)]
-            yield Line(f"the diagonal from r{start + 1}c1 bent {along}", cells)
+def bent_diagonals(n: int) -> Iterator[Pattern]:
+    def bend(i: Any) -> Any:  # min(i, n - 1 - i)
+        return (n - 1 - abs(n - 1 - 2 * i)) // 2
+
+    yield Pattern(_FIRST, range(n), n, lambda r, c, i: (i, c + bend(i)), "the diagonal from r1c{c} bent right")
+    yield Pattern(_FIRST, range(n), n, lambda r, c, i: (i, c - bend(i)), "the diagonal from r1c{c} bent left")
+    yield Pattern(range(n), _FIRST, n, lambda r, c, i: (r + bend(i), i), "the diagonal from r{r}c1 bent down")
+    yield Pattern(range(n), _FIRST, n, lambda r, c, i: (r - bend(i), i), "the diagonal from r{r}c1 bent up")
+
+
+def inner_margins(n: int) -> range:
+    """How many borders lie outside each inner square, down to order 3 or 4."""
+    return range(1, (n - 1) // 2)
 
 
 def inner_squares(n: int) -> Iterator[list[int]]:
-    """The cells that are left as each border is peeled off, down to order 3 or 4."""
-    for peeled in range(1, (n - 1) // 2):
+    """The cells that are left as each border is peeled off."""
+    for peeled in inner_margins(n):
         span = range(peeled, n - peeled)
         yield [row * n + column for row in span for column in span]
 
 
-def inner_lines(n: int) -> Iterator[Line]:
-    for inner, cells in zip(range(n - 2, 2, -2), inner_squares(n), strict=True):
-        for line in (*rows(inner), *columns(inner), *diagonals(inner)):
-            yield Line(f"{line.label} of the inner {inner}×{inner}", [cells[cell] for cell in line.cells])
+def border_pairs(n: int) -> Iterator[Pattern]:
+    """A magic square stays magic without its border exactly when cells that face across it are complements."""
+    for peeled in inner_margins(n):
+        border, inside = range(peeled - 1, peeled), range(peeled, n - peeled)
+        yield _mirrored(n, inside, border, down=False)
+        yield _mirrored(n, border, inside, across=False)
+        yield _mirrored(n, border, range(peeled - 1, n - peeled + 1, len(inside) + 1))
 
 
-def _pair(first: int, second: int) -> Line:
-    return Line(f"the pair c{first + 1}, c{second + 1}", [first, second])
+def _mirrored(n: int, rows: range, columns: range, down: bool = True, across: bool = True) -> Pattern:
+    """Each of these cells, paired with its mirror image."""
+
+    def place(r: Any, c: Any, i: Any) -> tuple[Any, Any]:
+        return r + i * down * (n - 1 - 2 * r), c + i * across * (n - 1 - 2 * c)
+
+    return Pattern(rows, columns, 2, place, "")
 
 
 class Family(NamedTuple):
@@ -126,7 +156,7 @@ class Family(NamedTuple):
 _SEMIMAGIC = (rows, columns)
 _MAGIC = (*_SEMIMAGIC, diagonals)
 _PANDIAGONAL = (*_MAGIC, broken_diagonals)
-_CONCENTRIC = (*_MAGIC, inner_lines)
+_CONCENTRIC = (*_MAGIC, border_pairs)
 
 FAMILIES = {
     family.name: family
@@ -186,7 +216,14 @@ def find_families(names: str | Iterable[str]) -> tuple[Family, ...]:
     return tuple(family for name, family in FAMILIES.items() if name in wanted)
 
 
+def rules_of(families: Iterable[Family]) -> list[Rule]:
+    """The rules of all the families, with those that they share given once."""
+    return list(dict.fromkeys(rule for family in families for rule in family.rules))
+
+
 def lines_of(families: Iterable[Family], order: int) -> Iterator[Line]:
-    """The lines of all the families, with the rules that they share given once."""
-    for rule in dict.fromkeys(rule for family in families for rule in family.rules):
-        yield from rule(order)
+    for rule in rules_of(families):
+        for pattern in rule(order):
+            for r, c in product(pattern.rows, pattern.columns):
+                cells = [pattern.cell(order, r, c, i) for i in range(pattern.length)]
+                yield Line(pattern.label(order, r, c), cells)
