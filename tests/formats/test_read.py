@@ -2,11 +2,18 @@ import io
 
 import numpy as np
 import pytest
+from famous import DURER, FRANKLIN, LO_SHU, all_of_order_4
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from hypothesis.extra.numpy import arrays
 
-from magicenum.formats.read import read_batches, read_clues
+from magicenum._native import scan
+from magicenum.api import reading
+from magicenum.api.making import make
+from magicenum.formats.read import read_batches, read_clues, source
+from magicenum.formats.write import FORMATS, write_squares
+from magicenum.model.errors import InputError
 
-LO_SHU = [[8, 1, 6], [3, 5, 7], [4, 9, 2]]
-DURER = [[16, 3, 2, 13], [5, 10, 11, 8], [9, 6, 7, 12], [4, 15, 14, 1]]
 PUZZLE = [[8, None, None], [None, None, None], [None, 9, None]]
 PLAIN = "8 1 6\n3 5 7\n4 9 2\n"
 
@@ -122,3 +129,216 @@ def test_zero_is_a_blank_only_in_clues_that_cannot_hold_it():
 @pytest.mark.parametrize("mark", ["x", "-", -1, "XX"])
 def test_a_blank_of_ones_own(mark):
     assert read(text_of([[value or mark for value in row] for row in PUZZLE]), blank=mark) == [PUZZLE]
+
+
+@pytest.mark.parametrize(
+    ("cell", "value"),
+    [("−5", -5), ("–5", -5), ("1,024", 1024), ("1.6e+01", 16), (str(10**30), 10**30), (str(2**63), 2**63)],
+)
+def test_values_are_exact(cell, value):
+    assert read(f"{cell}\t1\n-2\t3") == read(f'"{cell}",1\n-2,3') == [[[value, 1], [-2, 3]]]
+
+
+@pytest.mark.parametrize("between", ["", "\n", "\n\n\n", "-----\n", "Magic Square #12:\n", "\nSquare 2 of 3\n\n"])
+@pytest.mark.parametrize("flat", [False, True])
+def test_many_squares_of_several_orders(between, flat):
+    squares = [LO_SHU, LO_SHU[::-1], LO_SHU, DURER, DURER[::-1], DURER, FRANKLIN]
+    assert read(between.join(text_of([np.ravel(each)] if flat else each) for each in squares)) == squares
+
+
+def test_many_squares_in_a_spreadsheet_or_in_brackets():
+    assert read("8,1,6\n3,5,7\n4,9,2\n,,\n" * 3) == [LO_SHU] * 3
+    assert read("8,,\n,,\n,9,\n,,\n" * 2) == [PUZZLE] * 2
+    assert read(str([LO_SHU, DURER])) == [LO_SHU, DURER]
+    assert read(str(all_of_order_4()[:5])) == all_of_order_4()[:5].tolist()
+    assert read(str(make(25))) == [make(25).tolist()]  # NumPy wraps rows this long.
+
+
+def test_a_square_in_running_order_is_not_a_heading():
+    text = "1 2 3 4 5 6 7 8 9\n" + "8 1 6 3 5 7 4 9 2\n" * 9
+    assert read(text) == read(text, shape=(3, 3)) == [[[1, 2, 3], [4, 5, 6], [7, 8, 9]]] + [LO_SHU] * 9
+
+
+def test_sixteen_lines_of_sixteen():
+    sixteen, large = all_of_order_4()[::440], make(16)
+    assert read(text_of(sixteen.reshape(16, 16))) == sixteen.tolist()
+    assert read(text_of(large) * 2) == [large.tolist()] * 2
+    large[0, 0] = 5
+    assert read(text_of(large)) == [large.tolist()]
+    doubtful = np.tile(np.arange(16), (16, 1))
+    with pytest.raises(InputError, match=r"line 1: 16 lines of 16 cells may be .* --order 16 or --order 4"):
+        read(text_of(doubtful))
+    assert read(text_of(doubtful), shape=(16, 16)) == [doubtful.tolist()]
+    assert read(text_of(doubtful), shape=(4, 4)) == doubtful.reshape(16, 4, 4).tolist()
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("8 1 6\n3 5\n4 9 2", "line 2: a row has 2 cells where others have 3"),
+        ("8 1 6 3 5 7 4 9 2\n" * 999 + "8 1 6 3\n", "line 1,000: 1 row of 4 cells does not make a square like"),
+        (f"{text_of(DURER)}\n{text_of(DURER[:1])}", "line 6: 1 row of 4 cells does not make a square like"),
+        (f"{text_of(make(9))}\n{text_of(make(9)[:2])}", "line 11: 2 rows of 9 cells do not make a square like"),
+        ("8 1 6 3 5 7 4 9 2\n" * 999 + "8 1 6 3 S 7 4 9 2\n", "line 1,000: 'S' is not a whole number"),
+        ("Title\n8 1 6\n3 5 7", "line 2: 2 rows of 3 cells do not make a square"),
+        (f"8 1 6\n3 5 7\n\n{PLAIN}4 9 2\n", "line 1: 2 rows of 3 cells do not make a square"),
+        (text_of(DURER[:3]), "3 rows of 4 cells do not make a square; if each line is a square, add --order 2"),
+        (text_of(make(9)[:8]), "--order 9 or --order 3"),
+        ("8 1 6\n3 5.5 7\n4 9 2", "line 2: '5.5' is not a whole number"),
+        ("8 x x\n3 5 7\n4 9 2", "line 1: 'x' is not a whole number; if it marks a blank, add --blank x"),
+        ("#REF!,1,6\n3,5,7\n4,9,2", "line 1: '#REF!' is not a whole number"),
+        ("inf,,2,\n,,,\n9,6,,\n,15,14,", "line 1: 'inf' is not a whole number"),
+        ("Title\n,,,\n9,6,,12\n,15,14,1", "line 2: the empty cells do not show where the grid's edges are"),
+        ("n/a,1,6\n3,5,7\n4,9,2", "line 1: 'n/a' is not a whole number"),
+        ("8;1;1 024\n3;5;7\n4;9;2", "line 1: '1 024' is not a whole number"),
+        ("Dear Sir,", "none of its lines is a row of numbers"),
+        ("1.48E+09,1\n2,3", "line 1: '1.48E+09' may have been rounded"),
+        ("999;1.000\n2;3", "line 1: '1.000' may be 1 or 1000"),
+        ("1,024 1,025\n1,026 1,027", "line 1: '024 1' is not a whole number"),
+        ("1,2,3,\n4,5,6,\n7,8,9,\n,,,", "--order 4 or --order 3"),
+        (",,\n,,\n,5,\n,,", "write its blanks as _"),
+        (str(make(40)), "line 1: '...' stands for cells that were left out"),
+        ("[[8,1,6],\n[3,5,7],\n[4,9,2]", "line 1: the '[' is never closed"),
+        ("[[8,1,6],3,[4,9,2]]", "the number '3' is outside the brackets"),
+        ("[[8,1,6],[3,true,7],[4,9,2]]", "'true' is not a whole number"),
+        ("[" * 100_000, "nested up to 10 deep"),
+        ("1 " * 10_001 + "\n", "does not make a square"),
+        ("9" * 5_000, "up to 4,000 digits"),
+        ("3 2\n1 1 8\n1 1 9", "line 3: the clues 8 and 9 for c1 (r1c1) disagree"),
+        ("3 2\n0 1 8\n1 1 9", "line 2: a clue's row and column must be from 1 to 3"),
+        ("9 3\n1 1 8\n1 2 9", "line 1: 3 clues are promised, but 2 follow"),
+        ("99999999 1\n1 1 8", "must be from 1 to 1,000"),
+        (b"PK\x03\x04", "save the squares as CSV"),
+        (bytes(100), "neither text nor an .npy file"),
+    ],
+    ids=lambda value: repr(value[:20]),
+)
+def test_faults_are_named(text, message):
+    with pytest.raises(InputError) as caught:
+        read(text)
+    assert message in str(caught.value)
+
+
+def test_a_line_that_is_too_long(monkeypatch):
+    monkeypatch.setattr(source, "MAX_LINE_LENGTH", 2_000_000)
+    with pytest.raises(InputError, match="line 2: a line may have up to 2,000,000 characters"):
+        read("Title\n" + "1 " * 1_000_001)
+
+
+def test_clues_are_exactly_one_grid():
+    for text, message in (("\n", "no grid"), (PLAIN * 2, "several grids")):
+        with pytest.raises(InputError, match=message):
+            read_clues(io.StringIO(text))
+    assert read_clues(io.StringIO("0 0 0 0 0 0 0 0 0\n" * 9)).mask.tolist() == [[True] * 9] * 9
+
+
+def saved(array):
+    file = io.BytesIO()
+    np.save(file, array)
+    return file.getvalue()
+
+
+@pytest.mark.parametrize("dtype", ["i1", "u1", ">i4", "u8", "f4", "f8"])
+def test_npy(dtype):
+    squares = all_of_order_4()[:3].astype(dtype)
+    for array in (squares, squares.reshape(3, 16), np.asfortranarray(squares)):
+        assert read(saved(array)) == squares.tolist()
+    assert read(saved(squares[0])) == read(saved(squares[0].ravel())) == squares[:1].tolist()
+
+
+@pytest.mark.parametrize(
+    ("data", "message"),
+    [
+        (saved(LO_SHU)[:-1], "ends before"),
+        (saved(LO_SHU) * 2, "more data"),
+        (saved(LO_SHU)[:30], "damaged"),
+        (saved(np.array(LO_SHU, object)), "type object"),
+        (saved(np.ones((2, 3))), "does not hold squares"),
+        (saved(np.array(LO_SHU) / 2), "0.5 is not an exact whole number"),
+        (saved(np.ones((0, 20_000, 20_000))), "up to order 10,000"),
+    ],
+    ids=range(7),
+)
+def test_faulty_npy(data, message):
+    with pytest.raises(InputError, match=message):
+        read(data)
+
+
+def test_read_gives_a_list_and_masks_only_grids_with_blanks(tmp_path):
+    path = tmp_path / "mixed.txt"
+    path.write_text(f"{PLAIN}\n8 _ _/_ _ _/_ 9 _")
+    whole, puzzle = reading.read(path)
+    assert (type(whole), whole.tolist(), puzzle.tolist()) == (np.ndarray, LO_SHU, PUZZLE)
+    for wrong, message in ((tmp_path, "it is a folder"), (tmp_path / "none", "no such file"), (3, "a path")):
+        with pytest.raises(InputError, match=message):
+            reading.read(wrong)
+
+
+@st.composite
+def batches(draw):
+    shape = draw(st.sampled_from([(1, 1), (2, 2), (3, 3), (4, 4), (5, 5), (9, 9), (2, 4), (7,), (2, 3, 2)]))
+    values = draw(arrays(draw(st.sampled_from([np.int8, np.int64])), (draw(st.integers(1, 20)), *shape)))
+    return np.ma.MaskedArray(values, draw(arrays(bool, values.shape))) if draw(st.booleans()) else values
+
+
+@settings(max_examples=300)
+@given(batches(), st.sampled_from(FORMATS))
+def test_what_is_written_is_read_back(tmp_path, batch, format):
+    batch, shape = np.ma.getdata(batch) if format == "npy" else batch, batch.shape[1:]
+    write_squares([batch], shape, tmp_path / "out", format)
+    data = (tmp_path / "out").read_bytes()
+    assert read(data, shape=shape) == batch.tolist()
+    if shape in ((3, 3), (4, 4), (5, 5), (9, 9)):
+        try:
+            assert read(data) == batch.tolist()
+        except InputError as error:
+            assert "--order" in str(error)
+
+
+@pytest.mark.parametrize("format", FORMATS)
+def test_a_file_of_many_chunks(tmp_path, monkeypatch, format):
+    monkeypatch.setattr(source, "_CHUNK", 5_000)
+    write_squares([all_of_order_4()], (4, 4), tmp_path / "out", format)
+    assert np.array_equal(reading.read(tmp_path / "out"), all_of_order_4())
+
+
+PIECES = [PLAIN, "8 1 6", "[[8,1,6],[3,5,7],[4,9,2]]\n", "Square 7:\n", "\n", "\n", "0", "3", "-", "9" * 19]
+PIECES += ["1e5", ".0", "x"]
+PIECES += [*' \t,;/|&_.[](){}"#:=\\', "\\\\", "null", "3 1\n", "Columns 1 through 2\n", "Column 3\n", ",,\n", "é", "−"]
+texts = st.lists(st.sampled_from(PIECES), max_size=25).map("".join)
+
+
+def outcome(data, **options):
+    try:
+        return read(data, **options)
+    except InputError as error:
+        return str(error)
+
+
+@settings(max_examples=600)
+@given(
+    texts | st.text() | st.binary() | st.binary().map(lambda tail: saved(LO_SHU)[: len(tail) * 4 + 6] + tail),
+    st.sampled_from([None, None, (1, 1), (3, 3), (2, 2, 2)]),
+)
+def test_junk_gives_grids_or_one_sentence(data, shape):
+    result = outcome(data, shape=shape)
+    if isinstance(result, str):
+        assert result.endswith(".") and "\n" not in result
+    else:
+        assert all(np.shape(grid) == (shape or (len(grid), len(grid))) for grid in result)
+
+
+@settings(max_examples=400)
+@given(
+    st.sampled_from([f"Square 1:\n{PLAIN}\n", "[[8,1,6],[3,5,7],[4,9,2]]\n", "8, 1, 6, 3, 5, 7, 4, 9, 2\n" * 90]),
+    st.integers(0, 30),
+    st.integers(0, 1),
+    st.sampled_from(PIECES),
+)
+def test_the_kernel_changes_nothing(unit, at, cut, piece):
+    text = unit * 3 + unit[:at] + piece + unit[at + cut :] + unit
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(scan, "copies", lambda text, position, *_: (0, position))
+        patch.setattr(scan, "row", lambda *_: 0)
+        without = outcome(text)
+    assert outcome(text) == without

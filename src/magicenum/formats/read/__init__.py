@@ -2,7 +2,7 @@
 
     file -source-> lines -notations-> rows and breaks -grids-> (k, n, n) arrays
 
-Once a grid has shown how a file is laid out, a kernel reads all those after it that are laid out alike.
+Once a grid has shown how a file is laid out, a kernel reads those after it that are laid out alike (repeats).
 """
 
 import io
@@ -13,10 +13,10 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from magicenum._native import scan
 from magicenum.formats.read.grids import Grids
 from magicenum.formats.read.notations import Notations
 from magicenum.formats.read.npy import SIGNATURE, npy_batches
+from magicenum.formats.read.repeats import learn_template
 from magicenum.formats.read.source import Lines, Rewound, Source, decoded, opened, source_name
 from magicenum.model.cells import Shape
 from magicenum.model.errors import InputError, quoted
@@ -26,7 +26,7 @@ __all__ = ["Blank", "Source", "read_batches", "read_clues", "source_name"]
 Blank = int | str | None
 """One more mark for a blank, such as 0 or "x"; "none" for no more than the usual ones."""
 
-_CELLS_AT_ONCE = 1 << 16
+_CELLS_AT_ONCE = 1 << 15
 
 
 def read_batches(
@@ -73,29 +73,22 @@ def _parse_blank(blank: Blank) -> int | str | None:
 def _text_batches(lines: Lines, shape: Shape | None, mark: int | str | None, single: bool) -> Iterator[NDArray[Any]]:
     notations = Notations(mark if isinstance(mark, str) else None)
     grids = Grids(shape, single)
+    start = 0  # The last line after which nothing was left unfinished.
     for text in lines:
-        for item in notations.feed(text, lines.number):
-            yield from grids.add(item)
-        if grids.layout and not grids.rows and notations.idle:
-            for batch in _alike(lines, grids.layout, not grids.unbroken, notations.heading):
-                yield batch.reshape(-1, *grids.last_shape)
+        found = [batch for item in notations.feed(text, lines.number) for batch in grids.add(item)]
+        yield from found
+        if found and not grids.rows and notations.idle:
+            if len(found) == 1 and grids.layout:
+                # In an unbroken run one grid is the unit; otherwise it is everything up to the break.
+                height, unit = (grids.layout[0], found[0][-1:]) if grids.unbroken else (lines.number - start, found[0])
+                if template := learn_template(lines.last(height), unit):
+                    yield from template.read_copies(lines)
+            start = lines.number
     for item in notations.finish():
         yield from grids.add(item)
     yield from grids.finish()
-
-
-def _alike(lines: Lines, layout: tuple[int, int], apart: bool, heading: str) -> Iterator[NDArray[Any]]:
-    """The grids that follow with the same layout as the last."""
-    if apart and layout[0] == 1:
-        return  # After a break, such lines may as well be the rows of a large square.
-    title = heading.encode("latin-1", "replace")
-    while lines.has_more():
-        out = np.empty((max(1, _CELLS_AT_ONCE // (layout[0] * layout[1])), *layout), np.int64)
-        count, end = scan.grids(lines.chunk, lines.position, out, apart, title)
-        if not count:
-            return
-        lines.skip_to(end)
-        yield out if count == len(out) else out[:count].copy()
+    if notations.has_prose and not grids.last_shape:
+        raise InputError("none of its lines is a row of numbers.")
 
 
 def _gathered(batches: Iterable[NDArray[Any]]) -> Iterator[NDArray[Any]]:
@@ -108,7 +101,7 @@ def _gathered(batches: Iterable[NDArray[Any]]) -> Iterator[NDArray[Any]]:
             held, cells = [], 0
         held.append(batch)
         cells += batch.size
-        if 2 * cells >= _CELLS_AT_ONCE:
+        if cells >= _CELLS_AT_ONCE:
             yield _joined(held)
             held, cells = [], 0
     if held:

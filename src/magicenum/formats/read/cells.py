@@ -19,8 +19,9 @@ _THOUSANDS = re.compile(r"[-+]?[1-9][0-9]{0,2}(?:,[0-9]{3})+(?:\.0*)?")
 _MAYBE_THOUSANDS = re.compile(r"[-+]?[1-9][0-9]{0,2}\.000")
 _DECIMAL_COMMA = re.compile(r"[-+]?[0-9]+,[0-9]+")
 _EMPHASIS = re.compile(r"(\*\*?|[`'\"])([^*`'\"]*)\1")
-_TOKEN = re.compile(r"[^\s,;|&/\"']+")
-_NUMBER_LIKE = re.compile(r"[-+*]*[0-9.]+(?:[eE][-+]?[0-9]+)?\**|_+|\?+")
+_TOKEN = re.compile(r"(?i:#?n/a|#div)|[^\s,;|&/\"']+")
+_NUMBER_LIKE = re.compile(r"[-+*]*[0-9.]+(?:[eE][-+]?[0-9]+)?\**|_+|\?+|-?(?i:inf|infinity|#?n/a)|#[A-Z]+[!?]?")
+_LETTER = re.compile(r"[^\W\d_]|#")
 _WORD = re.compile(r"[^\W\d_]{2}")
 _NOT_A_ROW = re.compile(r"[0-9]+ ?[x×] ?[0-9]+|[0-9]+[.):]|[0-9]+([-/.])[0-9]+\1[0-9]+(?:[ T][0-9:.Z]+)?[\s,;]*")
 
@@ -29,6 +30,8 @@ def is_title(text: str) -> bool:
     """Whether this is prose. A row with a slip in it is not, so that it is refused and never skipped."""
     if _NOT_A_ROW.fullmatch(text.strip()):
         return True
+    if not _LETTER.search(text, 0, 1000):
+        return False
     tokens = _TOKEN.findall(text[:1000])
     numbers = sum(bool(_NUMBER_LIKE.fullmatch(token) or _BLANK.fullmatch(token)) for token in tokens)
     if not numbers:
@@ -52,12 +55,14 @@ def split_rows(text: str, line: int, blank: str | None) -> Iterator[Row]:
 
 
 def _row_texts(text: str) -> list[str]:
-    for separator, inner in (("/", r"[\s,;|]"), (";", r"[\s,|]")):
-        if separator in text and "#" not in text:
-            parts = [part for part in text.split(separator) if part.strip()]
-            several_cells = [re.search(inner, part.strip()) for part in parts]
-            if any(several_cells) and not (separator == ";" and _has_decimal_commas(parts)):
-                return parts
+    if "/" in text and not re.search(r"[A-Za-z]/[A-Za-z0]", text):
+        parts = [part for part in text.split("/") if part.strip()]
+        if any(re.search(r"[\s,;|]", part.strip()) for part in parts):
+            return parts
+    if ";" in text:
+        parts = [part for part in text.split(";") if part.strip()]
+        if 2 * sum(bool(re.search(r"[\s,|]", part.strip())) for part in parts) > len(parts):
+            return [text] if _has_decimal_commas(parts) else parts
     return [text]
 
 
@@ -70,11 +75,10 @@ def _row(text: str, line: int, blank: str | None) -> Row:
     stripped = text.strip()
     boxed = len(stripped) > 1 and stripped[0] == stripped[-1] == "|"
     fields = _fields(stripped[1:-1], "|") if boxed else _fields(text, _separator(text))
-    if not all(map(_MAYBE_THOUSANDS.fullmatch, filter(None, fields))):
+    if ".000" in text and any(map(_INTEGER.fullmatch, fields)):
         for field in filter(_MAYBE_THOUSANDS.fullmatch, fields):
-            if any(map(_INTEGER.fullmatch, fields)):
-                raise LineError(line, f"{quoted(field)} may be {field[:-4]} or {field[:-4]}000; write it in digits")
-    cells = [_cell(field, line, blank) for field in fields]
+            raise LineError(line, f"{quoted(field)} may be {field[:-4]} or {field[:-4]}000; write it in digits")
+    cells = [int(field) if len(field) < 20 and field.isdecimal() else _cell(field, line, blank) for field in fields]
     if boxed or "&" in text:
         return Row(line, cells)
     filled = [index for index, field in enumerate(fields) if field]
@@ -93,7 +97,7 @@ def _fields(text: str, separator: str | None) -> list[str]:
     if separator is None:
         return text.split()
     try:
-        parts = next(csv.reader([text], delimiter=separator, skipinitialspace=True, strict=True))
+        parts = next(csv.reader([text], delimiter=separator, skipinitialspace=True, strict=True)) or [""]
     except csv.Error:
         parts = text.split(separator)
     groups = [part.split() for part in parts]
@@ -104,6 +108,8 @@ def _fields(text: str, separator: str | None) -> list[str]:
 
 
 def _cell(field: str, line: int, blank: str | None) -> int | None:
+    if field == "_":
+        return None
     if emphasised := _EMPHASIS.fullmatch(field):
         field = emphasised[2].strip()
     if len(field) > MAX_DIGITS:

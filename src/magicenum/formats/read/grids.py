@@ -80,11 +80,12 @@ class Grids:
         gap_after, self.gap_after = self.gap_after, None
         self.run = self.filled = self.used = 0
         if has_triples(rows) and (grid := grid_of_triples(rows, self.shape)) is not None:
-            self.layout = None
+            self.layout, self.last_shape = None, (len(grid), len(grid))
             yield _array(grid).reshape(1, len(grid), len(grid))
             return
-        if not self.unbroken and (not self.shape or len(rows) > self.shape[0]):
-            rows = without_totals(without_labels(rows))
+        if not self.unbroken:
+            bare = without_totals(without_labels(rows, self.shape))
+            rows = bare if self.shape in (None, (len(bare), len(bare[0].cells))) else rows
         rows = without_margins(rows, self.shape)
         runs = [list(run) for _, run in groupby(rows, key=lambda row: len(row.cells))]
         if len(runs) > 1:
@@ -104,10 +105,20 @@ class Grids:
             order = _order_of(rows, self.single)
             if order > MAX_ORDER:
                 raise LineError(rows[0].line, f"squares may have up to order {MAX_ORDER:,}")
+            if self.layout and self.last_shape != (order, order) and _is_cut_short(rows, order, self.layout):
+                raise LineError(rows[0].line, f"{_size(rows)} not make a square like the one before")
             return (order, order)
         if width not in (math.prod(shape), shape[-1], 1) or height * width % math.prod(shape):
             raise LineError(rows[0].line, f"{_size(rows)} not make a {'×'.join(map(str, shape))} grid")
         return shape
+
+
+def _is_cut_short(rows: list[Row], order: int, layout: tuple[int, int]) -> bool:
+    """Whether these rows only happen to make squares, being the start of another one with the last layout."""
+    width = len(rows[0].cells)
+    if order < 3:
+        return width != 2
+    return width != order and width <= layout[1] and not _is_semimagic(rows[0].cells)
 
 
 def _order_of(rows: list[Row], single: bool) -> int:
@@ -164,10 +175,12 @@ def _lines_are_squares(rows: list[Row], side: int, single: bool) -> bool:
 
 
 def _is_semimagic(cells: Cells) -> bool:
+    """Equal values do not count, since their sums are equal however they are read."""
     if np.ma.is_masked(cells) or (isinstance(cells, list) and None in cells):
         return False
     square = _array([cells]).reshape(math.isqrt(len(cells)), -1)
-    return len({*square.sum(axis=0).tolist(), *square.sum(axis=1).tolist()}) == 1
+    sums = {*square.sum(axis=0).tolist(), *square.sum(axis=1).tolist()}
+    return len(sums) == 1 and bool(square.min() < square.max())
 
 
 def _require_separate_grids(runs: list[list[Row]]) -> None:

@@ -8,7 +8,7 @@ from magicenum.model.cells import Shape
 _LEAST_ORDER = 3  # Nothing smaller is taken for a grid with something round it.
 
 
-def without_labels(rows: list[Row]) -> list[Row]:
+def without_labels(rows: list[Row], shape: Shape | None) -> list[Row]:
     """Drop a line that gives the order, numbered or empty column headings, and numbered rows."""
     head, body = rows[0].cells, rows[1:]
     order = len(body)
@@ -16,7 +16,9 @@ def without_labels(rows: list[Row]) -> list[Row]:
         return rows
     head, width = list(head), len(body[0].cells)
     numberings = [list(range(order)), list(range(1, order + 1))]
-    if width == order and head in ([order], [order, order], [None] * order, *numberings):
+    # Above lines that may be whole squares, a numbering may be a square too.
+    headings = [] if _is_flat(width) and not shape else [[None] * order, *numberings]
+    if width == order and head in ([order], [order, order], *headings):
         return rows if rows[0].lead else body
     numbered = width == order + 1 and [row.cells[0] for row in body] in numberings
     if numbered and head[-order:] in numberings and head[:-order] in ([], [None]):
@@ -87,7 +89,8 @@ def _with_blanks(rows: list[Row], width: int, left: int, right: int, shape: Shap
         first, last = max(0, bottom - height), min(top, len(rows) - height)
         starts = [first] if first == last else []
     column = 0 if right <= span else left
-    if not starts or not (shape or span >= _LEAST_ORDER) or span > width or (column and right - left != span):
+    fits = span <= width and (right <= span or right - left == span)
+    if not (starts and fits and (shape or span >= _LEAST_ORDER)):
         raise LineError(rows[0].line, "the empty cells do not show where the grid's edges are; write its blanks as _")
     chosen = (row for start in starts for row in rows[start : start + height])
     return [Row(row.line, (list(row.cells) + [None] * width)[column : column + span]) for row in chosen]

@@ -19,7 +19,7 @@ _PLAIN_CHARACTERS = str.maketrans(
     | {"\udca0": " "}
 )
 _FULL_WIDTH = re.compile(r"[\uff01-\uff5e\xa0\u2000-\u200a\u202f\u3000]")
-_RULE = re.compile(r"[-=+|:~\s]*[-=~][-=+|:~\s]*|\s*(?:_{5,}|\*{3,}|`{3}\w*|\$\$|\\[\[\]]|\x1a)\s*")
+_RULE = re.compile(r"[+|:\s]*+[-=~][-=+|:~\s]*+|\s*(?:_{5,}|\*{3,}|`{3}\w*|\$\$|\\[\[\]]|\x1a)\s*")
 _COMMENT = re.compile(r"\s*(?:#(?!N/A|[A-Z/0]+[!?]|#+[,;\t])|%|//|>>|In \[|sep=)")
 _LABEL = re.compile(r"\s*(?:(?:[^\W\d]|#)[^:=]{0,200}[:=]|[0-9]+[:)](?=\s))")
 _INDEX = re.compile(r"^\s*(?:Out\[[0-9]+\][:=]|\[[0-9]+,\](?=\s)|(?:\[,[0-9]+\]\s*)+$)")  # IPython's and R's.
@@ -37,7 +37,7 @@ class Notations:
     def __init__(self, blank: str | None) -> None:
         self.blank = blank
         self.brackets = Brackets(blank)
-        self.heading = ""
+        self.has_prose = False
         self.wide_rows: list[Row] = []
         self.wide_index: int | None = None
 
@@ -70,7 +70,7 @@ class Notations:
         elif self._is_gap(text):
             yield Break.GAP
         elif _COMMENT.match(text):
-            yield self._title(text)
+            yield self._title()
         elif "\\" in text:
             yield from self._latex(text, line)
         elif not (text := _INDEX.sub("", text, count=1)).strip(" "):
@@ -90,11 +90,11 @@ class Notations:
         if label := _LABEL.match(text):
             rest = text[label.end() :]
             if len(re.findall(r"[0-9_.?]+", rest[:100])) < 3 or is_title(rest):
-                yield self._title(text)
+                yield self._title()
             else:
                 yield from self._rows_apart(rest, line)
         elif is_title(text.replace(self.blank, "_") if self.blank and len(self.blank) < 3 else text):
-            yield self._title(text)
+            yield self._title()
         else:
             yield from self._rows_apart(text, line)
 
@@ -103,15 +103,15 @@ class Notations:
         whole_grid = len(rows) > 1 and len(rows) >= len(rows[0].cells)
         yield from set_apart(rows) if whole_grid else rows
 
-    def _title(self, text: str) -> Break:
-        self.heading = text.rstrip(" ")
+    def _title(self) -> Break:
+        self.has_prose = True
         return Break.END
 
     def _latex(self, text: str, line: int) -> Iterator[Row | Break]:
         for index, part in enumerate(_LATEX_EDGE.split(text)):
             if index:
                 yield Break.END
-            for row in re.split(r"\\\\(?:\[[^\]]*\])?|\\cr\b", part):
+            for row in re.split(r"\\\\(?:\[[^\]]{0,20}\])?|\\cr\b", part):
                 row = _LATEX_STYLE.sub(r" \1 ", _LATEX_NOISE.sub(" ", row)).replace("\\_", "_")
                 if "&" in row or ("\\" not in row and re.search("[0-9]", row)):
                     yield from self._rows(row, line)
@@ -126,8 +126,9 @@ class Notations:
         self.wide_index = 0
 
     def _add_columns(self, item: Row | Break) -> Iterator[Row | Break]:
-        assert self.wide_index is not None
-        if isinstance(item, Row):
+        if self.wide_index is None:
+            yield item
+        elif isinstance(item, Row):
             if self.wide_index == len(self.wide_rows):
                 self.wide_rows.append(Row(item.line, []))
             cells = item.cells

@@ -100,7 +100,7 @@ def _encoding(start: bytes) -> str:
 
 
 class Lines:
-    """The lines of a text, read a chunk at a time. The bulk scanner works on `chunk` from `position`."""
+    """The lines of a text, read a chunk at a time. The kernel works on `chunk` from `position`."""
 
     def __init__(self, file: IO[str]) -> None:
         self.file = file
@@ -119,6 +119,15 @@ class Lines:
         if self.position == len(self.chunk):
             self.chunk, self.position = self._whole_lines(), 0
         return bool(self.chunk)
+
+    def last(self, count: int) -> str:
+        """The last lines that were handed out, or nothing if some of them were in an earlier chunk."""
+        start = self.position
+        for _ in range(count):
+            if not start:
+                return ""
+            start = self.chunk.rfind("\n", 0, start - 1) + 1
+        return self.chunk[start : self.position]
 
     def skip_to(self, position: int) -> None:
         self.number += self.chunk.count("\n", self.position, position)
