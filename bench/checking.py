@@ -1,0 +1,70 @@
+"""Time `check` on a million squares of order 4 in each format, and on single squares of order 2,000."""
+
+import json
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+
+import numpy as np
+from harness import Goals, expect, magicenum, python, timed
+
+import magicenum as me
+from magicenum.api.checking import check
+from magicenum.api.making import make
+from magicenum.formats.write import write_squares
+
+MILLION = 1_000_000
+PEAK_MEMORY = """
+import resource, subprocess, sys
+subprocess.run([sys.executable, "-m", "magicenum", "check", sys.argv[1]], stdout=subprocess.DEVNULL, check=True)
+print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss // (2**20 if sys.platform == "darwin" else 2**10))
+"""
+
+
+def seconds_to_list(path: Path, count: int) -> float:
+    """The whole command, writing its line for each square."""
+    listing = path.with_name("listing")
+    with listing.open("wb") as out:
+        run = timed(lambda: subprocess.run([sys.executable, "-m", "magicenum", "check", path], stdout=out, check=True))
+    with listing.open("rb") as lines:
+        expect(path.name, sum(b". magic: order 4, sum 34, normal" in line for line in lines), count)
+    listing.unlink()
+    return run.wall
+
+
+def many_squares(goals: Goals, folder: Path) -> None:
+    squares = np.resize(me.squares(4).astype(np.int8), (MILLION, 4, 4))
+    run = timed(lambda: check(squares), repeat=2)
+    expect("the array", int(run.result.ok.sum()), MILLION)
+    goals.note("a million of order 4, in memory", f"{run.wall:.2f} s")
+    for format in ("npy", "line", "csv", "grid", "jsonl"):
+        write_squares([squares], (4, 4), folder / format, format)
+        seconds = seconds_to_list(folder / format, MILLION)
+        goals.at_most(f"a million of order 4, {format}", seconds, 3 if format == "npy" else 15)
+    write_squares([squares[: MILLION // 10]], (4, 4), folder / "tenth", "jsonl")
+    goals.at_most("ten times the input", seconds / seconds_to_list(folder / "tenth", MILLION // 10), 11, "×")
+    small, large = (int(python("-c", PEAK_MEMORY, folder / name).result) for name in ("tenth", "jsonl"))
+    goals.at_most(f"its peak memory, {large} MB", large / small, 1.2, "×")
+
+
+def large_squares(goals: Goals, folder: Path) -> None:
+    for family in ("magic", "most-perfect", "bordered"):
+        square = make(2000, family=family)
+        for format in ("npy", "grid", "line", "jsonl") if family == "magic" else ("grid",):
+            write_squares([square[None]], square.shape, folder / format, format)
+            run = magicenum("check", folder / format, "-f", family, "--json")
+            expect(family, json.loads(run.result)["sum"], 2000 * (2000**2 + 1) // 2)
+            goals.at_most(f"one {family} square of order 2,000, {format}", run.wall, 3)
+
+
+def main() -> None:
+    goals = Goals()
+    with tempfile.TemporaryDirectory() as folder:
+        many_squares(goals, Path(folder))
+        large_squares(goals, Path(folder))
+    goals.finish()
+
+
+if __name__ == "__main__":
+    main()

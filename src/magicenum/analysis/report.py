@@ -1,0 +1,178 @@
+"""What a check finds, for one square and for many."""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import lru_cache
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from magicenum.analysis.lines import MAX_FAILURES, Failure, failures, families_that_hold
+from magicenum.analysis.order4 import DUDENEY_DIAGRAMS, Catalogue
+from magicenum.analysis.values import magnitude, value_kinds
+from magicenum.model.families import FAMILIES, Family
+from magicenum.model.numbers import whole_number
+
+_CELLS_AT_ONCE = 1 << 18
+_FAILURES_SHOWN = 20
+_KINDS = ("normal", "consecutive", "prime", "repeats")
+_sentence = lru_cache(1 << 12)(Failure.__str__)
+
+
+@dataclass(frozen=True, repr=False)
+class Report:
+    """What one square is. It is true if the square belongs to every family that was asked for."""
+
+    order: int
+    sum: int | None
+    """The sum of every row and column, or None if they differ."""
+    normal: bool
+    families: tuple[str, ...]
+    dudeney: str | None
+    frenicle: int | None
+    consecutive: bool
+    least: int
+    prime: bool
+    repeats: bool
+    missing: tuple[str, ...]
+    """The families that were asked for and do not hold."""
+    failures: tuple[Failure, ...]
+
+    def __bool__(self) -> bool:
+        return not self.missing
+
+    def __repr__(self) -> str:
+        return headline(self) + explanation(self, self.failures)
+
+
+def headline(report: Report) -> str:
+    if report.missing:
+        verdict = f"not {' or '.join(report.missing)}"
+    elif report.repeats:
+        verdict = "equal sums with repeated values"
+    else:
+        verdict = "magic" if "magic" in report.families else "semimagic"
+    facts = [f"order {report.order}", *([] if report.sum is None else [f"sum {report.sum}"])]
+    if report.normal:
+        facts.append("normal")
+    elif report.consecutive:
+        facts.append(f"consecutive from {report.least}")
+    elif report.missing or not report.repeats:
+        facts.append("repeated values" if report.repeats else "distinct values")
+    parts = [f"{verdict}: {', '.join(facts + ['all prime'] * report.prime)}"]
+    if report.families:
+        parts.append(f"families: {', '.join(report.families)}")
+    if report.frenicle:
+        parts.append(f"Dudeney type {report.dudeney}, Frénicle no. {report.frenicle}")
+    return "; ".join(parts)
+
+
+def explanation(report: Report, lines: Sequence[Failure]) -> str:
+    """Why the square fails, on indented lines."""
+    reasons = list(map(_sentence, lines[:_FAILURES_SHOWN]))
+    if len(lines) > _FAILURES_SHOWN:
+        reasons.append(f"and {'at least ' * (len(lines) == MAX_FAILURES)}{len(lines) - _FAILURES_SHOWN:,} more")
+    if "bordered" in report.missing and "concentric" in report.families:
+        reasons.append("an inner square does not hold the middle run of the values")
+    return "\n  ".join(["", *reasons])
+
+
+class Reports:
+    """What each of k squares is, as arrays of length k. `reports[i]` is the Report of one.
+
+    ok:        whether the square belongs to every family that was asked for.
+    families:  a boolean array for the name of each family.
+    sum:       0 where rows and columns differ. Likewise `frenicle` is 0 and `dudeney` is "" where there is none.
+    normal, consecutive, least, prime, repeats: as in a Report.
+    """
+
+    def __init__(self, squares: NDArray[Any], wanted: Sequence[Family], catalogue: Callable[[], Catalogue]) -> None:
+        self._squares, self._wanted = squares, wanted
+        self.order = int(squares.shape[1])
+        for family in wanted:
+            family.require_order(self.order)
+        step = max(1, _CELLS_AT_ONCE // self.order**2)
+        parts = [_examine(squares[start : start + step]) for start in range(0, len(squares) or 1, step)]
+        found = {name: np.concatenate([part[name] for part in parts]) for name in parts[0]}
+        self.families: dict[str, NDArray[np.bool_]] = {name: found[name] for name in FAMILIES}
+        self.normal, self.consecutive, self.prime, self.repeats = (found[kind] for kind in _KINDS)
+        self.sum, self.least = found["sum"], found["least"]
+        self.ok = np.ones(len(squares), bool)
+        for family in wanted:
+            self.ok &= self.families[family.name]
+        self.frenicle = np.zeros(len(squares), np.int64)
+        self.dudeney = np.zeros(len(squares), "U4")
+        if self.order == 4 and (listed := self.normal & self.families["magic"]).any():
+            self.frenicle[listed] = catalogue().numbers(squares[listed])
+            self.dudeney = catalogue().types[self.frenicle]
+
+    def __len__(self) -> int:
+        return len(self._squares)
+
+    def __bool__(self) -> bool:
+        return bool(self.ok.all())
+
+    def __getitem__(self, index: int) -> Report:
+        index = range(len(self))[whole_number(index, "The index")]
+        return report_of(self, index, failing_lines(self, index, index + 1).get(index, ()))
+
+    def __iter__(self) -> Iterator[Report]:
+        step = max(1, _CELLS_AT_ONCE // self.order**2)
+        for start in range(0, len(self), step):
+            lines = failing_lines(self, start, start + step)
+            for index in range(start, min(start + step, len(self))):
+                yield report_of(self, index, lines.get(index, ()))
+
+    def __repr__(self) -> str:
+        return "\n".join(f"{name:<14}{count:>9}" for name, count in tally(self).items() if count or name == "squares")
+
+
+def report_of(reports: Reports, index: int, lines: Sequence[Failure] = ()) -> Report:
+    families = tuple(name for name, holds in reports.families.items() if holds[index])
+    return Report(
+        order=reports.order,
+        sum=int(reports.sum[index]) if "semimagic" in families else None,
+        families=families,
+        dudeney=str(reports.dudeney[index]) or None,
+        frenicle=int(reports.frenicle[index]) or None,
+        least=int(reports.least[index]),
+        missing=tuple(family.name for family in reports._wanted if family.name not in families),
+        failures=tuple(lines),
+        **{kind: bool(getattr(reports, kind)[index]) for kind in _KINDS},
+    )
+
+
+def failing_lines(reports: Reports, start: int, stop: int) -> dict[int, list[Failure]]:
+    failing = start + np.flatnonzero(~reports.ok[start:stop])
+    lines = failures(reports._squares[failing], reports._wanted, reports.consecutive[failing])
+    return dict(zip(failing.tolist(), lines, strict=True))
+
+
+def distinct_reports(reports: Reports) -> tuple[list[Report], list[int]]:
+    """The reports that differ in more than their failing lines, and which of them each square has."""
+    key = reports.frenicle.copy()
+    for flags in (*reports.families.values(), *(getattr(reports, kind) for kind in _KINDS)):
+        key = 2 * key + flags
+    for numbers in (reports.sum, reports.least):
+        if (numbers != numbers[0]).any():
+            levels, level = np.unique(numbers, return_inverse=True)
+            key = key * len(levels) + level
+            key = np.unique(key, return_inverse=True)[1]  # Keeps it small.
+    _, first, which = np.unique(key, return_index=True, return_inverse=True)
+    return [report_of(reports, index) for index in first.tolist()], which.tolist()
+
+
+def tally(reports: Reports) -> dict[str, int]:
+    """How many squares have each property."""
+    flags = {"failed": ~reports.ok} | {kind: getattr(reports, kind) for kind in _KINDS} | reports.families
+    types = reports.dudeney[reports.frenicle > 0]
+    flags |= {f"Dudeney {name}": types == name for name in DUDENEY_DIAGRAMS}
+    return {"squares": len(reports)} | {name: int(np.count_nonzero(holds)) for name, holds in flags.items()}
+
+
+def _examine(squares: NDArray[Any]) -> dict[str, NDArray[Any]]:
+    found: dict[str, NDArray[Any]] = families_that_hold(squares) | value_kinds(squares)._asdict()
+    top_rows = squares[:, 0].astype(np.int64 if magnitude(squares) * squares.shape[1] < 2**63 else object)
+    found["sum"] = np.where(found["semimagic"], top_rows.sum(axis=1), 0)
+    return found

@@ -1,0 +1,64 @@
+"""What kind of values a square holds."""
+
+import math
+from functools import cache, lru_cache
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+_SIEVE_BITS = 27
+
+
+class ValueKinds(NamedTuple):
+    consecutive: NDArray[np.bool_]
+    normal: NDArray[np.bool_]
+    prime: NDArray[np.bool_]
+    repeats: NDArray[np.bool_]
+    least: NDArray[Any]
+
+
+def magnitude(squares: NDArray[Any]) -> int:
+    """The greatest absolute value; abs() would overflow at the end of a type's range."""
+    return max(-int(squares.min(initial=0)), int(squares.max(initial=0)))
+
+
+def value_kinds(squares: NDArray[Any]) -> ValueKinds:
+    count, order, _ = squares.shape
+    # NumPy sorts 32 and 64 bits with vector instructions, and narrower types slowly.
+    wide = np.promote_types(squares.dtype, np.int32)
+    ranked = np.sort(squares.reshape(count, order * order).astype(wide, copy=False), axis=1)
+    least, greatest = ranked[:, 0], ranked[:, -1]
+    repeats = (ranked[:, 1:] == ranked[:, :-1]).any(axis=1)
+    consecutive = ~repeats & (greatest - least == order * order - 1)  # A difference that overflows is negative.
+    prime = least >= 2
+    prime[prime] = _all_prime(ranked[prime])
+    return ValueKinds(consecutive, consecutive & (least == 1), prime, repeats, least.copy())
+
+
+def _all_prime(values: NDArray[Any]) -> NDArray[np.bool_]:
+    possible: NDArray[np.bool_] = np.asarray(((values & 1 == 1) | (values == 2)).all(axis=1))
+    if possible.any():
+        values = values[possible]
+        bits = int(values.max()).bit_length()
+        if bits <= _SIEVE_BITS:
+            possible[possible] = _sieve(bits)[values.astype(np.intp)].all(axis=1)
+        else:
+            possible[possible] = [all(map(_is_prime, square)) for square in values.tolist()]
+    return possible
+
+
+@cache
+def _sieve(bits: int) -> NDArray[np.bool_]:
+    prime = np.ones(1 << bits, bool)
+    for factor in range(2, math.isqrt(len(prime)) + 1):
+        if prime[factor]:
+            prime[factor * factor :: factor] = False
+    return prime
+
+
+@lru_cache(1 << 17)
+def _is_prime(value: int) -> bool:
+    from sympy import isprime
+
+    return bool(isprime(value))

@@ -1,0 +1,61 @@
+"""Checking and classifying given squares. Each function takes one square or a (k, n, n) array."""
+
+from functools import cache
+from typing import Any
+
+from numpy.typing import NDArray
+
+from magicenum.analysis import transforms
+from magicenum.analysis.order4 import Catalogue
+from magicenum.analysis.rank import ranks
+from magicenum.analysis.report import Report, Reports
+from magicenum.api.given import given_squares
+from magicenum.model.families import find_families
+from magicenum.model.problem import FamilyLike
+
+
+def check(square: Any, family: FamilyLike = "magic") -> Report | Reports:
+    """What a square is: its sum, its kind of values, its families, and the lines that keep it out of `family`.
+
+    One square gives a Report, and a (k, n, n) array gives Reports. Either is true if `family` holds throughout.
+    """
+    wanted = find_families(family)
+    squares, single = given_squares(square)
+    # Failing lines are worked out on demand, so they must not depend on what the caller does to the array.
+    reports = Reports(squares if single else squares.copy(), wanted, _catalogue)
+    return reports[0] if single else reports
+
+
+def standard_form(square: Any) -> NDArray[Any]:
+    """The lexicographically least rotation or reflection; for a normal square, Frénicle's standard form."""
+    squares, single = given_squares(square)
+    return _like(transforms.standard_forms(squares), single)
+
+
+def images(square: Any) -> NDArray[Any]:
+    """The square turned clockwise 0 to 3 times, then its transpose likewise: (8, n, n), or (k, 8, n, n)."""
+    squares, single = given_squares(square)
+    return _like(transforms.images(squares), single)
+
+
+def complement(square: Any) -> NDArray[Any]:
+    """Each value x replaced by least + greatest − x, which for a normal square is n² + 1 − x."""
+    squares, single = given_squares(square)
+    return _like(transforms.complements(squares), single)
+
+
+def rank(square: Any) -> int | NDArray[Any]:
+    """The rank as a matrix, in exact arithmetic."""
+    squares, single = given_squares(square)
+    return int(ranks(squares)[0]) if single else ranks(squares)
+
+
+def _like(results: NDArray[Any], single: bool) -> NDArray[Any]:
+    return results[0] if single else results
+
+
+@cache
+def _catalogue() -> Catalogue:
+    from magicenum.api.streaming import squares  # Only order 4 needs the search.
+
+    return Catalogue(squares(4, unique=True, sort=True))

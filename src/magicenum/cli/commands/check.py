@@ -1,0 +1,38 @@
+import click
+
+from magicenum.cli.options import family_option, json_option
+from magicenum.cli.reading import reading_options, square_shape
+
+
+@click.command("check")
+@click.argument("file")
+@family_option
+@reading_options
+@click.option("--summary", is_flag=True, help="Only say how many squares have each property.")
+@json_option
+@click.option("-q", "--quiet", is_flag=True, help="Print nothing; the exit status tells.")
+def command(
+    file: str,
+    families: tuple[str, ...],
+    order: int | None,
+    blank: str | None,
+    summary: bool,
+    as_json: bool,
+    quiet: bool,
+) -> None:
+    """Say what each square in FILE is, and which lines fail.
+
+    The exit status is 1 if any square is not magic, or with -f, is not in those families. FILE may be -.
+    """
+    from magicenum.cli.verdicts import Listing, Summary, checked_batches
+
+    printer = (Summary if summary else Listing)(as_json)
+    all_hold = True
+    for reports in checked_batches(file, families or ("magic",), square_shape(order), blank):
+        all_hold &= bool(reports)
+        if not quiet:
+            printer.add(reports)
+    if not quiet:
+        printer.finish()
+    if not all_hold:
+        raise click.exceptions.Exit(1)

@@ -1,0 +1,94 @@
+"""What `check` prints, a batch at a time."""
+
+import json
+import sys
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from functools import lru_cache
+
+import numpy as np
+
+from magicenum.analysis.lines import Failure
+from magicenum.analysis.report import Report, Reports, distinct_reports, explanation, failing_lines, headline, tally
+from magicenum.api.checking import check
+from magicenum.cli.output import print_json, print_table
+from magicenum.formats.read import read_batches, source_name
+from magicenum.model.cells import Shape
+from magicenum.model.errors import InputError
+from magicenum.model.families import find_families
+
+
+def checked_batches(file: str, families: Sequence[str], shape: Shape | None, blank: str | None) -> Iterator[Reports]:
+    find_families(families)  # A misspelt name is refused before any wait for input.
+    count = 0
+    for batch in read_batches(file, shape=shape, blank=blank):
+        if np.ma.is_masked(batch):
+            number = count + 1 + int(np.ma.getmaskarray(batch).any(axis=(1, 2)).argmax())
+            raise InputError(f"Square {number:,} in {source_name(file)} has blanks; `complete` fills them in.")
+        reports = check(batch, families)
+        assert isinstance(reports, Reports)
+        count += len(batch)
+        yield reports
+    if not count:
+        raise InputError(f"There is no square in {source_name(file)}.")
+
+
+class Listing:
+    """A line for each square, with its failing lines below it. The squares are numbered if there are several."""
+
+    def __init__(self, as_json: bool) -> None:
+        self.as_json = as_json
+        self.printed = 0
+        self.held: list[str] = []
+
+    def add(self, reports: Reports) -> None:
+        distinct, which = distinct_reports(reports)
+        texts = [_json_start(report) + "]}" if self.as_json else headline(report) for report in distinct]
+        lines = [texts[index] for index in which]
+        for index, failures in failing_lines(reports, 0, len(reports)).items():
+            if self.as_json:
+                lines[index] = f"{lines[index][:-2]}{', '.join(map(_json_failure, failures))}]}}"
+            else:
+                lines[index] += explanation(distinct[which[index]], failures)
+        self.held += lines
+        if self.as_json:
+            self._print(self.held)
+        elif self.printed + len(self.held) > 1:
+            self._print([f"{number}. {line}" for number, line in enumerate(self.held, self.printed + 1)])
+
+    def finish(self) -> None:
+        self._print(self.held)
+
+    def _print(self, lines: list[str]) -> None:
+        sys.stdout.buffer.write("\n".join([*lines, ""]).encode())
+        sys.stdout.buffer.flush()
+        self.printed += len(lines)
+        self.held = []
+
+
+class Summary:
+    def __init__(self, as_json: bool) -> None:
+        self.as_json = as_json
+        self.counts: Counter[str] = Counter()
+
+    def add(self, reports: Reports) -> None:
+        self.counts.update(tally(reports))
+
+    def finish(self) -> None:
+        if self.as_json:
+            print_json(self.counts)
+        else:
+            first, *others = ((name, str(count)) for name, count in self.counts.items() if count)
+            print_table(first, others, "<>")
+
+
+@lru_cache(1 << 12)
+def _json_start(report: Report) -> str:
+    """The record as far as the opening bracket of its failures, which are last."""
+    return json.dumps(vars(report)).removesuffix("]}")
+
+
+@lru_cache(1 << 12)
+def _json_failure(failure: Failure) -> str:
+    expected = failure.expected if isinstance(failure.expected, int) else f'"{failure.expected}"'
+    return f'{{"line": "{failure.line}", "sum": {failure.sum}, "expected": {expected}}}'

@@ -1,0 +1,64 @@
+import json
+
+import numpy as np
+import pytest
+from famous import the_880
+
+LO_SHU = "8 1 6/3 5 7/4 9 2\n"
+SLIP = "4 3 8/9 5 3/2 7 6\n"
+
+
+def test_one_square(cli):
+    line = "magic: order 3, sum 15, normal; families: semimagic, magic, associative\n"
+    assert cli("check", "-", stdin=LO_SHU) == (0, line, "")
+
+
+def test_failing_lines_are_listed_under_their_square(cli):
+    status, out, _ = cli("check", "-", stdin=LO_SHU + SLIP + "1 1/1 1")
+    assert status == 1
+    assert out.splitlines()[1:4] == [
+        "2. not magic: order 3, repeated values",
+        "  row 2 sums to 17, not 15",
+        "  column 3 sums to 17, not 15",
+    ]
+    assert out.splitlines()[4].startswith("3. equal sums with repeated values: order 2")
+    assert cli("check", "-", "--quiet", stdin=SLIP) == (1, "", "")
+
+
+def test_families_decide_the_status(cli):
+    semimagic = "1 5 9/6 7 2/8 3 4"
+    assert [cli("check", "-", *asked, stdin=semimagic).status for asked in ((), ("-f", "semimagic"))] == [1, 0]
+    assert cli("check", "-", "-f", "associative", "-f", "pandiagonal", stdin=LO_SHU).out.startswith("not pandiagonal:")
+
+
+def test_json(cli):
+    shifted = "9 2 7/4 6 8/5 10 3\n"
+    records = [json.loads(line) for line in cli("check", "-", "--json", stdin=LO_SHU + SLIP + shifted).out.splitlines()]
+    assert [(record["sum"], record["normal"]) for record in records] == [(15, True), (None, False), (18, False)]
+    assert records[1]["failures"][0] == {"line": "row 2", "sum": 17, "expected": 15}
+    assert records[0]["dudeney"] is records[0]["frenicle"] is None
+
+
+def test_the_880_from_a_file(cli, tmp_path):
+    np.save(tmp_path / "all.npy", the_880())
+    records = map(json.loads, cli("check", tmp_path / "all.npy", "--json").out.splitlines())
+    assert [record["frenicle"] for record in records] == list(range(1, 881))
+    counts = json.loads(cli("check", tmp_path / "all.npy", "--summary", "--json").out)
+    assert (counts["squares"], counts["failed"], counts["Dudeney VI"]) == (880, 0, 304)
+
+
+@pytest.mark.parametrize(
+    ("arguments", "text", "message"),
+    [
+        ((), "", "There is no square in standard input."),
+        ((), LO_SHU + "8 _ 6/3 5 7/4 9 2", "Square 2 in standard input has blanks"),
+        ((), "8 1 6\n3 5\n4 9 2", "In standard input, line 2:"),
+        (("-f", "franklin"), LO_SHU, "not for order 3"),
+        (("-f", "magik"), LO_SHU, "did you mean 'magic'?"),
+        (("--order", 4), LO_SHU, "do not make a 4×4 grid"),
+        (("--order", 0), LO_SHU, "at least 1"),
+    ],
+)
+def test_bad_input(cli, arguments, text, message):
+    status, _, err = cli("check", "-", *arguments, stdin=text)
+    assert status == 2 and message in err and err.count("\n") == 1
