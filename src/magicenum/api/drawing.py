@@ -1,0 +1,54 @@
+"""Drawing squares."""
+
+from collections.abc import Iterable, Iterator
+from itertools import chain, islice
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from magicenum.api.given import given_squares
+from magicenum.formats.draw import MAX_SQUARES, Svg, pages_of, picture_kind, write_picture
+from magicenum.formats.draw.svg import svg_text
+from magicenum.formats.files import PathLike
+from magicenum.model.numbers import whole_number
+
+
+def draw(
+    square: Any,
+    path: PathLike | None = None,
+    *,
+    style: str = "numbers",
+    title: str | None = None,
+    sums: bool | None = None,
+    columns: int | None = None,
+    limit: int | None = None,
+) -> str | None:
+    """Draw a square, or a numbered sheet of several, with blanks left empty.
+
+    path:    an .svg file; or, with the plot extra, .png or .pdf (A4 pages). Without one the SVG is returned.
+    style:   "numbers", "heat", "path" (from the least value to the greatest) or "pairs" (complements joined).
+    sums:    show the line sums of squares that have no blanks; by default only the numbers style does.
+    columns: how many squares stand side by side.
+    limit:   draw only the first so many.
+    """
+    kind = picture_kind(path)
+    columns = None if columns is None else whole_number(columns, "The number of columns", least=1)
+    limit = None if limit is None else min(whole_number(limit, "The limit", least=1), MAX_SQUARES + 1)
+    pages = pages_of(islice(_each(square), limit), style, "" if title is None else str(title), sums, columns, kind)
+    if path is None:
+        return Svg(svg_text(pages[0]))
+    write_picture(pages, path, kind)
+    return None
+
+
+def _each(given: Any) -> Iterable[NDArray[Any]]:
+    """The squares one by one, since a list or a stream may hold batches, or squares of several orders."""
+    several = isinstance(given, Iterator) or (isinstance(given, list | tuple) and all(map(_is_grid, given[:1])))
+    return chain.from_iterable(given_squares(part, blanks=True)[0] for part in (given if several else [given]))
+
+
+def _is_grid(item: Any) -> bool:
+    if isinstance(item, list | tuple):
+        return bool(item) and isinstance(item[0], list | tuple | np.ndarray)
+    return np.ndim(item) > 1

@@ -1,0 +1,60 @@
+"""Panels laid out on pages, under a title."""
+
+import math
+import re
+import textwrap
+import unicodedata
+
+from magicenum.formats.draw import scene
+from magicenum.formats.draw.scene import Label, Page, Panel, Shape
+
+A4 = (794, 1123)
+_MARGIN, _GAP, _CAPTION = 24, 32, 26
+_PRINT_MARGIN = 56
+_NOT_TEXT = re.compile(r"[\x00-\x1f\x7f-\x9f\ud800-\udfff\ufffe\uffff]")  # XML allows few of these.
+
+
+def lay_out(panels: list[Panel], title: str, columns: int | None, paged: bool) -> list[Page]:
+    """One page that fits its contents, or pages shaped like A4. Several panels are numbered."""
+    title = " ".join(_NOT_TEXT.sub(" ", title).split())
+    caption = _CAPTION if len(panels) > 1 else 0
+    step_x = max(panel.width for panel in panels) + _GAP
+    step_y = max(panel.height for panel in panels) + _GAP + caption
+    across = max(1, int((A4[0] - 2 * _PRINT_MARGIN + _GAP) // step_x))
+    # A long sheet grows in both directions, to about the shape of upright paper.
+    upright = round(math.sqrt(len(panels) * step_y / step_x * A4[0] / A4[1]))
+    columns = min(len(panels), columns or (across if paged else max(across, upright)))
+    content = columns * step_x - _GAP
+    width = max(A4[0], content * A4[0] / (A4[0] - 2 * _PRINT_MARGIN)) if paged else content + 2 * _MARGIN
+    width = max(width, 280 if title else 0)
+    margin = width * _PRINT_MARGIN / A4[0] if paged else _MARGIN
+    heading = _heading(title, width - 2 * margin)
+    top = margin + heading.height
+    rows = math.ceil(len(panels) / columns)
+    if paged:
+        rows = max(1, int((width * A4[1] / A4[0] - top - margin + _GAP) // step_y))
+    height = max(top + rows * step_y - _GAP + margin, width * A4[1] / A4[0] if paged else 0)
+    pages = []
+    for index, panel in enumerate(panels):
+        row, column = divmod(index % (rows * columns), columns)
+        if not row and not column:
+            pages.append(Page(width, height, title, [(margin, margin, heading)] if title else []))
+        number = [_caption(index + 1)] if caption else []
+        x, y = (width - content) / 2 + column * step_x, top + caption + row * step_y
+        pages[-1].panels.append((x, y, panel._replace(shapes=[*panel.shapes, *number])))
+    return pages
+
+
+def _caption(number: int) -> Label:
+    text = f"No. {number}"
+    return Label(len(text) * 3.6, -13, 13, scene.FAINT, text)
+
+
+def _heading(title: str, width: float) -> Panel:
+    size = max(18, width / 32)
+    wide = any(unicodedata.east_asian_width(letter) in "WF" for letter in title)
+    lines = textwrap.wrap(title, int(width / (size * (1 if wide else scene.LETTER_WIDTH))))
+    shapes: list[Shape] = [
+        Label(width / 2, size * (0.5 + 1.3 * index), size, scene.INK, line) for index, line in enumerate(lines)
+    ]
+    return Panel(width, size * (1.3 * len(lines) + 0.6) if lines else 0, shapes)
