@@ -159,6 +159,14 @@ def test_a_square_in_running_order_is_not_a_heading():
     assert read(text) == read(text, shape=(3, 3)) == [[[1, 2, 3], [4, 5, 6], [7, 8, 9]]] + [LO_SHU] * 9
 
 
+@pytest.mark.parametrize("copies", [1, 2, 40])
+def test_squares_whose_lines_also_make_equal_columns(copies):
+    square = np.array(DURER)
+    turned = [np.rot90(side, turns) for side in (square, 17 - square.T) for turns in range(4)]
+    squares = np.array([*turned, *(17 - each for each in turned)] * copies)
+    assert read(text_of(squares.reshape(-1, 16))) == squares.tolist()
+
+
 def test_sixteen_lines_of_sixteen():
     sixteen, large = all_of_order_4()[::440], make(16)
     assert read(text_of(sixteen.reshape(16, 16))) == sixteen.tolist()

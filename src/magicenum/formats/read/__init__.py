@@ -26,7 +26,7 @@ __all__ = ["Blank", "Source", "read_batches", "read_clues", "source_name"]
 Blank = int | str | None
 """One more mark for a blank, such as 0 or "x"; "none" for no more than the usual ones."""
 
-_CELLS_AT_ONCE = 1 << 15
+_CELLS_AT_ONCE = 1 << 19
 
 
 def read_batches(

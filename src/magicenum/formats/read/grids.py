@@ -158,18 +158,17 @@ def _lines_are_squares(rows: list[Row], side: int, single: bool) -> bool:
     first = _array([row.cells for row in rows[:width]])
     as_lines = 2 * sum(map(_is_semimagic, first)) >= len(first)
     as_rows = height >= width and _is_semimagic(first.ravel())
-    if as_lines != as_rows:
-        return as_lines
-    if not as_lines:
-        # Small squares use the same few values again and again, and a large one does not.
-        given = np.sort(np.ma.compressed(first))
-        distinct = len(given) and 1 + int(np.count_nonzero(given[1:] != given[:-1]))
-        varied = 4 * distinct >= 3 * len(given)
-        if height == width and varied:
-            return False
-        if height != width and not (varied and distinct > width and 2 * height > width):
+    # Small squares use the same few values again and again, and a large one does not.
+    given = np.sort(np.ma.compressed(first))
+    distinct = len(given) and 1 + int(np.count_nonzero(given[1:] != given[:-1]))
+    varied = 4 * distinct >= 3 * len(given)
+    if as_lines:
+        # The images of one square can have equal sums down the columns too, so those count only with varied values.
+        if not (as_rows and varied and height % width == 0):
             return True
-    elif height % width:
+    elif sum((height == width, as_rows, varied)) >= 2:
+        return False
+    elif height != width and not as_rows and not (varied and distinct > width and 2 * height > width):
         return True
     raise _ambiguous(rows, width, side)
 

@@ -14,7 +14,7 @@ from magicenum.model.cells import Shape
 from magicenum.model.errors import InputError
 
 SIGNATURE = b"\x93NUMPY"
-_CELLS_AT_ONCE = 1 << 18
+_CELLS_AT_ONCE = 1 << 20
 _BYTES_AT_ONCE = 1 << 24
 
 
