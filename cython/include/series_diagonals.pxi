@@ -5,6 +5,9 @@ cdef enum:
     BLOCK = 256
     CLIQUES = 150
 
+# From a bit for each of a clique's members a, b, c, d to a bit for each of its pairs ab, ac, ad, bc, bd, cd.
+cdef uint8_t[16] PAIRS_AMONG = [0, 0, 0, 1, 0, 2, 8, 11, 0, 4, 16, 21, 32, 38, 56, 63]
+
 # What turns a match, (row partition << 16) + column partition, into a square. The AND of the two partitions' quads
 # leaves one bit for each inner cell, and the hash of that bit indexes `inner_values` and `terms`.
 cdef struct Cells:
@@ -18,8 +21,6 @@ cdef struct Block:
     Lanes upper[25][8]  # [5a + b][group of 32 squares]: row 1's term in column a plus row 2's in column b
     Lanes lower[25][8]  # the same for rows 3 and 4
     Lanes magic[120]  # the squares in which a permutation is magic: square 32g + k is bit g of byte k
-    Lanes paired[CLIQUES + 1]  # the squares that have a pair of diagonals in a clique
-    uint32_t labels[8 * CLIQUES + 8]
     uint32_t hits[CLIQUES * BLOCK + 8]
 
 
@@ -105,7 +106,7 @@ cdef void sum_rows(Block* block, const Cells* cells, const uint32_t* matches) no
 
 
 cdef void find_magic(Block* block, const uint8_t* splits) noexcept nogil:
-    cdef Lanes ab_cd, ab_dc, ba_cd, ba_dc
+    cdef Lanes ab_cd, ab_dc, ba_cd, ba_dc, w, x, y, z
     cdef const Lanes* ab
     cdef const Lanes* ba
     cdef const Lanes* cd
@@ -116,8 +117,9 @@ cdef void find_magic(Block* block, const uint8_t* splits) noexcept nogil:
         cd, dc = block.lower[splits[i + 2]], block.lower[splits[i + 3]]
         ab_cd = ab_dc = ba_cd = ba_dc = splat(0)
         for group in range(8):
-            ab_cd, ab_dc = shift_in_equal(ab_cd, ab[group], cd[group]), shift_in_equal(ab_dc, ab[group], dc[group])
-            ba_cd, ba_dc = shift_in_equal(ba_cd, ba[group], cd[group]), shift_in_equal(ba_dc, ba[group], dc[group])
+            w, x, y, z = load_once(ab + group), load_once(ba + group), load_once(cd + group), load_once(dc + group)
+            ab_cd, ab_dc = shift_in_equal(ab_cd, w, y), shift_in_equal(ab_dc, w, z)
+            ba_cd, ba_dc = shift_in_equal(ba_cd, x, y), shift_in_equal(ba_dc, x, z)
         block.magic[i], block.magic[i + 1], block.magic[i + 2], block.magic[i + 3] = ab_cd, ab_dc, ba_cd, ba_dc
 
 
@@ -130,21 +132,25 @@ cdef void drop_padding(Block* block, int count) noexcept nogil:
         block.magic[i] = block.magic[i] & load(real)
 
 
-cdef int64_t count_pairs(Block* block, const uint8_t* cliques) noexcept nogil:
-    cdef Lanes a, b, c, d, within, across, rare
-    cdef int64_t extra = 0
-    cdef int i
-    for i in range(CLIQUES):
-        a, b = block.magic[cliques[4 * i]], block.magic[cliques[4 * i + 1]]
-        c, d = block.magic[cliques[4 * i + 2]], block.magic[cliques[4 * i + 3]]
-        within, across = (a & b) | (c & d), (a | b) & (c | d)
-        block.paired[i] = within | across
-        if overlap(within, across):  # Three of a clique make three pairs, and all four make six.
-            rare = within & across
-            extra += 2 * count_bits(&rare, 1)
-            rare = a & b & c & d
-            extra += 3 * count_bits(&rare, 1)
-    return count_bits(block.paired, CLIQUES) + extra
+cdef inline Lanes magic_at(const Block* block, uint16_t offset) noexcept nogil:
+    return load_once(<const Lanes*>(<const char*>block.magic + offset))
+
+
+cdef int count_pairs(const Block* block, const uint16_t* clique) noexcept nogil:
+    cdef Lanes a, b, c, d, within, across, counts
+    cdef int centre, i, found = 0
+    for centre in range(5):
+        counts = splat(0)
+        for i in range(CLIQUES // 5):
+            a, b = magic_at(block, clique[0]), magic_at(block, clique[1])
+            c, d = magic_at(block, clique[2]), magic_at(block, clique[3])
+            clique += 4
+            within, across = (a & b) | (c & d), (a | b) & (c | d)
+            counts = tally(counts, within | across)
+            if overlap(within, across):  # Rare: three of a clique make three pairs, and all four make six.
+                found += 2 * sum_bytes(tally(splat(0), within & across)) + 3 * sum_bytes(tally(splat(0), a & b & c & d))
+        found += sum_bytes(counts)
+    return found
 
 
 cdef inline int write_square(Outbox* outbox, const Cells* cells, uint32_t match, const uint8_t* layout) except -1 nogil:
@@ -157,20 +163,28 @@ cdef inline int write_square(Outbox* outbox, const Cells* cells, uint32_t match,
 
 
 cdef int write_pairs(
-    Outbox* outbox, Block* block, const Cells* cells, const uint32_t* matches, const uint8_t* cliques,
+    Outbox* outbox, Block* block, Queue* queue, const Cells* cells, const uint32_t* matches, const uint16_t* cliques,
     const uint8_t* layouts,
 ) except -1 nogil:
-    cdef const uint8_t* magic = <const uint8_t*>block.magic
-    cdef const uint8_t* clique
-    cdef uint32_t hit, byte, group, a, b, c, d, pairs
-    cdef int i, hits = list_bits(block.paired, CLIQUES, 0, block.labels, block.hits)
-    for i in range(hits):
+    cdef Lanes a, b, c, d
+    cdef const uint8_t* magic
+    cdef const uint16_t* clique
+    cdef size_t i, queued = 0
+    cdef uint32_t hit, byte, group, members, pairs
+    cdef int found = 0
+    for i in range(<size_t>CLIQUES):
+        clique = cliques + 4 * i
+        a, b = magic_at(block, clique[0]), magic_at(block, clique[1])
+        c, d = magic_at(block, clique[2]), magic_at(block, clique[3])
+        queued = enqueue(queue, queued, (a & b) | (c & d) | ((a | b) & (c | d)), splat(i << 8), 5)
+    for i in range(<size_t>list_bits(queue, queued, block.hits)):
         hit = block.hits[i]
-        clique, byte, group = cliques + 4 * (hit >> 16), hit >> 3 & 31, hit & 7
-        a, b = magic[32 * clique[0] + byte] >> group & 1, magic[32 * clique[1] + byte] >> group & 1
-        c, d = magic[32 * clique[2] + byte] >> group & 1, magic[32 * clique[3] + byte] >> group & 1
-        pairs = a * (b + 2 * c + 4 * d) + b * (8 * c + 16 * d) + 32 * (c & d)  # a bit each for ab, ac, ad, bc, bd, cd
+        clique, byte, group = cliques + 4 * (hit >> 8), hit >> 3 & 31, hit & 7
+        magic = <const uint8_t*>block.magic + byte
+        members = magic[clique[0]] | magic[clique[1]] << 8 | magic[clique[2]] << 16 | <uint32_t>magic[clique[3]] << 24
+        pairs = PAIRS_AMONG[(members >> group & 0x01010101U) * 0x10204080U >> 28]
         while pairs:
-            write_square(outbox, cells, matches[32 * group + byte], layouts + 32 * (6 * (hit >> 16) + lowest_bit(pairs)))
+            write_square(outbox, cells, matches[32 * group + byte], layouts + 32 * (6 * (hit >> 8) + lowest_bit(pairs)))
             pairs &= pairs - 1
-    return 0
+            found += 1
+    return found

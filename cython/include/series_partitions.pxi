@@ -14,12 +14,12 @@ cdef struct SeriesThrough:
 cdef struct Line:
     int head  # its value on the cross, counted from 0
     int size
-    uint32_t quads[QUAD_ROOM + 8]
+    uint32_t quads[QUAD_ROOM + 32]  # padded with quads that fit nothing
 
 cdef struct Side:
     Line lines[4]
     int size
-    # A byte for each of the first three lines: the place of its quad in its list.
+    # A partition has a byte for each of the first three lines: the place of its quad in its list.
     uint32_t places[PARTITION_ROOM + 8]
 
 
@@ -40,18 +40,28 @@ cdef void find_quads(Line* line, const SeriesThrough* through, uint32_t cross) n
             masks = (masks & below) | (masks >> 1 & ~below)
             gaps = (gaps & (gaps - 1)) >> 1
         store(line.quads + i, masks)
-    store(line.quads + size, splat(0xFFFFFFFFU))
+    memset(line.quads + size, 255, 32 * sizeof(uint32_t))
     line.size = size
 
 
-cdef void find_partitions(Side* side, const SeriesThrough* through, uint32_t heads, uint32_t cross) noexcept nogil:
+cdef inline uint32_t disjoint_quads(const Line* line, int first, uint32_t quad) noexcept nogil:
+    """A bit for each of the line's 32 quads from `first` on, set if it has no value of this quad."""
+    cdef uint32_t fitting = 0
+    cdef int i
+    for i in range(4):
+        fitting |= top_bits(is_zero(load(&line.quads[first + 8 * i]) & splat(quad))) << 8 * i
+    return fitting
+
+
+cdef void find_partitions(
+    Side* side, Queue* queue, const SeriesThrough* through, uint32_t heads, uint32_t cross
+) noexcept nogil:
     """List the ways to give each of the four `heads` a quad of its own."""
-    cdef uint32_t pair_quads[QUAD_ROOM * QUAD_ROOM]
-    cdef uint32_t pair_places[QUAD_ROOM * QUAD_ROOM]
+    cdef uint32_t beside_second[QUAD_ROOM]
     cdef Line* lines = side.lines
-    cdef Lanes quads, places
-    cdef unsigned fits
-    cdef int i, j, pairs = 0, size = 0
+    cdef Lanes beside_third, third, firsts
+    cdef size_t queued = 0
+    cdef int i, j, first
     for i in range(4):
         lines[i].head = lowest_bit(heads)
         heads &= heads - 1
@@ -61,24 +71,18 @@ cdef void find_partitions(Side* side, const SeriesThrough* through, uint32_t hea
             if lines[j].size < lines[j - 1].size:
                 lines[j], lines[j - 1] = lines[j - 1], lines[j]
 
-    for j in range(0, lines[1].size, 8):
-        quads = load(lines[1].quads + j)
-        places = ((load(WORD_STARTS) >> 5) + splat(j)) << 8
-        for i in range(lines[0].size):
-            fits = top_bits(is_zero(quads & splat(lines[0].quads[i])))
-            pack(pair_quads + pairs, quads | splat(lines[0].quads[i]), fits)
-            pack(pair_places + pairs, places | splat(i), fits)
-            pairs += popcount(fits)
-    store(pair_quads + pairs, splat(0xFFFFFFFFU))
-
-    for j in range(0, pairs, 8):
-        quads, places = load(pair_quads + j), load(pair_places + j)
+    # For every two quads of lines 1 and 2, a word holds the quads of line 0 that fit beside them.
+    memset(beside_second, 0, sizeof(beside_second))
+    for first in range(0, lines[0].size, 32):
+        for j in range(lines[1].size):
+            beside_second[j] = disjoint_quads(lines, first, lines[1].quads[j])
         for i in range(lines[2].size):
-            fits = top_bits(is_zero(quads & splat(lines[2].quads[i])))
-            pack(side.places + size, places, fits)
-            size += popcount(fits)
-            places = places + splat(1 << 16)
-    side.size = size
+            third = splat(lines[2].quads[i])
+            beside_third = splat(disjoint_quads(lines, first, lines[2].quads[i]))
+            for j in range(0, lines[1].size, 8):
+                firsts = load(&beside_second[j]) & beside_third & is_zero(load(&lines[1].quads[j]) & third)
+                queued = enqueue(queue, queued, firsts, splat(i << 16 | j << 8 | first), 8)
+    side.size = list_bits(queue, queued, side.places)
 
 
 cdef inline uint64_t quads_of(const Side* side, int partition) noexcept nogil:
@@ -88,3 +92,24 @@ cdef inline uint64_t quads_of(const Side* side, int partition) noexcept nogil:
     cdef uint64_t second = side.lines[1].quads[places >> 8 & 255]
     cdef uint64_t third = side.lines[2].quads[places >> 16]
     return first | second << 16 | third << 32 | (first ^ second ^ third ^ 0xFFFF) << 48
+
+
+cdef void keep_by_complement(Side* side, int part) noexcept nogil:
+    """Keep the partitions that come before their complements (part -1), or tie with them (0), judged by one quad.
+
+    The cross's two lines must be their own complements. Then so is the set of heads, and of inner values.
+    """
+    cdef uint32_t mirrored[QUAD_ROOM]
+    cdef uint32_t quad, places
+    cdef int i, value, partner = 1, kept = 0
+    while side.lines[partner].head != 24 - side.lines[0].head:
+        partner += 1
+    for i in range(side.lines[0].size):
+        mirrored[i] = 0
+        for value in range(16):
+            mirrored[i] |= (side.lines[0].quads[i] >> value & 1) << (15 - value)
+    for i in range(side.size):
+        places, quad = side.places[i], quads_of(side, i) >> 16 * partner & 0xFFFF
+        side.places[kept] = places
+        kept += (quad > mirrored[places & 255]) - (quad < mirrored[places & 255]) == part
+    side.size = kept

@@ -6,7 +6,7 @@ and column 0. Those go through the diagonal stage in blocks, with hardly a branc
 """
 from libc.stdint cimport uint16_t
 from libc.stdlib cimport free, malloc
-from libc.string cimport memmove, memset
+from libc.string cimport memcpy, memmove, memset
 
 from basics cimport address, lowest_bit, stopped
 from lanes cimport add_bytes, equal, prepare_lanes, subtract_bytes
@@ -20,24 +20,24 @@ prepare_lanes()
 
 cdef enum:
     MIDDLE = 4096  # the bit of the value 13
+    WHOLE = 1  # the part of a cross that `keep_by_complement` is not asked for
 
 cdef struct Work:
     Cells cells
     Block block
-    Lanes matched[PARTITION_ROOM + 1]
-    uint32_t labels[8 * PARTITION_ROOM + 8]
+    Lanes meets[3][QUAD_ROOM]
+    Queue queue
     Side sides[2]
     Outbox outbox
     uint32_t matches[(PARTITION_ROOM + 2) * BLOCK]
 
 
-cdef void match_block(Lanes* matched, const Side* rows, const uint64_t* column_quads, int count) noexcept nogil:
-    """Set matched[r] to those of `count` column partitions that complete row partition r."""
+cdef void find_meetings(Work* work, const Side* rows, const uint64_t* column_quads, int count) noexcept nogil:
+    """Set meets[i][j] to those of `count` column partitions that the jth quad of row i meets in every column."""
     cdef uint8_t spellings[4][BLOCK]
     cdef Lanes planes[32]  # planes[v] and planes[16 + v] spell, in two bits, the column that holds inner value v
-    cdef Lanes meets[3][QUAD_ROOM]
     cdef Lanes plane, low, high, low_b, high_b, low_c, high_c
-    cdef uint32_t quad, spelling, places, word
+    cdef uint32_t quad, spelling, word
     cdef int i, j, part, a, b, c, d
     memset(spellings, 0, sizeof(spellings))  # All in one column: the padding matches nothing.
     for i in range(count):
@@ -62,11 +62,32 @@ cdef void match_block(Lanes* matched, const Side* rows, const uint64_t* column_q
             low_b, high_b = planes[a] ^ planes[b], planes[16 + a] ^ planes[16 + b]
             low_c, high_c = planes[a] ^ planes[c], planes[16 + a] ^ planes[16 + c]
             low, high = low_b ^ planes[c] ^ planes[d], high_b ^ planes[16 + c] ^ planes[16 + d]
-            meets[i][j] = ((low_b & high_c) ^ (high_b & low_c)) & ~(low | high)
+            work.meets[i][j] = ((low_b & high_c) ^ (high_b & low_c)) & ~(low | high)
 
-    for i in range(rows.size):
-        places = rows.places[i]
-        matched[i] = meets[0][places & 255] & meets[1][places >> 8 & 255] & meets[2][places >> 16]
+
+cdef inline Lanes completions(const Work* work, const Side* rows, size_t partition) noexcept nogil:
+    cdef size_t places = rows.places[partition]
+    return work.meets[0][places & 255] & work.meets[1][places >> 8 & 255] & work.meets[2][places >> 16]
+
+
+cdef int count_matches(const Work* work, const Side* rows) noexcept nogil:
+    cdef Lanes counts
+    cdef int first, i, found = 0
+    for first in range(0, rows.size, 31):
+        counts = splat(0)
+        for i in range(first, min(first + 31, rows.size)):
+            counts = tally(counts, completions(work, rows, i))
+        found += sum_bytes(counts)
+    return found
+
+
+cdef int list_matches(Work* work, const Side* rows, int first, uint32_t* matches) noexcept nogil:
+    cdef Lanes label = splat(first)
+    cdef size_t i, queued = 0
+    for i in range(<size_t>rows.size):
+        queued = enqueue(&work.queue, queued, completions(work, rows, i), label, 5)
+        label = label + splat(1 << 16)
+    return list_bits(&work.queue, queued, matches)
 
 
 cdef class Crosses:
@@ -75,9 +96,9 @@ cdef class Crosses:
     cdef SeriesThrough through[25]
     cdef bint diagonals_count
     cdef uint8_t splits[120]
-    cdef uint8_t cliques[4 * CLIQUES]
+    cdef uint16_t cliques[4 * CLIQUES]
 
-    def __init__(self, series, bint diagonals, bytes splits, bytes cliques):
+    def __init__(self, series, bint diagonals, bytes splits, cliques):
         cdef uint32_t mask
         cdef int value
         for mask in series:
@@ -87,9 +108,9 @@ cdef class Crosses:
                     self.through[value].size += 1
         self.diagonals_count = diagonals
         memcpy(self.splits, <const char*>splits, sizeof(self.splits))
-        memcpy(self.cliques, <const char*>cliques, sizeof(self.cliques))
+        memcpy(self.cliques, address(cliques), sizeof(self.cliques))
 
-    def search(self, uint32_t row, columns, stop, deliver, bytes layouts):
+    def search(self, uint32_t row, columns, int part, stop, deliver, bytes layouts):
         """Count, and perhaps deliver, the squares whose cross is `row` and one of the array `columns`."""
         cdef const uint32_t* column = <const uint32_t*>address(columns)
         cdef const char* flag = <const char*>address(stop)
@@ -105,20 +126,24 @@ cdef class Crosses:
             with nogil:
                 for i in range(count):
                     if row & column[i] == MIDDLE and not stopped(flag):
-                        found += self.search_cross(work, row, column[i], layout)
+                        found += self.search_cross(work, row, column[i], part, layout)
                 send(&work.outbox)
             return found
         finally:
             free(memory)
 
-    cdef int64_t search_cross(self, Work* work, uint32_t row, uint32_t column, const uint8_t* layouts) except -1 nogil:
+    cdef int64_t search_cross(
+        self, Work* work, uint32_t row, uint32_t column, int part, const uint8_t* layouts
+    ) except -1 nogil:
         cdef Side* rows = &work.sides[0]
         cdef Side* columns = &work.sides[1]
         cdef bint needs_cells = self.diagonals_count or work.outbox.deliver != NULL
         cdef int64_t found = 0
         cdef int i, first, held = 0, done
-        find_partitions(rows, self.through, column ^ MIDDLE, row | column)
-        find_partitions(columns, self.through, row ^ MIDDLE, row | column)
+        find_partitions(rows, &work.queue, self.through, column ^ MIDDLE, row | column)
+        find_partitions(columns, &work.queue, self.through, row ^ MIDDLE, row | column)
+        if part != WHOLE:
+            keep_by_complement(rows, part)
         if rows.size > columns.size:  # The longer list fills the lanes better.
             rows, columns = columns, rows
         for i in range(columns.size):
@@ -127,11 +152,11 @@ cdef class Crosses:
             describe_cells(&work.cells, rows, columns, row | column)
 
         for first in range(0, columns.size, 256):
-            match_block(work.matched, rows, &work.cells.column_quads[first], min(256, columns.size - first))
+            find_meetings(work, rows, &work.cells.column_quads[first], min(256, columns.size - first))
             if not needs_cells:
-                found += count_bits(work.matched, rows.size)
+                found += count_matches(work, rows)
                 continue
-            held += list_bits(work.matched, rows.size, first, work.labels, &work.matches[held])
+            held += list_matches(work, rows, first, &work.matches[held])
             done = held - held % BLOCK
             for i in range(0, done, 256):
                 found += self.finish(work, &work.matches[i], BLOCK, layouts)
@@ -144,7 +169,6 @@ cdef class Crosses:
 
     cdef int64_t finish(self, Work* work, const uint32_t* matches, int count, const uint8_t* layouts) except -1 nogil:
         """Take a block of semi-magic squares through the diagonal stage, if there is one."""
-        cdef int64_t found
         cdef int i
         if not self.diagonals_count:
             for i in range(count):
@@ -154,7 +178,6 @@ cdef class Crosses:
         find_magic(&work.block, self.splits)
         if count < BLOCK:
             drop_padding(&work.block, count)
-        found = count_pairs(&work.block, self.cliques)
         if work.outbox.deliver:
-            write_pairs(&work.outbox, &work.block, &work.cells, matches, self.cliques, layouts)
-        return found
+            return write_pairs(&work.outbox, &work.block, &work.queue, &work.cells, matches, self.cliques, layouts)
+        return count_pairs(&work.block, self.cliques)

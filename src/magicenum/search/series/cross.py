@@ -11,7 +11,9 @@ from magicenum.search.series.listing import complement, ranked_series
 
 ORDER = 5
 MIDDLE = 1 << 12
-COLUMNS_PER_PIECE = 20
+COLUMNS_PER_PIECE = 24
+LESSER, TIED, WHOLE = -1, 0, 1
+"""Parts of a cross: the squares whose rows come before their complement's, those that tie, and all of them."""
 SECONDS = {"magic": 1.1, "semimagic": 0.4}
 
 Permutation = tuple[int, ...]
@@ -39,8 +41,8 @@ class CrossSearch:
         self._lines = array("I", twins + [mask for mask in through if complement(mask, ORDER) == mask])
         self._diagonals = diagonals
         splits = bytes(5 * x + y for a, b, c, d in SPLITS for x, y in ((a, b), (b, a), (c, d), (d, c)))
-        place = {permutation: index for index, permutation in enumerate(PERMUTATIONS)}
-        cliques = bytes(place[permutation] for clique in _cliques() for permutation in clique)
+        offset = {permutation: 32 * index for index, permutation in enumerate(PERMUTATIONS)}
+        cliques = array("H", (offset[permutation] for clique in _cliques() for permutation in clique))
         self._kernel = _native.load("series_cross", variant).Crosses(series, diagonals, splits, cliques)
 
     def seconds(self) -> float:
@@ -49,20 +51,21 @@ class CrossSearch:
     def pieces(self) -> Iterator[Piece]:
         """Of a cross and its complement, the one whose row is the first of its twins stands for both."""
         for row in range(0, self._twins, 2):
-            yield Piece((row, row + 1, row + 2))
-            yield from self._runs(row, row + 2, mirrored=True)
-        for row in range(self._twins, len(self._lines)):
-            yield from self._runs(row, row + 1, mirrored=False)
+            yield Piece((row, row + 1, row + 2, WHOLE))
+            yield from self._runs(row, row + 2, WHOLE, mirrored=True)
+        for row in range(self._twins, len(self._lines)):  # These crosses are their own complements.
+            yield from self._runs(row, row + 1, LESSER, mirrored=True)
+            yield from self._runs(row, row + 1, TIED, mirrored=False)
 
     def search(self, prefix: tuple[int, ...], stop: bytearray, deliver: Callable[[bytearray], object] | None) -> int:
-        row, first, end = prefix
+        row, first, end, part = prefix
         layouts = _layouts(self._diagonals) if deliver else b""
-        found: int = self._kernel.search(self._lines[row], self._lines[first:end], stop, deliver, layouts)
+        found: int = self._kernel.search(self._lines[row], self._lines[first:end], part, stop, deliver, layouts)
         return found
 
-    def _runs(self, row: int, start: int, mirrored: bool) -> Iterator[Piece]:
+    def _runs(self, row: int, start: int, part: int, mirrored: bool) -> Iterator[Piece]:
         for first in range(start, len(self._lines), COLUMNS_PER_PIECE):
-            yield Piece((row, first, first + COLUMNS_PER_PIECE), mirrored)
+            yield Piece((row, first, first + COLUMNS_PER_PIECE, part), mirrored)
 
 
 def _cliques() -> Iterator[list[Permutation]]:
