@@ -12,8 +12,6 @@ typedef uint16_t short_lanes_t __attribute__((vector_size(32)));
 typedef uint64_t long_lanes_t __attribute__((vector_size(32)));
 typedef float float_lanes_t __attribute__((vector_size(32)));
 
-LANE_OP lanes_t lanes_splat_long(uint64_t x) { return (lanes_t)(long_lanes_t){x, x, x, x}; }
-
 /* A different number below 16 for each short with one bit set. */
 #define SERIES_DE_BRUIJN 0x09AF
 LANE_OP lanes_t lanes_hash_bits(lanes_t a) { return (lanes_t)((short_lanes_t)a * SERIES_DE_BRUIJN >> 12); }
@@ -39,6 +37,7 @@ LANE_OP lanes_t lanes_chosen(unsigned chosen) { return lanes_order[chosen]; }
 ON_AVX2(lanes_look_up, _mm256_shuffle_epi8)
 ON_AVX2(lanes_zip_low, _mm256_unpacklo_epi16)
 ON_AVX2(lanes_zip_high, _mm256_unpackhi_epi16)
+LANE_OP lanes_t lanes_splat_long(uint64_t x) { return (lanes_t)(long_lanes_t){x, x, x, x}; }
 LANE_OP lanes_t lanes_low_halves(lanes_t a, lanes_t b) { return (lanes_t)_mm256_permute2x128_si256((__m256i)a, (__m256i)b, 0x20); }
 LANE_OP lanes_t lanes_high_halves(lanes_t a, lanes_t b) { return (lanes_t)_mm256_permute2x128_si256((__m256i)a, (__m256i)b, 0x31); }
 LANE_OP int lanes_overlap(lanes_t a, lanes_t b) { return !_mm256_testz_si256((__m256i)a, (__m256i)b); }
@@ -63,12 +62,16 @@ LANE_OP lanes_t lanes_shift_in_equal(lanes_t bits, lanes_t a, lanes_t b) {
 /* Compilers take comparisons and shuffles apart unless the vector fits a register, so these work on halves. */
 typedef uint8_t half_bytes_t __attribute__((vector_size(16)));
 typedef uint16_t half_shorts_t __attribute__((vector_size(16)));
+typedef uint64_t half_longs_t __attribute__((vector_size(16)));
 typedef union {
     lanes_t whole;
     half_bytes_t half_bytes[2];
     half_shorts_t half_shorts[2];
+    half_longs_t half_longs[2];
     uint8_t bytes[32];
 } halves_t;
+
+LANE_OP lanes_t lanes_splat_long(uint64_t x) { return (halves_t){.half_longs = {{x, x}, {x, x}}}.whole; }
 
 #ifdef __clang__
 #define SHUFFLE(a, b, ...) __builtin_shufflevector(a, b, __VA_ARGS__)
