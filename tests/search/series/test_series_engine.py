@@ -135,7 +135,7 @@ def test_an_error_in_the_receiver_reaches_the_caller(order):
 @pytest.mark.parametrize(
     ("problem", "cause"),
     [
-        (Problem(8, ["bimagic", "pandiagonal"]), "not pandiagonal"),
+        (Problem(8, ["bimagic", "pandiagonal"]), "cannot search the pandiagonal"),
         (Problem(shape=(3, 5), family=[]), "without a family"),
         (Problem(4, clues={"c1": 1}), "without clues"),
         (Problem(4, values="2..17"), "values 1..16"),

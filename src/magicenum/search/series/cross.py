@@ -14,7 +14,8 @@ MIDDLE = 1 << 12
 COLUMNS_PER_PIECE = 24
 LESSER, TIED, WHOLE = -1, 0, 1
 """Parts of a cross: the squares whose rows come before their complement's, those that tie, and all of them."""
-SECONDS = {"magic": 1.1, "semimagic": 0.4}
+SECONDS = {("avx2", True): 0.7, ("avx2", False): 0.2, ("portable", True): 4.5, ("portable", False): 1.4}
+"""For the whole search, by instruction set and by whether there are diagonals."""
 
 Permutation = tuple[int, ...]
 """A possible diagonal: its column in each row."""
@@ -40,13 +41,14 @@ class CrossSearch:
         self._twins = len(twins)
         self._lines = array("I", twins + [mask for mask in through if complement(mask, ORDER) == mask])
         self._diagonals = diagonals
+        self._variant = variant or _native.instruction_set()
         splits = bytes(5 * x + y for a, b, c, d in SPLITS for x, y in ((a, b), (b, a), (c, d), (d, c)))
         offset = {permutation: 32 * index for index, permutation in enumerate(PERMUTATIONS)}
         cliques = array("H", (offset[permutation] for clique in _cliques() for permutation in clique))
         self._kernel = _native.load("series_cross", variant).Crosses(series, diagonals, splits, cliques)
 
     def seconds(self) -> float:
-        return SECONDS["magic" if self._diagonals else "semimagic"]
+        return SECONDS[self._variant, self._diagonals]
 
     def pieces(self) -> Iterator[Piece]:
         """Of a cross and its complement, the one whose row is the first of its twins stands for both."""

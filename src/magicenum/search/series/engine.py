@@ -22,19 +22,20 @@ MAX_ORDER = 8
 
 def refusal(problem: Problem) -> str | None:
     """Why the series engine cannot search this problem, or None if it can."""
-    others = [name for name in problem.families if name not in FAMILIES]
-    if others or not problem.families:
-        wanted = f"{others[0]} ones" if others else "a problem without a family"
-        return f"The series engine searches semimagic, magic, bimagic and trimagic squares, not {wanted}."
-    if problem.order is None or not is_plain(problem):
+    multimagic = highest_power(problem) > 1
+    subject = "The series engine, the only one for multimagic squares," if multimagic else "The series engine"
+    if others := [name for name in problem.families if name not in FAMILIES]:
+        return f"{subject} cannot search the {others[0]} family; it takes {', '.join(FAMILIES)}."
+    if not problem.families or problem.order is None:
+        return f"{subject} cannot search a problem without a family."
+    if not is_plain(problem):
         return (
-            f"The series engine needs the values 1..{problem.size}, each used once, "
+            f"{subject} needs the values 1..{problem.size}, each used once, "
             "with their usual sum and without clues or extra equations."
         )
     # Order 8 has 35 million magic series, which is too many to keep a list of at each step.
-    kind, limit = ("multimagic", MAX_ORDER) if highest_power(problem) > 1 else (problem.families[-1], MAX_ORDER - 1)
-    if problem.order > limit:
-        return f"The series engine searches {kind} squares up to order {limit}, not order {problem.order}."
+    if problem.order > (limit := MAX_ORDER if multimagic else MAX_ORDER - 1):
+        return f"{subject} searches {problem.families[-1]} squares up to order {limit}, not order {problem.order}."
     return None
 
 

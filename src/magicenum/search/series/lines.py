@@ -8,7 +8,7 @@ from magicenum import _native
 from magicenum.search.engine import Piece
 from magicenum.search.series.listing import complement, ranked_series
 
-SECONDS_PER_WORK = 0.7e-9
+SECONDS_PER_WORK = 0.9e-9
 SAMPLED_SERIES = 50_000_000
 """The effort of a prediction. Each random path reads every series a few times."""
 
@@ -25,20 +25,20 @@ class LineSearch:
         self._order = order
         self._power = power
         self._diagonals = diagonals
-        self._series = ranked_series(order, power)
+        self.series = ranked_series(order, power)
         self._kernel = _native.load("series_lines", variant)
 
     def seconds(self) -> float:
-        paths = min(2000, SAMPLED_SERIES // (len(self._series) + 1))
+        paths = min(2000, SAMPLED_SERIES // (len(self.series) + 1))
         return self.estimate(paths).work * SECONDS_PER_WORK
 
     def pieces(self) -> Iterator[Piece]:
         """Later ranks have more squares, and more work. Multimagic ones are so rare that cheap pieces go first."""
-        ranks = range(len(self._series))
+        ranks = range(len(self.series))
         return map(self.piece, ranks if self._power > 1 else reversed(ranks))
 
     def piece(self, rank: int) -> Piece:
-        mask = self._series[rank]
+        mask = self.series[rank]
         twin = complement(mask, self._order)
         if twin == mask or (mask & twin).bit_count() == 1:  # The twins could be a row and a column: search both.
             return Piece((rank,))
@@ -51,17 +51,17 @@ class LineSearch:
     def tally(
         self, prefix: tuple[int, ...], stop: bytearray, deliver: Callable[[bytearray], object] | None = None
     ) -> Tally:
-        return Tally(*self._kernel.search(self._order, self._diagonals, self._series, prefix, stop, deliver))
+        return Tally(*self._kernel.search(self._order, self._diagonals, self.series, prefix, stop, deliver))
 
     def estimate(self, paths: int) -> Tally:
         """Knuth's estimate of the representatives (complements included) and of the work, from random paths."""
         generator = random.Random(0)
-        count = len(self._series)
+        count = len(self.series)
         squares = work = 0.0
         for path in range(paths if count else 0):
             piece = self.piece(int((path + generator.random()) * count / paths))
             seed = generator.getrandbits(64) | 1
-            seen = self._kernel.search(self._order, self._diagonals, self._series, piece.prefix, bytes(1), None, seed)
+            seen = self._kernel.search(self._order, self._diagonals, self.series, piece.prefix, bytes(1), None, seed)
             squares += seen[0] * (1 + piece.mirrored)
             work += seen[1]
         return Tally(squares * count / paths, work * count / paths)
