@@ -1,9 +1,9 @@
 # Which cell to fill next, and with what. The weights were tuned on half-filled grids of orders 9 to 12;
-# halving or doubling any one of them changes little.
+# only the bonus for extremes is sensitive.
 
 cdef double FOLLOWER_PULL = 0.5
 cdef double CELL_NOISE = 0.05
-cdef double EXTREME_BONUS = 0.6
+cdef double EXTREME_BONUS = 0.8
 cdef double VALUE_NOISE = 1.5
 
 cdef double[257] RULE_PULL  # By the number of open cells.

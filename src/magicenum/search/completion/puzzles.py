@@ -6,7 +6,9 @@ from random import Random
 from typing import NamedTuple
 
 from magicenum._native.completion import Tree
-from magicenum.model.errors import TooLargeError
+from magicenum.model.cells import rotations_and_reflections
+from magicenum.model.errors import InputError, TooLargeError
+from magicenum.model.numbers import whole_number
 from magicenum.model.problem import Problem, allowed_values
 from magicenum.search.completion.solver import search
 from magicenum.search.completion.system import Allowed, Square, problem_rules, reduce
@@ -24,12 +26,21 @@ class Puzzle(NamedTuple):
 class Setter:
     """`tick` is called between steps of a few milliseconds, and may raise to stop the work."""
 
-    def __init__(self, problem: Problem, givens: int | None, generator: Random, tick: Callable[[], object]) -> None:
+    def __init__(
+        self, problem: Problem, givens: int | None, generator: Random, tick: Callable[[], object], unique: bool = False
+    ) -> None:
         self.problem, self.givens, self.generator, self.tick = problem, givens, generator, tick
         self.allowed = allowed_values(problem)
         self.rules = problem_rules(problem, self.allowed)
         self.fixed = {cell for cell, values in self.allowed.items() if len(values) == 1}
-        self.made: set[frozenset[tuple[int, int]]] = set()
+        if givens is not None and whole_number(givens, "The number of givens", least=0) > problem.size:
+            raise InputError(f"A grid of {problem.size} cells cannot have {givens} givens.")
+        if givens is not None and givens < len(self.fixed):
+            raise InputError(f"The {len(self.fixed)} clues are always shown, so {givens} givens are too few.")
+        if unique and problem.order is None:
+            raise InputError(f"unique is for squares only, and the shape {list(problem.shape)} is not one.")
+        self.turns = rotations_and_reflections(problem.order or 0) if unique else ()
+        self.made: set[object] = set()
         self.rounds = 0
 
     def make(self, answers: Iterator[Square]) -> Puzzle:
@@ -38,9 +49,10 @@ class Setter:
         for answer in islice(answers, _SQUARES_PER_PUZZLE):
             givens = self._thin_out(answer)
             fewest = min(fewest, len(givens))
-            shown = frozenset((cell, answer[cell]) for cell in givens)
-            if self.givens in (None, len(givens)) and shown not in self.made:
-                self.made.add(shown)
+            images = (tuple(answer[cell] for cell in turn) for turn in self.turns)
+            identity = min(images) if self.turns else frozenset((cell, answer[cell]) for cell in givens)
+            if self.givens in (None, len(givens)) and identity not in self.made:
+                self.made.add(identity)
                 return Puzzle(answer, frozenset(givens))
             if self.rounds > _ROUNDS_PER_PUZZLE:
                 break

@@ -11,7 +11,8 @@ from magicenum.search.completion.patterns import guesses
 from magicenum.search.completion.system import Square, System, problem_rules, reduce
 
 TURN = 1_000_000
-"""The work of one search in one round: about 5 ms. Turns count work, not time, so a seed fixes the outcome."""
+"""The work of one search in one round. Turns count work, not time, so a seed fixes the outcome."""
+TURN_SECONDS = 0.005
 
 _MOST_REMEMBERED = 20_000
 _LARGEST_TURN = 2_000
@@ -62,16 +63,20 @@ def _turn(tree: Tree, system: System, limit: int) -> list[Square]:
     return [system.square(rows[row * width : (row + 1) * width]) for row in range(tree.run(TURN, limit, rows))]
 
 
-def count_in_turns(problem: Problem) -> Iterator[tuple[int, float, bool]]:
-    """After each turn: the completions so far, the share of the search that is done, and whether that is all."""
+class Counted(NamedTuple):
+    found: int
+    done: float
+    last: bool
+
+
+def count_in_turns(problem: Problem) -> Iterator[Counted]:
+    """The number of completions so far, after each turn."""
     allowed = allowed_values(problem)
     system = reduce(problem, allowed, problem_rules(problem, allowed))
     if system is None or not system.blanks:
-        yield int(system is not None), 1, True
+        yield Counted(int(system is not None), 1, True)
         return
-    tree, count = Tree(system), 0
-    while True:
-        count += tree.run(TURN, TURN)
-        yield count, tree.done, tree.finished
-        if tree.finished:
-            return
+    tree, found, last = Tree(system), 0, False
+    while not last:
+        found += tree.run(TURN, TURN)
+        yield Counted(found, tree.done, last := tree.finished)

@@ -5,7 +5,7 @@ from array import array
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from magicenum.model.equations import Equation
 from magicenum.model.errors import TooLargeError
@@ -54,6 +54,12 @@ class System:
         """The whole grid, from the index of each blank's value."""
         cells = {**self.givens, **{cell: self.values[index] for cell, index in zip(self.blanks, found, strict=True)}}
         return tuple(cells[cell] for cell in range(len(cells)))
+
+
+def restated(problem: Problem, **changes: Any) -> Problem:
+    """The same problem, with some of Problem's arguments changed."""
+    kept = {name: getattr(problem, name) for name in ("shape", "repeats", "sum", "clues", "equations")}
+    return Problem(**{**kept, "family": problem.families, "values": problem.values or "any", **changes})
 
 
 def problem_rules(problem: Problem, allowed: Allowed) -> list[Rule]:

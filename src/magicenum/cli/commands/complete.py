@@ -1,0 +1,101 @@
+import warnings
+from pathlib import Path
+from typing import Any
+
+import click
+
+from magicenum.cli.options import json_option, output_options, quiet_option, seed_option, threads_option, timeout_option
+from magicenum.cli.problem import engine_option, force_option, make_problem, read_problem, rule_options, unique_option
+from magicenum.cli.reading import read_clue_grid, reading_options, square_shape
+from magicenum.model.cells import cell_name
+from magicenum.model.errors import InputError
+from magicenum.model.numbers import whole_number
+from magicenum.model.problem import Problem
+from magicenum.search.completion.system import restated
+
+
+@click.command("complete")
+@click.argument("file", required=False)
+@click.option("--all", "list_all", is_flag=True, help="Write every completion.")
+@click.option("--limit", type=int, metavar="K", help="Write up to K completions.")
+@click.option("--count", is_flag=True, help="Say how many completions there are.")
+@rule_options
+@click.option("--problem", "problem_file", metavar="FILE", help="A TOML problem file, in place of the rules above.")
+@reading_options
+@unique_option
+@seed_option
+@output_options
+@engine_option
+@threads_option
+@timeout_option
+@force_option
+@quiet_option
+@json_option
+@click.pass_context
+def command(
+    context: click.Context,
+    /,
+    list_all: bool,
+    limit: int | None,
+    count: bool,
+    unique: bool,
+    seed: int | None,
+    format: str | None,
+    output: str | None,
+    engine: str,
+    threads: int | None,
+    timeout: float | None,
+    force: bool,
+    quiet: bool,
+    as_json: bool,
+    **description: Any,
+) -> None:
+    """Fill in the blanks of the grid in FILE, or prove that it cannot be done.
+
+    FILE may be - for standard input, or an order such as 9 for an empty grid. With --values any, every integer is
+    allowed.
+    """
+    from magicenum.cli.completing import Presenter
+
+    several = list_all or limit is not None
+    _refuse_clashes(several, count, unique or engine != "auto", seed is not None, bool(format or output), as_json)
+    if quiet:
+        warnings.simplefilter("ignore")
+    problem = _read(**description)
+    default_values = description["values"] is None and description["problem_file"] is None
+    show = Presenter(problem, default_values, format, output, quiet, as_json, threads, timeout, force)
+    if count:
+        show.count(unique, engine)
+    elif several:
+        context.exit(show.every(unique, engine, None if limit is None else whole_number(limit, "The limit", least=1)))
+    else:
+        context.exit(show.one(seed))
+
+
+def _refuse_clashes(several: bool, count: bool, exhaustive: bool, seeded: bool, writes: bool, as_json: bool) -> None:
+    if count and (several or writes):
+        raise InputError("--count prints one number, so it cannot go with --all, --limit, --format or -o.")
+    if exhaustive and not (count or several):
+        raise InputError("--unique and --engine apply only with --all or --count.")
+    if seeded and (count or several):
+        raise InputError("--seed picks one completion, so it cannot go with --all, --limit or --count.")
+    if as_json and (several or writes):
+        raise InputError("--json reports one completion or a count; for squares in JSON, use --format jsonl.")
+
+
+def _read(file: str | None, order: int | None, blank: str | None, problem_file: str | None, **rules: Any) -> Problem:
+    if file is not None and order is None and file.isdecimal() and len(file) < 10 and not Path(file).exists():
+        order, file = int(file), None
+    if problem_file is not None:
+        problem = read_problem(None if order is None else str(order), None, blank, problem_file, **rules)
+        if file is None:
+            return problem
+        grid = read_clue_grid(file, shape=problem.shape, blank=blank, values=problem.values or "any")
+        clues = [(cell_name(cell), value) for cell, value in enumerate(grid.ravel().tolist()) if value is not None]
+        return restated(problem, clues=[*problem.clues.items(), *clues])
+    if file is not None:
+        rows = read_clue_grid(file, shape=square_shape(order), blank=blank, values=rules["values"]).tolist()
+        return make_problem(len(rows), rows, **rules)
+    if order is None:
+        raise InputError("Give a file with the grid, - for standard input, or an order for an empty grid.")
+    return make_problem(order, None, **rules)

@@ -1,0 +1,76 @@
+import os
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+import click
+
+from magicenum.cli.options import output_options, quiet_option, seed_option, timeout_option
+from magicenum.cli.output import notice, show_progress
+from magicenum.cli.problem import problem_options, read_problem
+from magicenum.formats.files import is_device_or_pipe, is_standard_stream
+from magicenum.model.errors import InputError
+
+
+@click.command("puzzle")
+@problem_options
+@click.option("--givens", type=int, metavar="G", help="Cells to show. [default: as few as need no trial and error]")
+@click.option("--size", type=int, default=1, metavar="K", help="How many puzzles to make.")
+@click.option("--unique", is_flag=True, help="No answer is a copy, rotation or reflection of another.")
+@click.option("--answers", metavar="FILE", help="Write the answers here, in the same order.")
+@seed_option
+@timeout_option
+@output_options
+@quiet_option
+@click.pass_context
+def command(
+    context: click.Context,
+    /,
+    givens: int | None,
+    size: int,
+    unique: bool,
+    answers: str | None,
+    seed: int | None,
+    timeout: float | None,
+    format: str | None,
+    output: str | None,
+    quiet: bool,
+    **description: Any,
+) -> None:
+    """Make grids with blanks that have exactly one completion."""
+    from magicenum.api.completing import as_array, set_puzzles, with_blanks
+    from magicenum.compiler.obstacles import Impossible
+    from magicenum.formats.write import choose_format, write_squares
+
+    puzzle_format = choose_format(format, output)
+    if puzzle_format == "npy":
+        raise InputError("The npy format cannot hold blanks; choose grid, line, csv or jsonl.")
+    answer_format = choose_format(None if Path(answers or "").suffix else format, answers)
+    if answers and output and _same_file(answers, output):
+        raise InputError("The answers would overwrite the puzzles; give --answers and -o different files.")
+    problem = read_problem(**description)
+    made = set_puzzles(problem, givens, size, unique, seed=seed, timeout=timeout, progress=show_progress(quiet))
+    if isinstance(made, Impossible):
+        notice(f"There is no such square to make a puzzle from, because {made.reason}.")
+        context.exit(1)
+
+    grids, solved = with_blanks(made, problem.shape), as_array([each.answer for each in made], problem.shape)
+
+    def answers_then_puzzles() -> Iterator[Any]:
+        """Runs inside the writing of the answers, so that a bad path for either file replaces neither."""
+        yield solved
+        write_squares([grids], problem.shape, output, puzzle_format)
+
+    if not (is_standard_stream(answers) or is_standard_stream(output)):
+        write_squares(answers_then_puzzles(), problem.shape, answers, answer_format)
+        return
+    if not is_standard_stream(answers):  # First, as the reader of a pipe may leave early.
+        write_squares([solved], problem.shape, answers, answer_format)
+    write_squares([grids], problem.shape, output, puzzle_format)
+    if answers == "-":
+        click.echo("\n" * (is_standard_stream(output) and answer_format == "grid"), nl=False)
+        write_squares([solved], problem.shape, answers, answer_format)
+
+
+def _same_file(first: str, second: str) -> bool:
+    return first != "-" and not is_device_or_pipe(first) and os.path.realpath(first) == os.path.realpath(second)

@@ -1,0 +1,158 @@
+"""What `complete` says and writes. Methods that return a number return the exit status."""
+
+from __future__ import annotations
+
+import time
+from contextlib import closing
+from itertools import chain
+from typing import TYPE_CHECKING
+
+import click
+
+from magicenum.api.completing import Answer, answer, as_array, why_not_normal
+from magicenum.cli.output import notice, print_json, show_progress
+from magicenum.compiler.formula import format_formula
+from magicenum.compiler.obstacles import Impossible
+from magicenum.formats.files import is_device_or_pipe, is_standard_stream
+from magicenum.formats.write import choose_format, write_squares
+from magicenum.model.errors import InputError
+from magicenum.model.problem import Problem
+from magicenum.search.completion.answers import EXHAUSTED, Completion
+from magicenum.search.settings import make_settings
+
+if TYPE_CHECKING:
+    from magicenum.compiler.solve import Formulas
+
+DONE, NO_COMPLETION = 0, 1
+
+
+class Presenter:
+    def __init__(
+        self,
+        problem: Problem,
+        default_values: bool,
+        format: str | None,
+        output: str | None,
+        quiet: bool,
+        as_json: bool,
+        threads: int | None,
+        timeout: float | None,
+        force: bool,
+    ) -> None:
+        self.problem, self.default_values = problem, default_values
+        self.format, self.output, self.quiet, self.as_json = choose_format(format, output), output, quiet, as_json
+        self.settings = make_settings(threads, show_progress(quiet), timeout, force)
+
+    def one(self, seed: int | None) -> int:
+        outcome, abnormal = self._answer(seed)
+        if isinstance(outcome, Impossible):
+            if self.as_json:
+                print_json({"square": None, "reason": outcome.reason})
+            return self._none(outcome, abnormal)
+        if not isinstance(outcome, Completion):
+            return self._infinitely_many(outcome, abnormal)
+        squares = as_array([outcome.square], self.problem.shape)
+        if self.as_json:
+            print_json({"square": squares[0].tolist(), "only": outcome.only})
+        else:
+            write_squares([squares], self.problem.shape, self.output, self.format)
+        self._mention_widening(abnormal)
+        if outcome.only is not None:
+            others = "There are other completions; --all lists them and --count counts them."
+            self._note("This is the only completion." if outcome.only else others)
+        return DONE
+
+    def every(self, unique: bool, engine: str, limit: int | None) -> int:
+        from magicenum.api.completions import Completions
+        from magicenum.api.streaming import value_dtype
+
+        if self._over_integers():
+            return self.one(None)
+        to_file = self.output is not None and not (is_standard_stream(self.output) or is_device_or_pipe(self.output))
+        # A bar would be drawn among the squares if they reach the terminal.
+        settings = self.settings if to_file else self.settings._replace(progress=False)
+        completions = Completions(self.problem, unique, engine, settings)
+        assert self.problem.values
+        width = max(len(str(self.problem.values[end])) for end in (0, -1))
+        with closing(completions.batches(limit, to_file)) as batches:
+            if (first := next((batch for batch in batches if len(batch)), None)) is None:
+                return self._none(completions.obstacle or EXHAUSTED, None)
+            dtype = value_dtype(self.problem, None)
+            write_squares(
+                chain([first], batches), self.problem.shape, self.output, self.format, dtype=dtype, width=width
+            )
+        return DONE
+
+    def count(self, unique: bool, engine: str) -> None:
+        from magicenum.api.completions import Completions
+
+        outcome, abnormal = self._answer(None) if self._over_integers() else (None, None)
+        if isinstance(outcome, Completion):
+            total, obstacle = 1, None
+            self._mention_widening(abnormal)
+        elif self.problem.values is not None:
+            completions = Completions(self.problem, unique, engine, self.settings)
+            total, obstacle = completions.count(), completions.obstacle
+        elif isinstance(outcome, Impossible):
+            total, obstacle = 0, outcome
+        else:
+            assert outcome
+            self._infinitely_many(outcome, None)
+            return
+        if self.as_json:
+            print_json(
+                {"count": total, "unique": unique, "seconds": round(time.monotonic() - self.settings.started, 6)}
+            )
+        else:
+            click.echo(total)
+        if obstacle:
+            self._note(f"There are none, because {obstacle.reason}.")
+
+    def _answer(self, seed: int | None) -> Answer:
+        timeout, progress = self.settings.timeout, self.settings.progress
+        compare = self.as_json or not self.quiet
+        return answer(self.problem, self.default_values, seed=seed, timeout=timeout, progress=progress, compare=compare)
+
+    def _over_integers(self) -> bool:
+        """Whether the answer comes from algebra, and not from a search through a list of values."""
+        if self.problem.values is None or (self.default_values and why_not_normal(self.problem)):
+            return True
+        return self.default_values and self.problem.sum == "unknown" and self._answer(None).abnormal is not None
+
+    def _none(self, obstacle: Impossible, abnormal: str | None) -> int:
+        if abnormal:
+            notice(f"No completion: {abnormal}, and any other integers fail too, because {obstacle.reason}.")
+        elif self.default_values and "--values" not in obstacle.reason:
+            advice = "for other numbers, add --values SPEC or --values any"
+            notice(f"No completion with 1..{self.problem.size}, because {obstacle.reason}; {advice}.")
+        else:
+            notice(f"No completion, because {obstacle.reason}.")
+        return NO_COMPLETION
+
+    def _infinitely_many(self, formulas: Formulas, abnormal: str | None) -> int:
+        if abnormal:
+            raise InputError(
+                f"As {abnormal}, say which values are meant with --values (such as --values 1..100); "
+                "--values any shows the formulas of the infinitely many completions in integers."
+            )
+        if not is_standard_stream(self.output):
+            raise InputError("There are infinitely many completions; list the --values, or leave out -o for formulas.")
+        free = [formulas.name(unknown) for unknown in formulas.free]
+        forced = {formulas.name(each.cell): format_formula(each, formulas.name) for each in formulas.forced}
+        fractions = any(each.divisor > 1 for each in formulas.forced)
+        wanted = ["whole"] * fractions + ["all different"] * (not self.problem.repeats)
+        condition = f" that make the cells {' and '.join(wanted)}" if wanted else ""
+        notice(f"There are infinitely many completions: the free unknowns may be any integers{condition}.")
+        if self.as_json:
+            print_json({"free": free, "forced": forced})
+        else:
+            click.echo("\n".join([f"free: {' '.join(free)}", *(f"{name} = {text}" for name, text in forced.items())]))
+        return DONE
+
+    def _mention_widening(self, abnormal: str | None) -> None:
+        if abnormal:
+            self._note(f"As {abnormal}, any integers were allowed; choose others with --values.")
+
+    def _note(self, sentence: str) -> None:
+        if not self.quiet:
+            notice(sentence)
