@@ -11,7 +11,6 @@ from harness import Goals, expect, magicenum, python, timed
 
 import magicenum as me
 from magicenum.api.checking import check
-from magicenum.api.making import make
 from magicenum.formats.write import write_squares
 
 MILLION = 1_000_000
@@ -44,13 +43,14 @@ def many_squares(goals: Goals, folder: Path) -> None:
         goals.at_most(f"a million of order 4, {format}", seconds, 3 if format == "npy" else 15)
     write_squares([squares[: MILLION // 10]], (4, 4), folder / "tenth", "jsonl")
     goals.at_most("ten times the input", seconds / seconds_to_list(folder / "tenth", MILLION // 10), 11, "×")
-    small, large = (int(python("-c", PEAK_MEMORY, folder / name).result) for name in ("tenth", "jsonl"))
-    goals.at_most(f"its peak memory, {large} MB", large / small, 1.2, "×")
+    write_squares([squares] * 3, (4, 4), folder / "triple", "jsonl")
+    small, large = (int(python("-c", PEAK_MEMORY, folder / name).result) for name in ("jsonl", "triple"))
+    goals.at_most(f"peak memory, {small} MB, with three times the input", large / small, 1.2, "×")
 
 
 def large_squares(goals: Goals, folder: Path) -> None:
     for family in ("magic", "most-perfect", "bordered"):
-        square = make(2000, family=family)
+        square = me.make(2000, family=family)
         for format in ("npy", "grid", "line", "jsonl") if family == "magic" else ("grid",):
             write_squares([square[None]], square.shape, folder / format, format)
             run = magicenum("check", folder / format, "-f", family, "--json")

@@ -23,7 +23,12 @@ _TOKEN = re.compile(r"(?i:#?n/a|#div)|[^\s,;|&/\"']+")
 _NUMBER_LIKE = re.compile(r"[-+*]*[0-9.]+(?:[eE][-+]?[0-9]+)?\**|_+|\?+|-?(?i:inf|infinity|#?n/a)|#[A-Z]+[!?]?")
 _LETTER = re.compile(r"[^\W\d_]|#")
 _WORD = re.compile(r"[^\W\d_]{2}")
-_NOT_A_ROW = re.compile(r"[0-9]+ ?[x×] ?[0-9]+|[0-9]+[.):]|[0-9]+([-/.])[0-9]+\1[0-9]+(?:[ T][0-9:.Z]+)?[\s,;]*")
+_NOT_A_ROW = re.compile(
+    r"[0-9]+ ?[x×] ?[0-9]+"  # 4 x 4
+    r"|[0-9]+[.):]|[-=*]{3,} ?[0-9]+ ?[-=*]{3,}"  # 12. or --- 12 ---
+    r"|[^\W\d]{3,} [0-9]+ ?/ ?[0-9]+"  # Solution 1 / 8
+    r"|[0-9]+([-/.])[0-9]+\1[0-9]+(?:[ T][0-9:.Z]+)?[\s,;]*"  # A date
+)
 
 
 def is_title(text: str) -> bool:

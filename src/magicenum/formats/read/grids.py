@@ -134,18 +134,15 @@ def _order_of(rows: list[Row], single: bool) -> int:
 def _order_of_stack(rows: list[Row]) -> int:
     height, width = len(rows), len(rows[0].cells)
     if height % width or (width == 2 and height > 2):
-        advice = f"; if each line is a square, add --order {side}" if (side := _side(width)) else ""
-        raise LineError(rows[0].line, f"{_size(rows)} not make a square{advice}")
+        raise _not_a_square(rows)
     return width
 
 
 def _order_of_column(rows: list[Row]) -> int:
     side = _side(len(rows))
-    if side is None or side < 3:
-        return 1
-    if _is_semimagic([row.cells[0] for row in rows]):
+    if side == 1 or (side and _is_semimagic([row.cells[0] for row in rows])):
         return side
-    raise _ambiguous(rows, side, 1)
+    raise _ambiguous(rows, side, 1) if side else _not_a_square(rows)
 
 
 def _lines_are_squares(rows: list[Row], side: int, single: bool) -> bool:
@@ -198,6 +195,11 @@ def _require_gap_between_grids(rows: list[Row], gap_after: Row, height: int) -> 
     above = sum(row.line <= gap_after.line for row in rows)
     if len(rows) > height and above % height:
         raise LineError(rows[0].line, f"{_size(rows[:above])} not make a square")
+
+
+def _not_a_square(rows: list[Row]) -> LineError:
+    advice = f"; if each line is a square, add --order {side}" if (side := _side(len(rows[0].cells))) else ""
+    return LineError(rows[0].line, f"{_size(rows)} not make a square{advice}")
 
 
 def _ambiguous(rows: list[Row], large: int, small: int) -> LineError:

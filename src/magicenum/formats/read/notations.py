@@ -22,6 +22,7 @@ _FULL_WIDTH = re.compile(r"[\uff01-\uff5e\xa0\u2000-\u200a\u202f\u3000]")
 _RULE = re.compile(r"[+|:\s]*+[-=~][-=+|:~\s]*+|\s*(?:_{5,}|\*{3,}|`{3}\w*|\$\$|\\[\[\]]|\x1a)\s*")
 _COMMENT = re.compile(r"\s*(?:#(?!N/A|[A-Z/0]+[!?]|#+[,;\t])|%|//|>>|In \[|sep=)")
 _LABEL = re.compile(r"\s*(?:(?:[^\W\d]|#)[^:=]{0,200}[:=]|[0-9]+[:)](?=\s))")
+_SUMS_LABEL = re.compile(r"\b(?:sum|total|diagonal)s? ?[:=]", re.IGNORECASE)
 _INDEX = re.compile(r"^\s*(?:Out\[[0-9]+\][:=]|\[[0-9]+,\](?=\s)|(?:\[,[0-9]+\]\s*)+$)")  # IPython's and R's.
 _END_COMMENT = re.compile(r"\s(?:#|%|//)\s.*")
 _LATEX_EDGE = re.compile(r"\\(?:begin|end)\{[\w*]+\}(?:\[\w*!?\])?(?:\{(?:[^{}]|\{[^{}]*\})*\})?")
@@ -89,7 +90,7 @@ class Notations:
     def _rows(self, text: str, line: int) -> Iterator[Row | Break]:
         if label := _LABEL.match(text):
             rest = text[label.end() :]
-            if len(re.findall(r"[0-9_.?]+", rest[:100])) < 3 or is_title(rest):
+            if len(re.findall(r"[0-9_.?]+", rest[:100])) < 3 or is_title(rest) or _SUMS_LABEL.search(label[0]):
                 yield self._title()
             else:
                 yield from self._rows_apart(rest, line)
