@@ -48,6 +48,15 @@ def many_squares(goals: Goals, folder: Path) -> None:
     goals.at_most(f"peak memory, {small} MB, with three times the input", large / small, 1.2, "×")
 
 
+def failing_squares(goals: Goals, folder: Path) -> None:
+    cells = np.random.default_rng(1).permuted(np.tile(np.arange(1, 17, dtype=np.int8), (MILLION // 10, 1)), axis=1)
+    np.save(folder / "shuffled.npy", cells)
+    command = [sys.executable, "-m", "magicenum", "check", folder / "shuffled.npy"]
+    run = timed(lambda: subprocess.run(command, stdout=subprocess.PIPE).stdout)
+    expect("failing rows", run.result.count(b"  row "), np.count_nonzero(cells.reshape(-1, 4).sum(axis=1) != 34))
+    goals.note("100,000 shuffled grids, every failing line listed", f"{run.wall:.2f} s")
+
+
 def large_squares(goals: Goals, folder: Path) -> None:
     for family in ("magic", "most-perfect", "bordered"):
         square = me.make(2000, family=family)
@@ -62,6 +71,7 @@ def main() -> None:
     goals = Goals()
     with tempfile.TemporaryDirectory() as folder:
         many_squares(goals, Path(folder))
+        failing_squares(goals, Path(folder))
         large_squares(goals, Path(folder))
     goals.finish()
 

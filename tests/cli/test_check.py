@@ -1,4 +1,5 @@
 import json
+import re
 
 import numpy as np
 import pytest
@@ -37,6 +38,11 @@ def test_json(cli):
     assert [(record["sum"], record["normal"]) for record in records] == [(15, True), (None, False), (18, False)]
     assert records[1]["failures"][0] == {"line": "row 2", "sum": 17, "expected": 15}
     assert records[0]["dudeney"] is records[0]["frenicle"] is None
+
+
+def test_sums_of_powers_may_be_longer_than_any_cell(cli):
+    status, out, _ = cli("check", "-", "-f", "bimagic", stdin=re.sub("([0-9])", r"\g<1>" + "0" * 3_000, LO_SHU))
+    assert status == 1 and f"row 2, squared, sums to 83{'0' * 6_000}, not" in out
 
 
 def test_the_880_from_a_file(cli, tmp_path):

@@ -1,3 +1,5 @@
+import sys
+
 import click
 
 from magicenum.cli.options import family_option, json_option
@@ -26,6 +28,7 @@ def command(
     """
     from magicenum.cli.verdicts import Listing, Summary, checked_batches
 
+    sys.set_int_max_str_digits(0)  # The reader limits a cell's digits, but a sum of cubes has three times as many.
     printer = (Summary if summary else Listing)(as_json)
     all_hold = True
     for reports in checked_batches(file, families or ("magic",), square_shape(order), blank):
