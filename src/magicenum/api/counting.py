@@ -2,15 +2,22 @@
 
 import warnings
 from fractions import Fraction
+from typing import TYPE_CHECKING
 
+from magicenum.compiler.group import Group
 from magicenum.compiler.obstacles import Impossible
 from magicenum.formats.progress import Report
 from magicenum.model.cells import parse_cell
 from magicenum.model.errors import InputError
 from magicenum.model.problem import FamilyLike, Problem, as_problem
-from magicenum.search.counting import Tally, count_squares
+from magicenum.search.counting import Counted, Tally, count_squares
 from magicenum.search.job import Job, make_job
 from magicenum.search.settings import Settings, make_settings
+
+if TYPE_CHECKING:
+    from concurrent.futures import Executor
+
+    from magicenum.formats.files import PathLike
 
 
 def count(
@@ -23,6 +30,9 @@ def count(
     progress: bool | Report = False,
     timeout: float | None = None,
     force: bool = False,
+    shard: tuple[int, int] | None = None,
+    checkpoint: "PathLike | None" = None,
+    executor: "Executor | None" = None,
 ) -> int:
     """How many squares there are, found by searching.
 
@@ -34,10 +44,12 @@ def count(
     progress: True for a bar on standard error, or a function to call with the fraction done.
     timeout:  seconds after which to raise TimeLimitError.
     force:    start even if the search is predicted to take over a day.
+    shard:    (i, n) counts only part i, from 0, of n parts that add up to the whole.
+    checkpoint: a file that is saved every second, and from which the same call resumes.
+    executor: a concurrent.futures.Executor, or a Dask client, to search on in place of threads.
     """
-    settings = make_settings(threads, progress, timeout, force)
-    job = open_job(as_problem(problem, family), engine, unique)
-    return sum(tally(job, settings, unique).values())
+    settings = make_settings(threads, progress, timeout, force, shard, checkpoint, executor)
+    return sum(run_count(as_problem(problem, family), engine, settings, unique).tally.values())
 
 
 def count_by(
@@ -51,28 +63,53 @@ def count_by(
     progress: bool | Report = False,
     timeout: float | None = None,
     force: bool = False,
+    shard: tuple[int, int] | None = None,
+    checkpoint: "PathLike | None" = None,
+    executor: "Executor | None" = None,
 ) -> dict[int | Fraction, int]:
     """{value: count} for a cell such as "c13" or for the sum "S", in ascending order and without zeros.
 
     With `unique`, it is the cell of each standard form. The other arguments are those of `count`.
     """
-    settings = make_settings(threads, progress, timeout, force)
+    settings = make_settings(threads, progress, timeout, force, shard, checkpoint, executor)
     problem = as_problem(problem, family)
     unknown = parse_by(by, problem)
-    return in_order(tally(open_job(problem, engine, unique), settings, unique, unknown))
+    return in_order(run_count(problem, engine, settings, unique, unknown).tally)
+
+
+def run_count(problem: Problem, engine: str, settings: Settings, unique: bool, by: int | None = None) -> Counted:
+    if not settings.is_shared:
+        job = open_job(problem, engine, unique)
+        return Counted(tally(job, settings, unique, by), job if isinstance(job, Impossible) else job.group)
+    from magicenum.search.sharing.counting import count_share
+
+    require_square(problem, unique)
+    counted = count_share(problem, engine, settings, unique, by)
+    if unique and isinstance(counted.group, Group):
+        warn_of_fewer_turns(problem, counted.group)
+    return counted
 
 
 def open_job(problem: Problem, engine: str, unique: bool, limit: int | None = None) -> Job | Impossible:
+    require_square(problem, unique)
+    job = make_job(problem, engine, limit=limit)
+    if unique and isinstance(job, Job):
+        warn_of_fewer_turns(problem, job.group)
+    return job
+
+
+def require_square(problem: Problem, unique: bool) -> None:
     if unique and problem.order is None:
         raise InputError(f"unique is for squares only, and the shape {list(problem.shape)} is not one.")
-    job = make_job(problem, engine, limit=limit)
-    if unique and isinstance(job, Job) and problem.size > 1 and (turns := len(job.group.turns)) < 8:
+
+
+def warn_of_fewer_turns(problem: Problem, group: Group) -> None:
+    if problem.size > 1 and (turns := len(group.turns)) < 8:
         kept = "none but the identity preserves" if turns == 1 else f"only {turns} preserve"
         warnings.warn(
             f"Of the 8 rotations and reflections, {kept} this problem, so unique merges squares by no others.",
-            stacklevel=3,
+            stacklevel=5,
         )
-    return job
 
 
 def tally(job: Job | Impossible, settings: Settings, unique: bool, by: int | None = None) -> Tally:

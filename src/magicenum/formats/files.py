@@ -1,9 +1,11 @@
 """Output that is either whole or absent: a failed write never harms the file that was there."""
 
 import errno
+import fcntl
 import os
 import stat
 import sys
+import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -33,7 +35,7 @@ def is_device_or_pipe(path: PathLike) -> bool:
 def whole_file(path: PathLike | None) -> Iterator[BinaryIO]:
     """Open `path` for writing; it gets its name only once the block has finished. None is standard output."""
     name = "standard output" if is_standard_stream(path) else repr(os.fspath(path or ""))
-    try:
+    with explaining_failure(name):
         if path is None or is_standard_stream(path):
             sys.stdout.flush()
             yield sys.stdout.buffer
@@ -43,6 +45,13 @@ def whole_file(path: PathLike | None) -> Iterator[BinaryIO]:
                 yield file
         else:
             yield from _replace(path)
+
+
+@contextmanager
+def explaining_failure(name: str) -> Iterator[None]:
+    """Turn the system's errors into a sentence about writing `name`."""
+    try:
+        yield
     except BrokenPipeError:
         raise
     except OSError as error:
@@ -51,12 +60,31 @@ def whole_file(path: PathLike | None) -> Iterator[BinaryIO]:
         raise kind(f"Cannot write {name}: {reason}.") from error
 
 
-def _replace(path: PathLike) -> Iterator[BinaryIO]:
+def try_lock(file: BinaryIO) -> bool:
+    """Lock the file until it is closed. False if another process has it."""
+    try:
+        fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
+    except BlockingIOError:
+        return False
+    except OSError:
+        warnings.warn("This file system has no locks, so take care not to run the command twice at once.", stacklevel=1)
+    return True
+
+
+def writable_target(path: PathLike) -> Path:
+    """The file that a rename should replace."""
     target = Path(os.path.realpath(path))  # Write through a link, not over it.
     if target.is_dir() or os.fspath(path).endswith(os.sep):
         raise IsADirectoryError(errno.EISDIR, "it is a folder")
+    if not target.parent.exists():
+        raise FileNotFoundError(errno.ENOENT, "no such folder")
     if target.exists() and not os.access(target, os.W_OK):
         raise PermissionError(errno.EACCES, "permission denied")
+    return target
+
+
+def _replace(path: PathLike) -> Iterator[BinaryIO]:
+    target = writable_target(path)
     partial = target.with_name(f".{target.name[:50]}.{os.urandom(4).hex()}.partial")
     try:
         with partial.open("xb") as file:

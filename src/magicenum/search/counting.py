@@ -4,7 +4,10 @@ from collections import Counter
 from collections.abc import Callable
 from contextlib import closing
 from fractions import Fraction
+from typing import Any, NamedTuple
 
+from magicenum.compiler.group import Group
+from magicenum.compiler.obstacles import Impossible
 from magicenum.formats.progress import reporting
 from magicenum.search.engine import Piece
 from magicenum.search.job import Job
@@ -15,6 +18,16 @@ Tally = dict[Key, int]
 """The number of squares for each value of a cell or of S; a plain count has the one key None."""
 
 PieceCounter = Callable[[Piece, bytearray], Tally]
+
+WAYS_FORWARD = "use `estimate` for a rough count, spread it over machines with --shard"
+
+
+class Counted(NamedTuple):
+    tally: Tally
+    group: Group | Impossible
+    """The problem's symmetries, or why it has no squares."""
+    record: dict[str, Any] | None = None
+    """What `merge` needs of a shard."""
 
 
 def count_squares(job: Job, settings: Settings, unique: bool = False, by: int | None = None) -> Tally:
@@ -30,7 +43,7 @@ def count_squares(job: Job, settings: Settings, unique: bool = False, by: int | 
 
         from magicenum.search.workers import as_finished
 
-        settings.refuse_if_endless(job.engine.seconds, "add clues or a family")
+        settings.refuse_if_endless(job.engine.seconds, WAYS_FORWARD, resumable=True)
         pieces = job.engine.pieces()
         done = 0
         with closing(as_finished(count_piece, _interleaved(list(pieces)), settings.threads)) as ticks:

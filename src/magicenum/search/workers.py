@@ -3,8 +3,9 @@
 import atexit
 import threading
 from collections import deque
-from collections.abc import Callable, Generator, Iterator, Sequence
+from collections.abc import Callable, Generator, Iterable, Iterator
 from contextlib import contextmanager
+from operator import length_hint
 from typing import Any, Generic, TypeVar
 
 from magicenum.model.errors import EnvironmentFailure
@@ -71,22 +72,22 @@ class Crew:
 
 
 def as_finished(
-    task: Callable[[Item, bytearray], Result], items: Sequence[Item], threads: int
+    task: Callable[[Item, bytearray], Result], items: Iterable[Item], threads: int
 ) -> Generator[list[tuple[Item, Result]], None, None]:
     """Every tick, the results that have come in. Waking for each piece would take time from the workers."""
     crew = Crew()
-    waiting = deque(items)
+    waiting, taking = iter(items), threading.Lock()
     finished: deque[tuple[Item, Result]] = deque()
 
     def work() -> None:
         while not crew.stop[0]:
-            try:
-                item = waiting.popleft()
-            except IndexError:
+            with taking:
+                item = next(waiting, None)
+            if item is None:
                 return
             finished.append((item, task(item, crew.stop)))
 
-    with crew.working(min(threads, len(items)), work):
+    with crew.working(min(threads, length_hint(items, threads)), work):
         while crew.running or finished or crew.error:
             crew.wait_for(lambda: not crew.running)
             yield [finished.popleft() for _ in range(len(finished))]
@@ -110,26 +111,26 @@ class _Channel(Generic[Item]):
 
 def in_order(
     task: Callable[[Item, bytearray, Callable[[Any], None]], object],
-    items: Sequence[Item],
+    items: Iterable[Item],
     threads: int,
     tick: Callable[[], object],
 ) -> Generator[tuple[Item, Any], None, None]:
     """The arrays that each task delivers and then None, item by item, whatever the number of threads."""
     crew = Crew()
-    waiting = deque(items)
+    waiting = iter(items)
     window: deque[_Channel[Item]] = deque()
 
     def work() -> None:
         while True:
             with crew.changed:
                 crew.changed.wait_for(lambda: len(window) < 2 * threads + 2 or crew.stop[0])
-                if crew.stop[0] or not waiting:
+                if crew.stop[0] or (item := next(waiting, None)) is None:
                     return
-                window.append(channel := _Channel(waiting.popleft(), crew))
+                window.append(channel := _Channel(item, crew))
             task(channel.item, crew.stop, channel.put)
             channel.put(None)
 
-    with crew.working(min(threads, len(items)), work):
+    with crew.working(min(threads, length_hint(items, threads)), work):
         while crew.running or window or crew.error:
             crew.wait_for(lambda: window[0].blocks if window else not crew.running)
             tick()

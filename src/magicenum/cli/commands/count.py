@@ -1,3 +1,4 @@
+import json
 import sys
 import time
 import warnings
@@ -5,12 +6,14 @@ from typing import Any
 
 import click
 
-from magicenum.api.counting import in_order, open_job, parse_by, tally
+from magicenum.api.counting import parse_by, run_count
+from magicenum.cli.long_runs import long_run, long_run_options, output_path, print_count
 from magicenum.cli.options import json_option, quiet_option, threads_option, timeout_option
-from magicenum.cli.output import notice, print_json, print_table, show_progress
+from magicenum.cli.output import notice, show_progress
 from magicenum.cli.problem import engine_option, force_option, problem_options, read_problem, unique_option
+from magicenum.compiler.group import Group
 from magicenum.compiler.obstacles import Impossible
-from magicenum.search.job import Job
+from magicenum.model.errors import InputError
 from magicenum.search.settings import make_settings
 
 
@@ -22,6 +25,8 @@ from magicenum.search.settings import make_settings
 @threads_option
 @timeout_option
 @force_option
+@long_run_options
+@click.option("-o", "--output", metavar="FILE", help="With --shard: write the record here, once it is whole.")
 @quiet_option
 @json_option
 def command(
@@ -31,6 +36,10 @@ def command(
     threads: int | None,
     timeout: float | None,
     force: bool,
+    shard: tuple[int, int] | None,
+    checkpoint: str | None,
+    dask: str | None,
+    output: str | None,
     quiet: bool,
     as_json: bool,
     **description: Any,
@@ -38,29 +47,37 @@ def command(
     """Count the squares of an order, a family or a problem of your own."""
     if quiet:
         warnings.simplefilter("ignore")
-    settings = make_settings(threads, show_progress(quiet), timeout, force)
+    settings = make_settings(threads, show_progress(quiet), timeout, force, shard, checkpoint)
+    if output is not None and shard is None:
+        raise InputError("-o is for the record of a --shard; a count goes to standard output.")
+    output = output_path(output, settings)
     problem = read_problem(**description)
     unknown = None if by is None else parse_by(by, problem)
-    job = open_job(problem, engine, unique)
-    counts = tally(job, settings, unique, unknown)
+    with long_run(settings, dask, quiet) as settings:
+        counts, group, record = run_count(problem, engine, settings, unique, unknown)
     total, seconds = sum(counts.values()), time.monotonic() - settings.started
 
-    if as_json:
-        table = {} if by is None else {"by": by, "counts": {str(value): n for value, n in in_order(counts).items()}}
-        print_json({"count": total, "unique": unique, "seconds": round(seconds, 6), **table})
-    elif by is not None:
-        print_table((by, "count"), in_order(counts).items(), ">>")
+    if shard is not None:
+        _write_record(record, output)
     else:
-        click.echo(total)
-    if isinstance(job, Impossible) and not quiet:
-        notice(f"There are none, because {job.reason}.")
-    elif isinstance(job, Job) and not quiet and sys.stderr.isatty():
-        click.echo(f"{_both_conventions(job, total, unique)}; {seconds:.2f} s", err=True)
+        print_count(counts, unique, by, as_json, seconds=round(seconds, 6))
+    if isinstance(group, Impossible) and not quiet:
+        notice(f"There are none, because {group.reason}.")
+    elif isinstance(group, Group) and not quiet and sys.stderr.isatty():
+        part = "" if shard is None else "this shard: "
+        click.echo(f"{part}{_both_conventions(group, total, unique)}; {seconds:.2f} s", err=True)
 
 
-def _both_conventions(job: Job, total: int, unique: bool) -> str:
-    turns = len(job.group.turns)
-    if not job.group.includes_turns or turns == 1:
+def _write_record(record: object, output: str | None) -> None:
+    from magicenum.formats.files import whole_file
+
+    with whole_file(output) as file:
+        file.write(f"{json.dumps(record)}\n".encode())
+
+
+def _both_conventions(group: Group, total: int, unique: bool) -> str:
+    turns = len(group.turns)
+    if not group.includes_turns or turns == 1:
         return f"{total:,} {'unique' if unique else 'in all'}"
     everything = total * turns if unique else total
     return f"{everything:,} in all, {everything // turns:,} up to rotation and reflection"

@@ -1,0 +1,78 @@
+"""The executor of a Dask scheduler that the user has started."""
+
+import logging
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from importlib.metadata import version
+from typing import Any
+
+from magicenum.model.errors import EnvironmentFailure, InputError, quoted
+from magicenum.search.settings import Settings
+from magicenum.search.sharing.remote import release
+
+CONNECT_SECONDS = 5
+_POLL_SECONDS = 0.2
+
+
+@contextmanager
+def connected(address: str, settings: Settings, tell: Callable[[str], None]) -> Iterator[Settings]:
+    """The settings with the cluster's executor and its number of threads."""
+    if not address.strip():
+        raise InputError("--dask needs the address of a scheduler, such as tcp://127.0.0.1:8786.")
+    try:
+        import dask
+        from distributed import Client
+    except ImportError:
+        raise EnvironmentFailure("--dask needs Dask: pip install 'magicenum[dask]'.") from None
+
+    wait = min(CONNECT_SECONDS, settings.timeout or CONNECT_SECONDS)
+    with _without_logs(), dask.config.set({"distributed.comm.timeouts.connect": f"{CONNECT_SECONDS}s"}):
+        try:
+            client = Client(address, timeout=wait, set_as_default=False)
+        except (ValueError, TypeError):
+            raise InputError(f"{quoted(address)} is not an address such as tcp://127.0.0.1:8786.") from None
+        except Exception as error:
+            raise EnvironmentFailure(f"No Dask scheduler answered at {quoted(address)} within {wait:g} s.") from error
+        try:
+            threads = _ready_threads(client, settings, tell)
+            yield settings._replace(executor=client.get_executor(pure=False), threads=threads)
+        except EnvironmentFailure as error:
+            if client.status == "running":
+                raise
+            saved = f"; the search is saved in {settings.checkpoint!r}" if settings.checkpoint else ""
+            raise EnvironmentFailure(f"The Dask scheduler at {quoted(address)} is gone{saved}.") from error
+        finally:
+            with suppress(Exception):
+                client.close(timeout=2)
+
+
+def _ready_threads(client: Any, settings: Settings, tell: Callable[[str], None]) -> int:
+    """Wait for a worker, and check those that are there. Each task checks again, for those that come later."""
+    try:
+        if not client.nthreads():
+            tell("The Dask scheduler has no workers yet; waiting for one.")
+        while not (threads := sum(client.nthreads().values())):
+            settings.check_time()
+            time.sleep(_POLL_SECONDS)
+        releases = client.run(version, "magicenum", on_error="return")
+    except (OSError, RuntimeError, AttributeError) as error:
+        raise EnvironmentFailure("The Dask scheduler stopped answering.") from error
+    for worker, found in releases.items():
+        if isinstance(found, str | ImportError) and found != release():
+            has = f"magicenum {found}" if isinstance(found, str) else "no magicenum"
+            raise EnvironmentFailure(
+                f"The worker at {worker} has {has}, but this is {release()}; they must be the same."
+            )
+    return int(threads)
+
+
+@contextmanager
+def _without_logs() -> Iterator[None]:
+    """Dask logs tracebacks for failures that reach us too, and get one sentence."""
+    before = logging.root.manager.disable
+    logging.disable(logging.CRITICAL)
+    try:
+        yield
+    finally:
+        logging.disable(before)
