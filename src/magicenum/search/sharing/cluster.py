@@ -4,12 +4,12 @@ import logging
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
-from importlib.metadata import version
+from importlib import import_module
 from typing import Any
 
 from magicenum.model.errors import EnvironmentFailure, InputError, quoted
 from magicenum.search.settings import Settings
-from magicenum.search.sharing.remote import release
+from magicenum.search.sharing.remote import release, require_same_release
 
 CONNECT_SECONDS = 5
 _POLL_SECONDS = 0.2
@@ -21,15 +21,14 @@ def connected(address: str, settings: Settings, tell: Callable[[str], None]) -> 
     if not address.strip():
         raise InputError("--dask needs the address of a scheduler, such as tcp://127.0.0.1:8786.")
     try:
-        import dask
-        from distributed import Client
+        distributed = import_module("distributed")
     except ImportError:
         raise EnvironmentFailure("--dask needs Dask: pip install 'magicenum[dask]'.") from None
 
     wait = min(CONNECT_SECONDS, settings.timeout or CONNECT_SECONDS)
-    with _without_logs(), dask.config.set({"distributed.comm.timeouts.connect": f"{CONNECT_SECONDS}s"}):
+    with _without_logs():
         try:
-            client = Client(address, timeout=wait, set_as_default=False)
+            client = distributed.Client(address, timeout=wait, set_as_default=False)
         except (ValueError, TypeError):
             raise InputError(f"{quoted(address)} is not an address such as tcp://127.0.0.1:8786.") from None
         except Exception as error:
@@ -55,15 +54,14 @@ def _ready_threads(client: Any, settings: Settings, tell: Callable[[str], None])
         while not (threads := sum(client.nthreads().values())):
             settings.check_time()
             time.sleep(_POLL_SECONDS)
-        releases = client.run(version, "magicenum", on_error="return")
+        releases = client.run(release, on_error="return")
     except (OSError, RuntimeError, AttributeError) as error:
         raise EnvironmentFailure("The Dask scheduler stopped answering.") from error
     for worker, found in releases.items():
-        if isinstance(found, str | ImportError) and found != release():
-            has = f"magicenum {found}" if isinstance(found, str) else "no magicenum"
-            raise EnvironmentFailure(
-                f"The worker at {worker} has {has}, but this is {release()}; they must be the same."
-            )
+        if isinstance(found, ImportError):
+            raise EnvironmentFailure(f"The worker at {worker} cannot import magicenum; install the same release there.")
+        if isinstance(found, str):
+            require_same_release(f"The worker at {worker}", found, release())
     return int(threads)
 
 

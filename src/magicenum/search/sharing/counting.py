@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Callable, Generator
 from contextlib import closing
+from dataclasses import dataclass
 from typing import NamedTuple
 
 from magicenum.compiler.obstacles import Impossible
@@ -18,7 +19,8 @@ from magicenum.search.sharing.share import Share
 from magicenum.search.workers import as_finished
 
 
-class Counting(NamedTuple):
+@dataclass
+class Counting:
     """What to do with each piece."""
 
     unique: bool

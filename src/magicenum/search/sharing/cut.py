@@ -15,8 +15,9 @@ Span = tuple[Name, Name]
 NODES_PER_PIECE = 10_000_000
 """On average. That is a quarter of a second for the slowest kernel, and some pieces are many times the average."""
 CELLS_WRITTEN_PER_NODE = 10
-PIECES_PER_SHARD = 8192
-"""Enough, at every depth, for luck to even out."""
+PIECES_PER_SHARD = (2048, 16384)
+"""Enough, at every depth, for luck to even out. A long shard can afford to list more."""
+_NODES_PER_PIECE_LISTED = 1_000_000
 
 
 class Cut(NamedTuple):
@@ -35,10 +36,12 @@ def cut_loops(plan: Plan, goal: Goal, shards: int, squares_written: int) -> Cut:
     sizes = (1, *plan.forecast.entered[:-1])
     # Past the widest level the pieces get no more numerous. A sorted plan's pieces are its blocks.
     deepest = sizes.index(max(sizes)) if goal == "any" else plan.cut
+    fewest, most = PIECES_PER_SHARD
+    wanted = shards * min(max(plan.forecast.nodes // shards // _NODES_PER_PIECE_LISTED, fewest), most)
     seats = [shards]
     for size in sizes[1 : deepest + 1]:
         if seats[-1] > 1:
-            seats.append(min(seats[-1], -(-shards * PIECES_PER_SHARD // max(size, 1))))
+            seats.append(min(seats[-1], -(-wanted // max(size, 1))))
     seats[-1] = 1
     work = plan.forecast.nodes + squares_written * plan.size // CELLS_WRITTEN_PER_NODE
     fine = next((depth for depth, size in enumerate(sizes[:deepest]) if size * NODES_PER_PIECE >= work), deepest)

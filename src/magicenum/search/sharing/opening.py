@@ -5,13 +5,15 @@ from magicenum.compiler.obstacles import Impossible
 from magicenum.compiler.plan import Goal, Plan
 from magicenum.model.errors import InputError, unknown_name
 from magicenum.model.problem import Problem, highest_power
-from magicenum.search.choose_series import series_engine
 from magicenum.search.job import ENGINES, make_job, planned
 from magicenum.search.loops import LoopEngine
+from magicenum.search.series import refusal
 from magicenum.search.sharing.cut import Cut, cut_loops, plan_digest
 from magicenum.search.sharing.share import LoopShare, SeriesShare, Share
 
 _FORECAST_SAMPLES = 8192
+_MOST_SERIES_SHARDS = 16
+"""With more, the 1,300 pieces of order 5 make shards that differ by over a fifth."""
 
 
 def new_share(
@@ -23,7 +25,7 @@ def new_share(
     limit: int | None = None,
 ) -> Share | Impossible:
     _check_engine(engine)
-    if goal == "any" and _goes_by_series(problem, engine, streamed):
+    if goal == "any" and _goes_by_series(problem, engine, shard[1], streamed):
         return _series_share(problem, shard)
     job = make_job(problem, "table" if engine != "loops" or highest_power(problem) == 1 else engine, goal)
     if isinstance(job, Impossible):
@@ -63,15 +65,15 @@ def _check_engine(engine: str) -> None:
         raise unknown_name("engine", engine, ENGINES)
 
 
-def _goes_by_series(problem: Problem, engine: str, streamed: bool) -> bool:
+def _goes_by_series(problem: Problem, engine: str, shards: int, streamed: bool) -> bool:
     """Series cannot be cut as finely as loops, so they get only what they do in short pieces, or alone can do."""
     if engine != "auto":
         return engine == "series"
     if highest_power(problem) > 1:
         return True
-    if problem.order != 5 or (streamed and problem.families == ("semimagic",)):
+    if problem.order != 5 or shards > _MOST_SERIES_SHARDS or (streamed and problem.families == ("semimagic",)):
         return False
-    return series_engine(problem, False) is not None
+    return refusal(problem) is None
 
 
 def _series_share(problem: Problem, shard: tuple[int, int]) -> Share | Impossible:

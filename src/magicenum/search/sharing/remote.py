@@ -37,9 +37,17 @@ _preparing = threading.Lock()
 
 @cache
 def release() -> str:
-    from importlib.metadata import version
+    from importlib.metadata import PackageNotFoundError, version
 
-    return version("magicenum")
+    try:
+        return version("magicenum")
+    except PackageNotFoundError:
+        return "from a source folder"
+
+
+def require_same_release(worker: str, found: str, wanted: str) -> None:
+    if found != wanted:
+        raise EnvironmentFailure(f"{worker} has magicenum {found}, but this is {wanted}; the versions must agree.")
 
 
 def run_task(sender: str, parcel: bytes, names: list[Name], seconds: float, label: str) -> tuple[list[Any], float]:
@@ -48,8 +56,7 @@ def run_task(sender: str, parcel: bytes, names: list[Name], seconds: float, labe
     Every release keeps this name and these arguments, so that it can tell another that they differ.
     `label` is unique, or Dask would take a task for an equal one that it has just cancelled.
     """
-    if sender != release():
-        raise EnvironmentFailure(f"A worker has magicenum {release()}, but this is {sender}; they must be the same.")
+    require_same_release("A worker", release(), sender)
     with _preparing:  # One thread compiles the kernel for all.
         search = _prepared(parcel)
     started, results, size = time.monotonic(), [], 0
@@ -126,9 +133,7 @@ def _explaining(call: Callable[..., Result], *arguments: Any) -> Result:
     except MagicEnumError:
         raise
     except CancelledError as error:
-        raise EnvironmentFailure(
-            "The executor dropped the work: it was shut down, or its scheduler is gone."
-        ) from error
+        raise EnvironmentFailure("The executor was shut down, or its scheduler is gone.") from error
     except Exception as error:
         cause = " ".join(str(error).split())[:200].rstrip(".")
         raise EnvironmentFailure(f"The executor failed ({type(error).__name__}: {cause}).") from error

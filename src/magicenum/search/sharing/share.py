@@ -102,7 +102,7 @@ class LoopShare(Share):
             children = [(int(not mirrored),) for _, mirrored in self.plan.halves()]
         if not children:
             yield parent  # Empty, but a long barren stretch must not keep the caller from saving or stopping.
-        seats, kept, *_ = (self.shard[1], *self.cut.seats)[len(parent) :] + (1, 1)
+        seats, kept, *_ = (self.shard[1], *self.cut.seats, *[1] * depth)[len(parent) :]
         for name in children:
             place = next_seat(seat, seats, name) if seats > kept else seat
             if place >= kept or any(covers(span, name) for span in finished):
