@@ -168,6 +168,11 @@ def test_squares_whose_lines_also_make_equal_columns(copies):
     assert read(text_of(squares.reshape(-1, 16))) == squares.tolist()
 
 
+def test_sixteen_puzzles():
+    puzzles = np.ma.masked_greater(all_of_order_4()[::440], 5)
+    assert read(text_of(puzzles.reshape(16, 16))) == puzzles.tolist()
+
+
 def test_sixteen_lines_of_sixteen():
     sixteen, large = all_of_order_4()[::440], make(16)
     assert read(text_of(sixteen.reshape(16, 16))) == sixteen.tolist()

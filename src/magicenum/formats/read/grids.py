@@ -167,7 +167,13 @@ def _lines_are_squares(rows: list[Row], side: int, single: bool) -> bool:
         return False
     elif height != width and not as_rows and not (varied and distinct > width and 2 * height > width):
         return True
+    elif np.ma.is_masked(first) and distinct <= width and _has_repeats(first.T) and not _has_repeats(first):
+        return True  # Puzzles: each line draws on one small set of values, and the columns keep no such rule.
     raise _ambiguous(rows, width, side)
+
+
+def _has_repeats(lines: NDArray[Any]) -> bool:
+    return any(len(set(given.tolist())) < len(given) for given in map(np.ma.compressed, lines))
 
 
 def _is_semimagic(cells: Cells) -> bool:
