@@ -12,10 +12,10 @@ cdef struct Form:  # cell = (constant + terms + slope * x) / divisor
     bint closes  # the last partner of a lookahead
 
 cdef struct Step:
-    int cell, floor, forced_count, partner_count, ordering_count
+    int cell, forced_count, gap_count, partner_count
     Form* forced
+    Form* gaps
     Form* partners
-    int* orderings
 
 cdef struct Walk:
     Search* search
@@ -49,14 +49,6 @@ cdef inline bint work_out(const Form* form, Value base, Value x, Value* value) n
     if value[0] % form.divisor:
         return False
     value[0] //= form.divisor
-    return True
-
-
-cdef inline bint in_order(const Step* step, const Value* cells) noexcept nogil:
-    cdef int i
-    for i in range(step.ordering_count):
-        if cells[step.orderings[2 * i]] >= cells[step.orderings[2 * i + 1]]:
-            return False
     return True
 
 
@@ -106,8 +98,8 @@ cdef bint walk_masks(Walk* walk, int level, Unused unused) noexcept nogil:
     cdef Unused left
     cdef int i
     cdef Mask candidates = unused.bits & search.allowed[step.cell]
-    if step.floor >= 0:
-        candidates &= above(cells[step.floor])
+    for i in range(step.gap_count):
+        candidates &= where_positive(base_of(&step.gaps[i], cells), step.gaps[i].slope)
     for i in range(step.forced_count):
         bases[i] = base_of(&step.forced[i], cells)
         if step.forced[i].is_shift:
@@ -126,7 +118,7 @@ cdef bint walk_masks(Walk* walk, int level, Unused unused) noexcept nogil:
             cells[step.forced[i].cell] = value
             left = without(left, value)
         else:
-            if in_order(step, cells) and can_go_on(step, left, cells):
+            if can_go_on(step, left, cells):
                 search.survived[level] += 1
                 if walk_masks(walk, level + 1, left):
                     return True
@@ -144,8 +136,8 @@ cdef bint walk_table(Walk* walk, int level) noexcept nogil:
     cdef Value x
     cdef int i, place, held = search.taken_count
     cdef Span span = search.span[step.cell]
-    if step.floor >= 0:
-        span.first = first_above(search, span, cells[step.floor])
+    for i in range(step.gap_count):
+        span = span_positive(search, span, base_of(&step.gaps[i], cells), step.gaps[i].slope)
     for i in range(step.forced_count):
         form = &step.forced[i]
         bases[i] = base_of(form, cells)
@@ -165,10 +157,9 @@ cdef bint walk_table(Walk* walk, int level) noexcept nogil:
                 if not (work_out(form, bases[i], x, &cells[form.cell]) and take_value(search, form.cell, cells[form.cell])):
                     break
             else:
-                if in_order(step, cells):
-                    search.survived[level] += 1
-                    if walk_table(walk, level + 1):
-                        return True
+                search.survived[level] += 1
+                if walk_table(walk, level + 1):
+                    return True
             give_back(search, held)
         place += walk.stride
     return False
@@ -184,24 +175,15 @@ cdef class Table:
 
     def __init__(self, levels):
         cdef Step* step
-        cdef int i
         self.memory = []
         self.depth = len(levels)
         self.steps = <Step*>self.allocate(self.depth * sizeof(Step))
         for index, level in enumerate(levels):
             step = &self.steps[<int>index]
             step.cell = level.cell
-            floor = level.floor
-            step.floor = -1 if floor is None else floor
-            step.forced_count = len(level.forced)
-            step.forced = <Form*>self.allocate(step.forced_count * sizeof(Form))
-            for i in range(step.forced_count):
-                self.fill(&step.forced[i], level.forced[i], step.cell)
-            orderings = level.late_orderings
-            step.ordering_count = len(orderings)
-            step.orderings = <int*>self.allocate(2 * step.ordering_count * sizeof(int))
-            for i in range(step.ordering_count):
-                step.orderings[2 * i], step.orderings[2 * i + 1] = orderings[i]
+            step.forced_count, step.gap_count = len(level.forced), len(level.orderings)
+            step.forced = self.forms(level.forced, step.cell)
+            step.gaps = self.forms(level.gaps, step.cell)
             step.partners = <Form*>self.allocate(sum([len(ahead.partners) for ahead in level.lookaheads]) * sizeof(Form))
             for ahead in level.lookaheads:
                 for partner in ahead.partners:
@@ -213,6 +195,13 @@ cdef class Table:
         block = bytearray(size + 1)
         self.memory.append(block)
         return address(block)
+
+    cdef Form* forms(self, formulas, int x) except NULL:
+        cdef Form* forms = <Form*>self.allocate(len(formulas) * sizeof(Form))
+        cdef int i
+        for i in range(len(formulas)):
+            self.fill(&forms[i], formulas[i], x)
+        return forms
 
     cdef fill(self, Form* form, formula, int x):
         cdef int cell

@@ -46,4 +46,7 @@ LANE_OP unsigned lanes_nonzero(lanes_t a) { return 255 ^ lanes_top_bits(lanes_is
 LANE_OP lanes_t lanes_without_lowest(lanes_t a) { return a & (a - 1); }
 LANE_OP lanes_t lanes_lowest(lanes_t a) { return a & -a; }
 
+/* Keeps the call to the next sweep, and the registers that it needs saved, out of the way. */
+#define lanes_rarely(condition) __builtin_expect_with_probability(condition, 0, 0.9999)
+
 #endif

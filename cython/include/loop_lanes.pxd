@@ -13,8 +13,9 @@ cdef extern from "loop_lanes.h" nogil:
     Lanes slide "lanes_slide" (Lanes bits, Lanes right)
     Lanes midpoint "lanes_midpoint" (Lanes right)
     unsigned nonzero "lanes_nonzero" (Lanes bits)  # a bit for each lane
+    bint rarely "lanes_rarely" (bint condition)
 
 cdef enum:
     QUEUE_FULL = 384  # a queue is swept at this length ...
     QUEUE_LOW = 96  # ... until it is this short
-    QUEUE_ROOM = QUEUE_FULL + 32
+    QUEUE_ROOM = QUEUE_FULL + 48

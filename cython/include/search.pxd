@@ -68,11 +68,19 @@ cdef inline Mask where_plus(Unused unused, Value base) noexcept nogil:
 
 cdef inline Mask where_minus(Unused unused, Value base) noexcept nogil:
     """The x for which base - x is unused and is not x itself."""
-    return shifted(unused.mirror, 65 - base) & ~(<Mask>(~base & 1) << ((base >> 1) - 1 & 63))
+    cdef Mask midpoint = <Mask>(~base & 1) << ((base >> 1) - 1 & 63)
+    return shifted(unused.mirror, 65 - base) & ~midpoint
 
 
 cdef inline Mask above(Value value) noexcept nogil:
-    return <Mask>-2 << (value - 1)
+    return 0 if value >= 64 else <Mask>-1 << max(value, 0)
+
+
+cdef inline Mask where_positive(Value base, Value slope) noexcept nogil:
+    """The x for which base + slope * x > 0. Division rounds toward 0, which is safe as no x is below 1."""
+    if slope == 0:
+        return -<Mask>(base > 0)
+    return above(-base // slope) if slope > 0 else ~above((base - 1) // -slope)
 
 
 cdef inline Value pop_lowest(Mask* candidates) noexcept nogil:
@@ -88,6 +96,12 @@ cdef inline bint has(Mask bits, Value value) noexcept nogil:
 cdef inline Unused without(Unused unused, Value value) noexcept nogil:
     unused.bits ^= <Mask>1 << (value - 1)
     unused.mirror ^= <Mask>1 << (64 - value)
+    return unused
+
+
+cdef inline Unused only_if_any(Unused unused, Mask wanted) noexcept nogil:
+    """No values at all unless one of `wanted` is unused. The next loop is then empty, at no cost of a branch."""
+    unused.bits &= -<Mask>(unused.bits & wanted != 0)
     return unused
 
 
@@ -134,6 +148,17 @@ cdef inline int first_above(const Search* search, Span span, Value value) noexce
         else:
             span.first = middle + 1
     return span.first
+
+
+cdef inline Span span_positive(const Search* search, Span span, Value base, Value slope) noexcept nogil:
+    """Trim a span to the x for which base + slope * x > 0."""
+    if slope > 0:
+        span.first = first_above(search, span, -base // slope)
+    elif slope < 0:
+        span.end = first_above(search, span, (base - 1) // -slope)
+    elif base <= 0:
+        span.end = span.first
+    return span
 
 
 cdef inline Span narrowed(

@@ -82,7 +82,7 @@ cdef class Run:
             search.span[cell].first = first_above(search, search.span[cell], low - 1)
             search.span[cell].end = first_above(search, search.span[cell], high)
             if values.masks:
-                search.allowed[cell] &= shifted(<Mask>-1, 1 - low) & shifted(<Mask>-1, 64 - high)
+                search.allowed[cell] &= above(low - 1) & ~above(high)
         if deliver is not None:
             self.row_bytes = values.size * (1 if values.masks else sizeof(Value))
             self.capacity = BUFFER_BYTES // self.row_bytes

@@ -39,6 +39,8 @@ def magicenum() -> None:
 def main() -> NoReturn:
     # A scheduler's SIGTERM then removes a partial file, as Ctrl-C does.
     signal.signal(signal.SIGTERM, signal.default_int_handler)
+    # NumPy would start a thread for each core, for linear algebra that is never used here.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     sys.exit(run(sys.argv[1:]))
 
 

@@ -26,7 +26,7 @@ def fits_mask(pool: Pool) -> bool:
 
 def sums_fit(level: Level, pool: Pool) -> bool:
     """Whether every partial sum of the level's formulas fits a signed 64-bit integer."""
-    formulas = (*level.forced, *(partner for ahead in level.lookaheads for partner in ahead.partners))
+    formulas = (*level.forced, *level.gaps, *(partner for ahead in level.lookaheads for partner in ahead.partners))
     return all(
         abs(formula.constant) + pool.highest * (formula.divisor + sum(abs(size) for _, size in formula.terms)) < MAX_SUM
         for formula in formulas

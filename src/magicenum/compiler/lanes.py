@@ -14,7 +14,7 @@ from magicenum.model.cells import cell_name
 LANE_BITS = 32
 _BYTE_REACH = 256 - LANE_BITS
 _MAX_COEFFICIENT = 8
-_FEWEST_NODES = 2_000
+_FEWEST_NODES = 50_000
 _NODES_PER_DRAIN = 20_000
 _TRAIL_BITS = 5
 _TRAIL_FIELDS = LANE_BITS // _TRAIL_BITS
@@ -116,15 +116,17 @@ class _Lowering:
         if following is not None:
             shifts = (formula for formula in following.forced if formula.is_shift_of(following.cell))
             candidates = [self._shift(formula, following.cell, index) for formula in shifts]
-            if following.floor is not None:
-                floor = self._read(Formula(following.floor, 0, ((following.floor, 1),)), False, index)
+            if (low := _floor(following)) is not None:
+                floor = self._read(Formula(low, 0, ((low, 1),)), False, index)
         lookaheads = [
             [self._shift(partner, lead, index) for partner in partners] for lead, partners in level.lookaheads
         ]
         twins = self._has_twins(index)
         forced = [] if twins else [self._bit(formula, level.cell, index) for formula in level.forced]
         orderings = [
-            self._read(make_formula(high, -1, {high: 1, low: -1}), False, index) for low, high in level.late_orderings
+            self._read(make_formula(high, -1, {high: 1, low: -1}), False, index)
+            for low, high in level.orderings
+            if (low, high) != (_floor(level), level.cell)
         ]
         steps = [slot.steps[index] for slot in self.slots]
         updates = [list(_passes(steps[first : first + 4])) for first in range(0, len(steps), 4)]
@@ -184,6 +186,11 @@ class _Lowering:
                     return Read(quantity.cell, mirrored, number, sign, start.constant - sign * slot.start.constant)
         self.slots.append(Slot(start, steps))
         return Read(quantity.cell, mirrored, len(self.slots) - 1, 1, 0)
+
+
+def _floor(level: Level) -> int | None:
+    """An earlier cell that the loop's values must exceed. Lanes test the other orderings after the choice."""
+    return next((low for low, high in level.orderings if high == level.cell and low not in level.cells), None)
 
 
 def _suits_lanes(level: Level, highest: int) -> bool:

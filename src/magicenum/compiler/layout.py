@@ -24,17 +24,18 @@ def lay_out(system: System, loops: Sequence[int], group: Group, *, complement: b
     """Each base cell of `group` is made the least of its orbit, which leaves one square of each orbit."""
     floors = floors_of(group)
     tableau = Tableau.of(system.formulas)
+    stated = {frozenset(cell for cell, _ in equation.terms): equation for equation in reversed(system.equations)}
     known: set[int] = set()
     levels = []
     for cell, following in zip(loops, [*loops[1:], None], strict=False):
         level, tableau = tableau.loop_over(cell)
-        forced = tuple(_shortened(formula, known | {cell}, system) for formula in level.forced)
+        forced = tuple(_shortened(formula, known | {cell}, stated) for formula in level.forced)
         known.update(level.cells)
         orderings = new_orderings(floors, known, level)
         # The next loop's candidates already test its own class.
         coming = next((cells for cells in tableau.classes if following in cells), [])
         lookaheads = tuple(
-            Lookahead(lead, tuple(_shortened(partner, known | {lead}, system) for partner in partners))
+            Lookahead(lead, tuple(_shortened(partner, known | {lead}, stated) for partner in partners))
             for lead, partners in (tableau.lookaheads() if look_ahead else ())
             if lead not in coming
         )
@@ -73,16 +74,21 @@ def room_for_orbit(system: System, cell: int, orbit_size: int) -> Bound:
     return (cell, 1, largest[-orbit_size])
 
 
-def _shortened(formula: Formula, known: set[int], system: System) -> Formula:
+def _shortened(formula: Formula, known: set[int], stated: dict[frozenset[int], Formula]) -> Formula:
     """An equal formula with fewer terms: quicker to work out, easier to read, and of a narrower range."""
     usable = known | {formula.cell}
-    equations = [equation for equation in system.equations if all(cell in usable for cell, _ in equation.terms)]
-    direct = [_isolated(equation, formula.cell) for equation in equations if equation.coefficient(formula.cell)]
-    if direct:
-        return min(direct, key=_length)
-    identities = [_isolated(equation, cell) for equation in equations for cell, _ in equation.terms]
+    direct = (equation for cells, equation in stated.items() if formula.cell in cells and cells <= usable)
+    if shortest := min((_isolated(equation, formula.cell) for equation in direct), key=_length, default=None):
+        return shortest
     while True:
-        shorter = min((formula.substitute(identity) for identity in identities), key=_length, default=formula)
+        own = {cell for cell, _ in formula.terms}
+        trials = (
+            formula.substitute(_isolated(equation, cell))
+            for cells, equation in stated.items()
+            if 2 * len(cells & own) > len(cells) and cells <= known
+            for cell in sorted(cells & own)[:2]
+        )
+        shorter = min(trials, key=_length, default=formula)
         if _length(shorter) >= _length(formula):
             return formula
         formula = shorter

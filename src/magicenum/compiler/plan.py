@@ -2,7 +2,7 @@
 
 from typing import Literal, NamedTuple
 
-from magicenum.compiler.formula import Formula
+from magicenum.compiler.formula import Formula, make_formula
 from magicenum.compiler.group import Group
 from magicenum.compiler.pool import Pool
 from magicenum.model.cells import Shape
@@ -41,14 +41,10 @@ class Level(NamedTuple):
         return (self.cell, *(formula.cell for formula in self.forced))
 
     @property
-    def floor(self) -> int | None:
-        """An earlier cell that the loop's values must exceed."""
-        return next((low for low, high in self.orderings if high == self.cell and low not in self.cells), None)
-
-    @property
-    def late_orderings(self) -> tuple[tuple[int, int], ...]:
-        """The orderings that can be tested only once the loop's value is chosen."""
-        return tuple(pair for pair in self.orderings if pair != (self.floor, self.cell))
+    def gaps(self) -> tuple[Formula, ...]:
+        """For each ordering, a formula that must be positive: so it bounds the loop before the loop begins."""
+        gaps = (make_formula(high, 0, {high: 1, low: -1}).substitute_all(self.forced) for low, high in self.orderings)
+        return tuple(gap._replace(divisor=1) for gap in gaps)
 
 
 class Forecast(NamedTuple):

@@ -15,6 +15,9 @@ from magicenum.compiler.system import System
 from magicenum.compiler.tableau import Tableau
 
 
+_TYPICAL_NODE_COST = 8
+
+
 class Effort(NamedTuple):
     width: int
     """Partial orders kept at each depth."""
@@ -45,6 +48,11 @@ class _Extension(NamedTuple):
     level: Level
     growth: Growth
 
+    @property
+    def so_far(self) -> int:
+        """For choosing among orders that leave the same work, where the outlook would add only noise."""
+        return self.order.cost + _TYPICAL_NODE_COST * self.growth.survived
+
 
 class Planner:
     def __init__(
@@ -67,7 +75,7 @@ class Planner:
                 for cell in first[depth : depth + 1] or self._choices(order, effort.choices):
                     extension = self._extend(order, cell, depth)
                     key = self._likeness(extension.order)
-                    if key not in best or extension.score < best[key].score:
+                    if key not in best or extension.so_far < best[key].so_far:
                         best[key] = extension
             chosen = sorted(best.values(), key=lambda extension: extension.score)[: effort.width]
             beam = [self._populate(extension, depth, effort.samples) for extension in chosen]
@@ -118,20 +126,14 @@ class Planner:
             growth = self.sampler.measure(parents, level, bounds, seed)
             # One more child than was seen: the luckiest of many small samples would flatter itself.
             return growth._replace(survived=growth.survived + parents.size // parents.held)
-        # The samples have died out. Assume that a forced cell is unused as often as any value is.
-        pool = self.system.pool
-        unused = max(1, len(pool.values) - len(parents.known)) if pool.distinct else len(pool.values)
-        survived = parents.size * unused
-        for _ in level.forced:
-            survived = survived * unused // (2 * pool.highest)
-        return Growth(parents.size + survived, survived, 0)
+        return self.sampler.guess(parents, level)
 
     def _outlook(self, order: _Order, survivors: int) -> int:
         """The cost still to come, in so far as it differs among orders of one depth."""
         if not order.tableau.unknown:
             return 0
         unknown = sum(1 << cell for cell in order.tableau.unknown)
-        outlook = survivors * 64
+        outlook = survivors * _TYPICAL_NODE_COST * min(len(order.tableau.pending), 8)
         for line in self.lines:  # A line that is nearly full will soon prune.
             blanks = (line & unknown).bit_count()
             if 0 < blanks < line.bit_count():
@@ -148,7 +150,7 @@ class Planner:
             return order.loops
         if self.symmetry is None:
             return frozenset(order.tableau.unknown)
-        return self.symmetry.fingerprint(order.tableau.unknown)
+        return self.symmetry.fingerprint(order.tableau.unknown, order.loops[0])
 
     def _populate(self, extension: _Extension, seed: int, samples: int) -> _Order:
         _, order, level, growth = extension

@@ -15,6 +15,8 @@ from magicenum.compiler.pool import Pool
 
 UNIT = 1 << 32
 """Sizes are fixed-point numbers, in these units."""
+_LARGEST = 10**200
+"""Forecasts stop here, so that they can be floats."""
 _VALUES_TRIED = 128
 """Of a larger pool, each partial square tries an evenly spaced selection."""
 
@@ -39,6 +41,7 @@ class Growth(NamedTuple):
 class Sampler:
     def __init__(self, size: int, pool: Pool, allowed: dict[int, frozenset[int]], masks: bool) -> None:
         self.values = Values(size, pool.values, pool.copies, allowed, masks)
+        self.pool = pool
         self.stride = -(-len(pool.values) // _VALUES_TRIED)
         self.stop = bytearray(1)
 
@@ -53,6 +56,15 @@ class Sampler:
         (entered,), (survived,) = run.counters(1)
         scale = parents.size * stride
         return Growth(scale * entered // max(parents.held, 1), scale * survived // max(parents.held, 1), survived)
+
+    def guess(self, parents: Population, level: Level) -> Growth:
+        """For when the samples have died out: suppose that a forced cell is unused half as often as any value."""
+        values = len(self.pool.values)
+        unused = max(1, values - len(parents.known)) if self.pool.distinct else values
+        survived = parents.size * unused
+        for _ in level.forced:
+            survived = survived * unused // (2 * self.pool.highest)
+        return Growth(parents.size + survived, survived, 0)
 
     def select(
         self, parents: Population, level: Level, bounds: Iterable[Bound], seed: int, growth: Growth, keep: int
@@ -89,11 +101,21 @@ class Sampler:
         return tuple(cells[cell] for cell in plan.loops[:depth])
 
     def forecast(self, plan: Plan, keep: int) -> Forecast:
-        if not plan.levels:
-            return Forecast((), 1)
-        halves = [self.descend(plan, bounds, keep, seed=1) for bounds, _ in plan.halves()]
-        entered = tuple(sum(growth.entered for growth in level) // UNIT for level in zip(*halves, strict=True))
-        return Forecast(entered, sum(half[-1].survived for half in halves) // UNIT)
+        entered, representatives = [0] * len(plan.levels), 0
+        for bounds, _ in plan.halves():
+            population = self.root(plan.fixed)
+            for depth, level in enumerate(plan.levels):
+                growth = (
+                    self.measure(population, level, bounds, depth) if population.held else self.guess(population, level)
+                )
+                if population.held and not growth.children and population.size > population.held * UNIT:
+                    growth = growth._replace(survived=population.size // population.held // 2)  # Some were not tried.
+                population = self.select(population, level, bounds, depth, growth, keep)
+                entered[depth] += growth.entered
+            representatives += population.size if population.held else 0
+        return Forecast(
+            tuple(min(nodes // UNIT, _LARGEST) for nodes in entered), min(representatives // UNIT, _LARGEST)
+        )
 
     def _stride(self, parents: Population) -> int:
         return 1 if parents.held < _VALUES_TRIED // 8 else self.stride

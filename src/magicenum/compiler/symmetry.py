@@ -39,10 +39,11 @@ class Symmetry:
         pinned[cell] = ~pinned[cell]
         return self._refine(_mix(pinned))
 
-    def fingerprint(self, cells: Iterable[int]) -> int:
-        """A hash that is the same for a set of cells and its images."""
+    def fingerprint(self, cells: Iterable[int], special: int) -> int:
+        """A hash that is the same for a set of cells, with one more marked, as for its images."""
         marked = np.zeros(self.size, np.uint64)
         marked[list(cells)] = 1
+        marked[special] = 2
         return int(_mix(self._weights @ _mix(self.colouring + marked)).sum())
 
     def group(self, base: Sequence[int]) -> Group:
