@@ -1,8 +1,15 @@
+from .api.checking import check as check
+from .api.checking import complement as complement
+from .api.checking import images as images
+from .api.checking import rank as rank
+from .api.checking import standard_form as standard_form
 from .api.counting import count as count
 from .api.counting import count_by as count_by
+from .api.drawing import draw as draw
 from .api.making import check_steps as check_steps
 from .api.making import make as make
 from .api.making import split as split
+from .api.reading import read as read
 from .api.streaming import batches as batches
 from .api.streaming import squares as squares
 from .api.streaming import stream as stream

@@ -14,7 +14,6 @@ from magicenum.compiler.symmetry import Colouring, Symmetry, look_alikes
 from magicenum.compiler.system import System
 from magicenum.compiler.tableau import Tableau
 
-
 _TYPICAL_NODE_COST = 8
 
 
