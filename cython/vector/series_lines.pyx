@@ -6,8 +6,15 @@ from libc.stdint cimport int16_t, int64_t, uint64_t
 from libc.stdlib cimport free, malloc, qsort
 
 from basics cimport address, lowest_bit, popcount, stopped
+from lanes cimport prepare_lanes
+
+cdef extern from "series_filters.h" nogil:
+    int keep_holding(const uint64_t* source, int size, uint64_t values, uint64_t wanted, uint64_t* target)
+    int keep_holding_one(const uint64_t* source, int size, uint64_t values, uint64_t* target)
 
 include "series_outbox.pxi"
+
+prepare_lanes()
 
 cdef enum:
     MAX_ORDER = 8
@@ -61,19 +68,12 @@ cdef inline void place(Search* search, int index, uint64_t line) noexcept nogil:
         values &= values - 1
 
 
-cdef Masks transversals(Search* search, Transversals* lists, int placed) noexcept nogil:
-    cdef Masks source
-    cdef uint64_t* kept
-    cdef uint64_t line, mask
-    cdef int index, i, size
+cdef inline Masks transversals(Search* search, Transversals* lists, int placed) noexcept nogil:
+    cdef Masks* source
+    cdef int index
     for index in range(lists.ready, placed):
-        source, line, size = lists.narrowed[index], search.lines[index], 0
-        kept = lists.narrowed[index + 1].items
-        for i in range(source.size):
-            mask = source.items[i]
-            kept[size] = mask
-            size += popcount(mask & line) == 1
-        lists.narrowed[index + 1].size = size
+        source = &lists.narrowed[index]
+        source[1].size = keep_holding_one(source.items, source.size, search.lines[index], source[1].items)
         spend(search, index + 1, source.size)
     lists.ready = max(lists.ready, placed)
     return lists.narrowed[placed]
@@ -81,13 +81,7 @@ cdef Masks transversals(Search* search, Transversals* lists, int placed) noexcep
 
 cdef inline Masks matching(Masks source, uint64_t values, uint64_t wanted, uint64_t* room) noexcept nogil:
     """Copy into `room` the series that hold, of these values, just the wanted ones."""
-    cdef uint64_t mask
-    cdef int i, size = 0
-    for i in range(source.size):
-        mask = source.items[i]
-        room[size] = mask
-        size += mask & values == wanted
-    return Masks(room, size)
+    return Masks(room, keep_holding(source.items, source.size, values, wanted, room))
 
 
 cdef int cover(Search* search, int placed, uint64_t left, Masks fitting, uint64_t* room) except -1 nogil:
@@ -99,7 +93,7 @@ cdef int cover(Search* search, int placed, uint64_t left, Masks fitting, uint64_
     if not left:
         if placed == n:
             return cover(search, n, search.values, transversals(search, &search.columns, n), room)
-        return finish(search)
+        return finish(search, room)
 
     # Exactly one line holds the least value left, so branch on those.
     branches = matching(fitting, pivot, pivot, room)
@@ -127,10 +121,11 @@ cdef int cover(Search* search, int placed, uint64_t left, Masks fitting, uint64_
     return 0
 
 
-cdef int finish(Search* search) except -1 nogil:
+cdef int finish(Search* search, uint64_t* room) except -1 nogil:
     """With all the rows and columns chosen, find the pairs of diagonals."""
-    cdef int n = search.order, i, j
+    cdef int n = search.order, i, j, partners
     cdef int64_t found = 0
+    cdef uint64_t down
     cdef Masks options
     if not search.diagonals_count:
         found = 1
@@ -141,9 +136,14 @@ cdef int finish(Search* search) except -1 nogil:
         options = transversals(search, &search.diagonals, 2 * n - 1)
         spend(search, 2 * n, PAIR_WORK * options.size * <int64_t>options.size // 2)
         for i in range(options.size):
-            for j in range(i + 1):  # At order 1 the two diagonals are the same series.
-                if popcount(options.items[i] & options.items[j]) == n & 1:
-                    found += try_diagonals(search, options.items[i], options.items[j])
+            down = options.items[i]
+            # The diagonals share the centre, if there is one. At order 1 that makes them the same series.
+            if n & 1:
+                partners = keep_holding_one(options.items, i + 1, down, room)
+            else:
+                partners = keep_holding(options.items, i, down, 0, room)
+            for j in range(partners):
+                found += try_diagonals(search, down, room[j])
     search.found += found
     search.weighted_found += found * search.weights[2 * n]
     return 0
@@ -191,7 +191,7 @@ def search(int order, bint diagonals, ranked, prefix, stop, deliver=None, uint64
     cdef int placed = 0, i
     cdef uint64_t taken = 0, row
     cdef Masks fitting
-    cdef Search* state = <Search*>malloc(sizeof(Search) + lists * (count + 1) * sizeof(uint64_t))
+    cdef Search* state = <Search*>malloc(sizeof(Search) + lists * (count + 4) * sizeof(uint64_t))
     if not state:
         raise MemoryError
     cdef uint64_t* room = <uint64_t*>(state + 1)
@@ -205,10 +205,10 @@ def search(int order, bint diagonals, ranked, prefix, stop, deliver=None, uint64
         state.diagonals.narrowed[0], state.diagonals.ready = Masks(series, count), 0
         for i in range(1, 2 * order):
             state.diagonals.narrowed[i].items = room
-            room += count + 1
+            room += count + 4
         for i in range(1, order + 1):
             state.columns.narrowed[i].items = room
-            room += count + 1
+            room += count + 4
         for index in prefix:
             row = ranked[index]
             if taken & row:

@@ -8,7 +8,7 @@ from magicenum import _native
 from magicenum.search.engine import Piece
 from magicenum.search.series.listing import complement, ranked_series
 
-SECONDS_PER_WORK = 0.9e-9
+SECONDS_PER_WORK = 0.65e-9
 SAMPLED_SERIES = 50_000_000
 """The effort of a prediction. Each random path reads every series a few times."""
 
