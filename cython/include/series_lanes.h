@@ -38,8 +38,12 @@ ON_AVX2(lanes_look_up, _mm256_shuffle_epi8)
 ON_AVX2(lanes_zip_low, _mm256_unpacklo_epi16)
 ON_AVX2(lanes_zip_high, _mm256_unpackhi_epi16)
 LANE_OP lanes_t lanes_splat_long(uint64_t x) { return (lanes_t)(long_lanes_t){x, x, x, x}; }
-LANE_OP lanes_t lanes_low_halves(lanes_t a, lanes_t b) { return (lanes_t)_mm256_permute2x128_si256((__m256i)a, (__m256i)b, 0x20); }
-LANE_OP lanes_t lanes_high_halves(lanes_t a, lanes_t b) { return (lanes_t)_mm256_permute2x128_si256((__m256i)a, (__m256i)b, 0x31); }
+LANE_OP lanes_t lanes_low_halves(lanes_t a, lanes_t b) {
+    return (lanes_t)_mm256_permute2x128_si256((__m256i)a, (__m256i)b, 0x20);
+}
+LANE_OP lanes_t lanes_high_halves(lanes_t a, lanes_t b) {
+    return (lanes_t)_mm256_permute2x128_si256((__m256i)a, (__m256i)b, 0x31);
+}
 LANE_OP int lanes_overlap(lanes_t a, lanes_t b) { return !_mm256_testz_si256((__m256i)a, (__m256i)b); }
 LANE_OP uint32_t lanes_byte_top_bits(lanes_t a) { return (uint32_t)_mm256_movemask_epi8((__m256i)a); }
 
@@ -48,7 +52,8 @@ LANE_OP lanes_t lanes_load_once(const lanes_t *from) { lanes_t v = *from; __asm_
 
 /* Add each byte's number of set bits to that byte of `counts`. */
 LANE_OP lanes_t lanes_tally(lanes_t counts, lanes_t a) {
-    const lanes_t bits_in = {0x02010100, 0x03020201, 0x03020201, 0x04030302, 0x02010100, 0x03020201, 0x03020201, 0x04030302};
+    const lanes_t bits_in = {0x02010100, 0x03020201, 0x03020201, 0x04030302,
+                             0x02010100, 0x03020201, 0x03020201, 0x04030302};
     return counts + lanes_look_up(bits_in, a & 0x0F0F0F0F) + lanes_look_up(bits_in, a >> 4 & 0x0F0F0F0F);
 }
 
@@ -95,8 +100,12 @@ LANE_OP lanes_t lanes_look_up(lanes_t table, lanes_t indices) {
     look_up_bytes(&found, &from);
     return found.whole & ~((dropped << 8) - dropped);
 }
-LANE_OP lanes_t lanes_low_halves(lanes_t a, lanes_t b) { return (lanes_t){a[0], a[1], a[2], a[3], b[0], b[1], b[2], b[3]}; }
-LANE_OP lanes_t lanes_high_halves(lanes_t a, lanes_t b) { return (lanes_t){a[4], a[5], a[6], a[7], b[4], b[5], b[6], b[7]}; }
+LANE_OP lanes_t lanes_low_halves(lanes_t a, lanes_t b) {
+    return (lanes_t){a[0], a[1], a[2], a[3], b[0], b[1], b[2], b[3]};
+}
+LANE_OP lanes_t lanes_high_halves(lanes_t a, lanes_t b) {
+    return (lanes_t){a[4], a[5], a[6], a[7], b[4], b[5], b[6], b[7]};
+}
 LANE_OP int lanes_overlap(lanes_t a, lanes_t b) {
     long_lanes_t both = (long_lanes_t)(a & b);
     return (both[0] | both[1] | both[2] | both[3]) != 0;
