@@ -1,8 +1,13 @@
+from itertools import repeat
+
 import numpy as np
 import pytest
 
 import magicenum as me
-from magicenum.api.completing import complete, puzzle
+from magicenum.api.completing import answer, complete, puzzle
+from magicenum.compiler.obstacles import Impossible
+from magicenum.search.completion import answers
+from magicenum.search.completion.solver import Round
 
 DURER = [[16, 3, 2, 13], [5, 10, 11, 8], [9, 6, 7, 12], [4, 15, 14, 1]]
 UNKNOWN_SUM = [[12, None, 27], [None, None, 6], [None, 18, None]]
@@ -43,6 +48,7 @@ def test_a_full_square_completes_to_itself():
         (2, {}),
         (6, {"family": "pandiagonal"}),
         (10, {"family": "associative"}),
+        (6, {"family": "bimagic"}),
         (DURER, {"family": "pandiagonal"}),
         ([[1, 0, 0], [0, 0, 0], [0, 0, 0]], {}),
         (UNKNOWN_SUM, {"values": "1..30"}),
@@ -65,6 +71,18 @@ def test_unknown_sum():
 def test_answers_beyond_int64_stay_exact():
     problem = me.Problem(shape=[2], family=[], values="any", clues={"c1": 10**15}, equations="c2 = 1000000*c1")
     assert complete(problem).tolist() == [10**15, 10**21]
+
+
+@pytest.mark.parametrize(
+    ("clues", "only"), [({"c1": 1, "c2": 2, "c3": 13, "c4": 24}, False), ({"c1": 1, "c7": 2, "c13": 3, "c19": 4}, None)]
+)
+def test_the_counting_engines_take_over_a_stubborn_grid(monkeypatch, clues, only):
+    monkeypatch.setattr(answers, "search_problem", lambda *_: repeat(Round([], 0, False)))
+    outcome, _ = answer(me.Problem(5, clues=clues), default_values=True)
+    if only is None:
+        assert isinstance(outcome, Impossible)  # The diagonal would need a 55.
+    else:
+        assert outcome.only is only and outcome.square[:5] == (1, 2, 13, 24, 25)
 
 
 def test_running_out_of_time_is_not_none():
@@ -137,8 +155,8 @@ def test_a_puzzle_shows_the_clues_that_it_was_given():
 
 
 def test_unique_puzzles_have_unrelated_answers():
-    answers = [complete(grid, "pandiagonal") for grid in puzzle(4, "pandiagonal", size=30, unique=True, seed=1)]
-    images = {np.rot90(side, turns).tobytes() for each in answers for side in (each, each.T) for turns in range(4)}
+    solved = [complete(grid, "pandiagonal") for grid in puzzle(4, "pandiagonal", size=30, unique=True, seed=1)]
+    images = {np.rot90(side, turns).tobytes() for each in solved for side in (each, each.T) for turns in range(4)}
     assert len(images) == 8 * 30
 
 

@@ -124,7 +124,9 @@ def test_all(cli, order, options, expected):
     assert len(assert_all_magic(cli("complete", order, *options).out, order)) == expected
 
 
-@pytest.mark.parametrize("options", [["--count"], ["--all", "-o", "all.txt"], ["--count", "-f", "bimagic"]])
+@pytest.mark.parametrize(
+    "options", [["--count"], ["--all", "-o", "all.txt"], ["--count", "-f", "bimagic", "--clue", "c1=1"]]
+)
 def test_endless_jobs_are_refused(cli, options):
     outcome = cli("complete", 8, *options)
     assert outcome.status == 3 and "--force" in outcome.err and not list(Path().iterdir())

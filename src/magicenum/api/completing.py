@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import warnings
 from collections.abc import Iterable, Iterator
+from functools import partial
 from itertools import chain
 from random import Random
 from typing import TYPE_CHECKING, Any, Literal, NamedTuple
@@ -17,10 +18,12 @@ from magicenum.formats.progress import Report, reporting
 from magicenum.model.cells import Shape, cell_label
 from magicenum.model.errors import InputError
 from magicenum.model.numbers import time_limit, whole_number
-from magicenum.model.problem import FamilyLike, Problem, allowed_values, as_problem
+from magicenum.model.problem import FamilyLike, Problem, allowed_values, as_problem, highest_power
 from magicenum.model.values import ValuesLike, parse_values
 from magicenum.search.completion.answers import (
+    EXHAUSTED,
     Completion,
+    Tick,
     can_solve_over_integers,
     clock,
     find_completion,
@@ -33,6 +36,8 @@ if TYPE_CHECKING:
     from magicenum.compiler.solve import Formulas
 
 MAX_PUZZLES = 100_000
+_WORTH_ENUMERATING_SECONDS = 3600.0
+_MOST_BLANKS_ENUMERATED = 64
 
 
 def complete(
@@ -115,6 +120,7 @@ def answer(
     seed: int | None = None,
     timeout: float | None = None,
     progress: bool | Report | None = None,
+    threads: int | None = None,
     compare: bool = False,
 ) -> Answer:
     """`default_values` says that the user did not choose the values, and so may not have meant them."""
@@ -125,13 +131,35 @@ def answer(
     if not abnormal:
         with reporting(progress, "Searching") as report:
             tick = clock(timeout, report, "before a completion was found or ruled out")
-            outcome = find_completion(problem, generator, tick, compare=compare)
+            outcome = find_completion(
+                problem, generator, tick, compare=compare, hand_over=partial(_enumerate, threads=threads)
+            )
         if not (
             default_values and problem.sum == "unknown" and isinstance(outcome, Impossible) and _may_widen(problem)
         ):
             return Answer(outcome)
         abnormal = f"no square of 1..{problem.size} fits"
     return Answer(solve_over_integers(restated(problem, values="any")), abnormal)
+
+
+def _enumerate(problem: Problem, tick: Tick, threads: int | None = None) -> Completion | Impossible | None:
+    """Where completions are very rare or absent, the engines that count get through the whole search sooner."""
+    from magicenum.api.streaming import squares
+    from magicenum.search.job import make_job
+
+    if problem.size - len(problem.clues) > _MOST_BLANKS_ENUMERATED:  # Planning alone would take seconds.
+        return None
+    if highest_power(problem) > 1:
+        from magicenum.search.series import refusal
+
+        if refusal(problem):
+            return None
+    elif isinstance(job := make_job(problem, "table"), Impossible):
+        return job
+    elif job.engine.seconds > _WORTH_ENUMERATING_SECONDS:
+        return None
+    found = [tuple(square.ravel().tolist()) for square in squares(problem, limit=2, threads=threads, progress=tick)]
+    return Completion(found[0], only=len(found) == 1) if found else EXHAUSTED
 
 
 def why_not_normal(problem: Problem) -> str | None:
@@ -172,7 +200,7 @@ def set_puzzles(
         setter = Setter(problem, givens, generator, lambda: tick(0), unique)
 
         def another() -> Completion | Impossible:
-            return find_completion(problem, generator, tick, compare=False)
+            return find_completion(problem, generator, tick, compare=False, hand_over=_enumerate)
 
         if isinstance(first := another(), Impossible):
             return first

@@ -1,7 +1,7 @@
 """Counting and listing all the completions of a grid, by whichever search suits it.
 
 The planned loops are the faster for any long search. The completion search needs no planning, so it ends small jobs
-sooner; it knows powers; and in a large, sparse grid it is the only one that finds anything.
+sooner; it takes multimagic grids with clues; and in a large, sparse grid it is the only one that finds anything.
 """
 
 from itertools import islice
@@ -14,6 +14,7 @@ from magicenum.compiler.obstacles import Impossible, find_obstacle
 from magicenum.formats.progress import reporting
 from magicenum.model.problem import Problem, highest_power
 from magicenum.search.completion.solver import TURN_SECONDS, Counted, count_in_turns, search_problem
+from magicenum.search.series import refusal
 from magicenum.search.settings import Settings
 from magicenum.search.streaming import Batches
 
@@ -29,7 +30,7 @@ class Completions:
         self.problem, self.unique, self.engine, self.settings = problem, unique, engine, settings
         self.obstacle = find_obstacle(problem)
         self.may_choose = engine == "auto" and not unique
-        self.needs_powers = self.may_choose and highest_power(problem) > 1
+        self.needs_powers = self.may_choose and highest_power(problem) > 1 and refusal(problem) is not None
         self.turns = count_in_turns(problem)
         self.trial = Counted(0, 0, last=self.obstacle is not None)
         if self.may_choose and not self.obstacle:
@@ -59,8 +60,8 @@ class Completions:
             stream.refuse_if_endless()
         if isinstance(stream.job, Impossible):
             self.obstacle = stream.job
-        elif self.may_choose and self.problem.size > _LARGEST_PLANNED and stream.job.engine.seconds > _PLANNED_PATIENCE:
-            return self._searched(limit)
+        elif self.may_choose and self.problem.size > _LARGEST_PLANNED and stream.job.engine_name != "series":
+            return self._searched(limit) if stream.job.engine.seconds > _PLANNED_PATIENCE else stream.batches(None)
         return stream.batches(None)
 
     def _searched(self, left: int | None) -> Batches:

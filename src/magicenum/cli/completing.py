@@ -111,7 +111,15 @@ class Presenter:
     def _answer(self, seed: int | None) -> Answer:
         timeout, progress = self.settings.timeout, self.settings.progress
         compare = self.as_json or not self.quiet
-        return answer(self.problem, self.default_values, seed=seed, timeout=timeout, progress=progress, compare=compare)
+        return answer(
+            self.problem,
+            self.default_values,
+            seed=seed,
+            timeout=timeout,
+            progress=progress,
+            threads=self.settings.threads,
+            compare=compare,
+        )
 
     def _over_integers(self) -> bool:
         """Whether the answer comes from algebra, and not from a search through a list of values."""

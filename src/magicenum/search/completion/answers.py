@@ -23,6 +23,7 @@ Tick = Callable[[float], object]
 EXHAUSTED = Impossible("a search of every possibility found none")
 
 _ROUNDS_BEFORE_ALGEBRA = 30  # About as long as SymPy takes to load.
+_ROUNDS_BEFORE_HANDING_OVER = 100
 _ROUNDS_FOR_ANOTHER = 5
 
 
@@ -30,6 +31,10 @@ class Completion(NamedTuple):
     square: Square
     only: bool | None
     """Whether there is no other; None if a short search could not tell."""
+
+
+HandOver = Callable[[Problem, Tick], Completion | Impossible | None]
+"""Another search, for when this one is getting nowhere. It returns None if it would do no better."""
 
 
 def clock(timeout: float | None, report: Tick, sentence: str) -> Tick:
@@ -44,7 +49,9 @@ def clock(timeout: float | None, report: Tick, sentence: str) -> Tick:
     return tick
 
 
-def find_completion(problem: Problem, generator: Random, tick: Tick, *, compare: bool) -> Completion | Impossible:
+def find_completion(
+    problem: Problem, generator: Random, tick: Tick, *, compare: bool, hand_over: HandOver
+) -> Completion | Impossible:
     """For a problem with a list of values. With `compare`, look briefly for a second completion too."""
     if obstacle := find_obstacle(problem):
         return obstacle
@@ -56,14 +63,17 @@ def find_completion(problem: Problem, generator: Random, tick: Tick, *, compare:
                 if later.new or later.last:
                     return Completion(new[0], not later.new)
             return Completion(new[0], only)
-        if not last:
-            tick(done)
-        if number == _ROUNDS_BEFORE_ALGEBRA and (obstacle := algebraic_obstacle(problem)):
+        if last:
+            break
+        tick(done)
+        if number == _ROUNDS_BEFORE_ALGEBRA and (obstacle := _algebraic_obstacle(problem)):
             return obstacle
+        if number == _ROUNDS_BEFORE_HANDING_OVER and (outcome := hand_over(problem, tick)):
+            return outcome
     return EXHAUSTED
 
 
-def algebraic_obstacle(problem: Problem) -> Impossible | None:
+def _algebraic_obstacle(problem: Problem) -> Impossible | None:
     """The search cannot see that the equations need fractions, as those of a pandiagonal square of order 6 do."""
     from magicenum.compiler.solve import solve
 
