@@ -8,7 +8,7 @@ cdef double VALUE_NOISE = 1.5
 
 cdef double[257] RULE_PULL  # By the number of open cells.
 for open_cells in range(2, 257):
-    RULE_PULL[open_cells] = pow(open_cells - 1, -1.5)
+    RULE_PULL[open_cells] = 1 / ((open_cells - 1) * sqrt(open_cells - 1))  # Unlike pow, the same in every libm.
 
 
 cdef void choose_cell(State* state, uint64_t* random) noexcept nogil:

@@ -1,7 +1,7 @@
 """A depth-first search for the blanks of a grid, which chooses its next cell as it goes and can be paused."""
 
 cimport cython
-from libc.math cimport pow
+from libc.math cimport sqrt
 from libc.stdint cimport int64_t, uint64_t
 from libc.stdlib cimport calloc, free, llabs
 from libc.string cimport memcpy, memset
