@@ -31,6 +31,11 @@ def is_device_or_pipe(path: PathLike) -> bool:
     return not (stat.S_ISREG(mode) or stat.S_ISDIR(mode))
 
 
+def is_ordinary_file(path: PathLike | None) -> bool:
+    """Whether output to `path` would end up in one."""
+    return path is not None and not is_standard_stream(path) and not is_device_or_pipe(path)
+
+
 @contextmanager
 def whole_file(path: PathLike | None) -> Iterator[BinaryIO]:
     """Open `path` for writing; it gets its name only once the block has finished. None is standard output."""
@@ -83,13 +88,17 @@ def writable_target(path: PathLike) -> Path:
     return target
 
 
+def copy_mode(target: Path, replacement: Path) -> None:
+    with suppress(FileNotFoundError):
+        replacement.chmod(stat.S_IMODE(target.stat().st_mode))
+
+
 def _replace(path: PathLike) -> Iterator[BinaryIO]:
     target = writable_target(path)
     partial = target.with_name(f".{target.name[:50]}.{os.urandom(4).hex()}.partial")
     try:
         with partial.open("xb") as file:
-            with suppress(FileNotFoundError):
-                partial.chmod(stat.S_IMODE(target.stat().st_mode))
+            copy_mode(target, partial)
             yield file
             file.flush()
             os.fsync(file.fileno())  # Some file systems report a full disk only here.

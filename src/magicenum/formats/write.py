@@ -4,7 +4,7 @@ import fcntl
 import io
 import os
 import sys
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Any, BinaryIO
 
@@ -49,47 +49,58 @@ def write_squares(
 
     `dtype` is that of an npy file. `width` is that of a grid's columns; by default each batch sets its own.
     """
-    format = choose_format(format, path)
+    writer = SquareWriter(choose_format(format, path), shape, dtype, width)
     with whole_file(path) as file:
-        if format == "npy":
-            return _write_npy(batches, shape, np.dtype(dtype), file)
-        layout = Layout(format, shape, width)
-        written = 0
+        writer.begin(file)
         for batch in batches:
-            for text in layout.render(batch, first=not written):
-                file.write(text)
-            file.flush()  # A slow search must not keep its squares from a reader.
-            written += len(batch)
-        return written
+            writer.write(batch)
+        writer.finish()
+    return writer.squares
 
 
-def _write_npy(batches: Iterable[NDArray[Any]], shape: Shape, dtype: np.dtype[Any], file: BinaryIO) -> int:
-    if not file.seekable() or _appends(file):
-        raise InputError("The npy format begins with the number of squares, so it needs -o FILE, not a pipe.")
-    start = file.tell()
-    # Until the end the header is blank, so that a file cut short is not an npy file at all.
-    file.write(bytes(len(_npy_header(0, shape, dtype))))
-    written = 0
-    for batch in _without_blanks(batches):
-        file.write(np.ascontiguousarray(batch, dtype).reshape(-1).data)
-        written += len(batch)
-    end = file.tell()
-    file.seek(start)
-    file.write(_npy_header(written, shape, dtype))
-    file.seek(end)
-    return written
+class SquareWriter:
+    """Writes one file of squares, which an earlier process may have begun."""
+
+    def __init__(self, format: str, shape: Shape, dtype: DTypeLike, width: int | None = None) -> None:
+        self.format, self.shape = format, shape
+        self.dtype: np.dtype[Any] = np.dtype(dtype)
+        self.layout = None if format == "npy" else Layout(format, shape, width)
+        self.header_bytes = 0 if self.layout else len(_npy_header(0, shape, self.dtype))
+
+    def begin(self, file: BinaryIO, squares: int = 0) -> None:
+        """`squares` is how many the file already holds."""
+        self.file, self.squares = file, squares
+        if self.layout:
+            return
+        if not file.seekable() or _appends(file):
+            raise InputError("The npy format begins with the number of squares, so it needs -o FILE, not a pipe.")
+        self.start = 0 if squares else file.tell()
+        if not squares:
+            # Until the end the header is blank, so that a file cut short is not an npy file at all.
+            file.write(bytes(self.header_bytes))
+
+    def write(self, batch: NDArray[Any]) -> None:
+        if self.layout:
+            for text in self.layout.render(batch, first=not self.squares):
+                self.file.write(text)
+            self.file.flush()  # A slow search must not keep its squares from a reader.
+        elif np.any(getattr(batch, "mask", False)):
+            raise InputError("The npy format cannot hold blanks; choose grid, line, csv or jsonl.")
+        else:
+            self.file.write(np.ascontiguousarray(batch, self.dtype).reshape(-1).data)
+        self.squares += len(batch)
+
+    def finish(self) -> None:
+        if not self.layout:
+            end = self.file.tell()
+            self.file.seek(self.start)
+            self.file.write(_npy_header(self.squares, self.shape, self.dtype))
+            self.file.seek(end)
 
 
 def _appends(file: BinaryIO) -> bool:
     """Whether the shell opened the file with >>, so that seeking back would have no effect."""
     return bool(fcntl.fcntl(file.fileno(), fcntl.F_GETFL) & os.O_APPEND)
-
-
-def _without_blanks(batches: Iterable[NDArray[Any]]) -> Iterator[NDArray[Any]]:
-    for batch in batches:
-        if np.any(getattr(batch, "mask", False)):
-            raise InputError("The npy format cannot hold blanks; choose grid, line, csv or jsonl.")
-        yield batch
 
 
 def _npy_header(count: int, shape: Shape, dtype: np.dtype[Any]) -> bytes:

@@ -1,6 +1,6 @@
 """Streams a job's squares as (k, cells) arrays of the pool's own values."""
 
-from collections.abc import Generator
+from collections.abc import Generator, Iterable
 from contextlib import closing
 from typing import Any
 
@@ -8,13 +8,16 @@ import numpy as np
 from numpy.typing import NDArray
 
 from magicenum.compiler.obstacles import Impossible
+from magicenum.compiler.pool import Pool
 from magicenum.formats.progress import reporting
+from magicenum.model.cells import Shape
 from magicenum.model.errors import TooLargeError
 from magicenum.search.engine import Engine, Piece
 from magicenum.search.expand import BATCH_CELLS, Expander
 from magicenum.search.fertile import with_fertile_start
 from magicenum.search.job import Job, make_job
 from magicenum.search.loops import LoopEngine
+from magicenum.search.memory import memory_budget
 from magicenum.search.settings import Settings
 from magicenum.search.sorting import BlockSorter, sorted_squares
 from magicenum.search.workers import in_order
@@ -23,6 +26,7 @@ Batches = Generator[NDArray[Any], None, None]
 
 BYTES_SORTED_AT_ONCE = 1 << 27
 SECONDS_PER_CELL_WRITTEN = 1e-9
+STREAM_WAYS_FORWARD = "set a --limit, spread it over machines with --shard"
 
 
 def stream_squares(job: Job, settings: Settings, unique: bool) -> Batches:
@@ -37,15 +41,36 @@ def stream_squares(job: Job, settings: Settings, unique: bool) -> Batches:
 def stream_sorted(job: Job, settings: Settings, unique: bool, engine: str, limit: int | None) -> Batches:
     everything = _gather(job, settings, unique)
     if everything is not None:
-        yield from _in_batches(sorted_squares(np.concatenate(everything))) if everything else ()
+        yield from in_batches(sorted_squares(np.concatenate(everything))) if everything else ()
         return
     if job.engine_name == "series" and (engine == "series" or not job.predicted_squares):
-        raise TooLargeError("These squares are too many to sort in memory, and only loops can sort block by block.")
+        raise too_many_to_sort()
     blocks = make_job(job.problem, engine, "sorted_unique" if unique else "sorted", limit)
     assert not isinstance(blocks, Impossible) and isinstance(blocks.engine, LoopEngine)
     with closing(_delivered(BlockSorter(blocks.engine, unique), settings, False)) as delivered:
         for _, block in delivered:
-            yield from _in_batches(block)
+            yield from in_batches(block)
+
+
+def sorted_in_memory(batches: Iterable[NDArray[Any]], pool: Pool) -> Batches:
+    parts, room = [], memory_budget() // 4
+    for batch in batches:
+        parts.append(_compact(batch, pool))
+        if (room := room - parts[-1].nbytes) < 0:
+            raise TooLargeError("These squares are too many to sort in memory; leave out --sort, or use more shards.")
+    if parts:
+        yield from in_batches(sorted_squares(np.concatenate(parts)))
+
+
+def too_many_to_sort() -> TooLargeError:
+    return TooLargeError("These squares are too many to sort in memory, and only loops can sort block by block.")
+
+
+def as_wanted(batch: NDArray[Any], pool: Pool, dtype: np.dtype[Any], shape: Shape) -> NDArray[Any]:
+    """From rows of the pool's own values to squares of the user's."""
+    if (pool.offset, pool.stride) != (0, 1):
+        batch = batch.astype(np.int64) * pool.stride + pool.offset
+    return batch.astype(dtype, copy=False).reshape(-1, *shape)
 
 
 def predicted_squares(job: Job, unique: bool) -> int:
@@ -64,14 +89,18 @@ def _gather(job: Job, settings: Settings, unique: bool) -> list[NDArray[Any]] | 
     parts, size = [], 0
     with closing(stream_squares(job, settings, unique)) as batches:
         for batch in batches:
-            parts.append(batch.astype(np.min_scalar_type(-job.pool.highest - 1), copy=False))
+            parts.append(_compact(batch, job.pool))
             size += parts[-1].nbytes
             if size > 2 * BYTES_SORTED_AT_ONCE:
                 return None
     return parts
 
 
-def _in_batches(squares: NDArray[Any]) -> Batches:
+def _compact(batch: NDArray[Any], pool: Pool) -> NDArray[Any]:
+    return batch.astype(np.min_scalar_type(-pool.highest - 1), copy=False)
+
+
+def in_batches(squares: NDArray[Any]) -> Batches:
     step = max(1, BATCH_CELLS // squares.shape[1])
     return (squares[start : start + step] for start in range(0, len(squares), step))
 

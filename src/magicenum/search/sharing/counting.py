@@ -1,7 +1,7 @@
 """Counts a share of a search, on threads or an executor, saving as it goes."""
 
 from collections import Counter
-from collections.abc import Callable, Generator
+from collections.abc import Callable
 from contextlib import closing
 from dataclasses import dataclass
 from typing import NamedTuple
@@ -15,8 +15,8 @@ from magicenum.search.sharing.checkpoint import Checkpoint, opened
 from magicenum.search.sharing.cut import Name, Span, joined
 from magicenum.search.sharing.opening import cut_of, new_share
 from magicenum.search.sharing.records import SHARD, count_task, cut_fields, heading, read_tally, sealed, tally_fields
+from magicenum.search.sharing.remote import results_of
 from magicenum.search.sharing.share import Share
-from magicenum.search.workers import as_finished
 
 
 @dataclass
@@ -73,7 +73,7 @@ def _finish(
         save(True)
         return progress
     complete = False
-    ticks = _results(share, work, settings, progress.finished)
+    ticks = results_of(share, work, share.spans(progress.finished), settings)
     save(False)
     try:
         with reporting(settings.progress, "counting") as report, closing(ticks):
@@ -89,14 +89,3 @@ def _finish(
     finally:
         save(complete)
     return progress
-
-
-def _results(
-    share: Share, work: Counting, settings: Settings, finished: tuple[Span, ...]
-) -> Generator[list[tuple[Span, Tally]], None, None]:
-    if settings.executor is not None:
-        from magicenum.search.sharing.remote import as_returned
-
-        return as_returned(share, work, share.spans(finished), settings)
-    count_piece = work(share)
-    return as_finished(lambda span, stop: count_piece(span[1], stop), share.spans(finished), settings.threads)

@@ -22,7 +22,7 @@ from magicenum.model.errors import EnvironmentFailure, MagicEnumError
 from magicenum.search.settings import Settings
 from magicenum.search.sharing.cut import Name, Span
 from magicenum.search.sharing.share import Share
-from magicenum.search.workers import TICK_SECONDS
+from magicenum.search.workers import TICK_SECONDS, as_finished
 
 Result = TypeVar("Result")
 Work = Callable[[Share], Callable[[Name, bytearray], Result]]
@@ -77,6 +77,16 @@ def _prepared(parcel: bytes) -> Callable[[Name, bytearray], Any]:
 class _Task(NamedTuple):
     spans: list[Span]
     sent: float
+
+
+def results_of(
+    share: Share, work: Work[Result], spans: Iterator[Span], settings: Settings
+) -> Generator[list[tuple[Span, Result]], None, None]:
+    """The results that have come in at each tick: from the executor, or from threads if there is none."""
+    if settings.executor is not None:
+        return as_returned(share, work, spans, settings)
+    search = work(share)
+    return as_finished(lambda span, stop: search(span[1], stop), spans, settings.threads)
 
 
 def as_returned(

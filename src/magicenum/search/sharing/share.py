@@ -36,6 +36,10 @@ class Share(ABC):
 
     @property
     @abstractmethod
+    def predicted_squares(self) -> int: ...
+
+    @property
+    @abstractmethod
     def seconds(self) -> float:
         """The predicted CPU time."""
 
@@ -73,6 +77,10 @@ class LoopShare(Share):
     @property
     def group(self) -> Group:
         return self.plan.group
+
+    @property
+    def predicted_squares(self) -> int:
+        return self.plan.predicted_squares // self.shard[1]
 
     @property
     def seconds(self) -> float:
@@ -122,8 +130,8 @@ class LoopShare(Share):
         if self.engine == "loops":
             return LoopEngine(plan, load_kernel(plan, style), style)
         seconds = predicted_seconds(plan, None) / self.shard[1]
-        if self.limit is not None and self.limit * self.shard[1] < plan.predicted_squares:
-            seconds *= self.limit * self.shard[1] / plan.predicted_squares
+        if self.limit is not None and self.limit < self.predicted_squares:
+            seconds *= self.limit / self.predicted_squares
         if self.engine == "auto" and seconds > WORTH_COMPILING_SECONDS:
             with suppress(EnvironmentFailure, TooLargeError):
                 return LoopEngine(plan, load_kernel(plan, style), style)
@@ -142,6 +150,10 @@ class SeriesShare(Share):
     @property
     def group(self) -> Group:
         return self.job.group
+
+    @property
+    def predicted_squares(self) -> int:
+        return self.job.predicted_squares // self.shard[1]
 
     @property
     def seconds(self) -> float:
