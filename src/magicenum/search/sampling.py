@@ -5,7 +5,7 @@ moved by a uniform element of the group, is a uniform square.
 """
 
 from collections.abc import Callable, Iterator
-from contextlib import closing
+from contextlib import closing, suppress
 from dataclasses import dataclass
 from typing import Any, TypeVar
 
@@ -125,6 +125,10 @@ class _Counting:
         return count
 
 
+class _AllFetched(Exception):
+    """Ends the search of one piece."""
+
+
 @dataclass
 class _Fetching:
     listed: bool
@@ -144,13 +148,16 @@ class _Fetching:
 
             def pick(block: NDArray[Any]) -> None:
                 nonlocal seen, taken
-                if taken < len(places) and places[taken] < seen + len(block):
+                if places[taken] < seen + len(block):
                     end = int(places.searchsorted(seen + len(block)))
                     parts.append(block[places[taken:end] - seen])
                     taken = end
+                if taken == len(places):
+                    raise _AllFetched
                 seen += len(block)
 
-            search(name, stop, pick)
+            with suppress(_AllFetched):
+                search(name, stop, pick)
             return np.concatenate(parts)
 
         return fetch

@@ -77,13 +77,14 @@ def _finish(
     save(False)
     try:
         with reporting(settings.progress, "counting") as report, closing(ticks):
-            for results in ticks:
+            for tick, results in enumerate(ticks):
                 progress = progress.including(results)
                 if checkpoint and checkpoint.is_due:
                     save(False)
                 if settings.progress:
                     report(share.fraction(progress.finished[-1][1] if progress.finished else ()))
-                settings.check_time()
+                if tick:  # So a run with nothing left to do ends, however late it began.
+                    settings.check_time()
             complete = True
             report(1.0)
     finally:

@@ -30,11 +30,11 @@ def reaches(path: Path, written: Record, header: int, exactly: bool = False) -> 
     """Whether the file holds what a checkpoint says was written, judging by its size and its last bytes."""
     if not path.is_file():
         return False
-    extra = path.stat().st_size - written["bytes"]
+    size, end = path.stat().st_size, written["bytes"]
+    if size < end or (exactly and size > end):
+        return False
     with path.open("rb") as file:
-        return (extra == 0 if exactly else extra >= 0) and _tail_digest(file, written["bytes"], header) == written[
-            "tail"
-        ]
+        return bool(_tail_digest(file, end, header) == written["tail"])
 
 
 def open_partial(path: Path, keep: int) -> BinaryIO:

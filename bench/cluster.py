@@ -1,0 +1,112 @@
+"""What checkpoints, shards, samples and a Dask cluster cost. Every answer is checked.
+
+python bench/cluster.py [sample] [checkpoint] [shards] [dask]
+"""
+
+import argparse
+import json
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from importlib.util import find_spec
+from pathlib import Path
+
+import numpy as np
+from harness import Goals, expect, magicenum, timed
+
+import magicenum as me
+from magicenum.api.sampling import sample
+from magicenum.search.settings import available_cores
+
+ORDER_5 = 275_305_224
+
+
+def bench_sample(goals: Goals, folder: Path) -> None:
+    count = timed(lambda: me.count(5, unique=True, threads=1), repeat=3)
+    drawn = timed(lambda: sample(5, size=10_000, seed=1, threads=1), repeat=3)
+    expect("order 5", count.result, ORDER_5)
+    squares = drawn.result
+    lines = np.c_[squares.sum(1), squares.sum(2), squares.trace(0, 1, 2), squares[:, ::-1].trace(0, 1, 2)]
+    expect("the sums of the sample", set(lines.flat), {65})
+    expect("the values of the sample", np.sort(squares.reshape(-1, 25)).tolist(), [list(range(1, 26))] * 10_000)
+    goals.note("10,000 uniform squares of order 5", f"{drawn.wall:.2f} s")
+    goals.at_most("  in counts", drawn.wall / count.wall, 3, "×")
+
+
+def bench_checkpoint(goals: Goals, folder: Path) -> None:
+    job = ("count", 5, "--unique", "--engine", "loops")
+    plain, saving = magicenum(*job), magicenum(*job, "--checkpoint", folder / "saved")
+    expect("order 5", {plain.result, saving.result}, {str(ORDER_5)})
+    goals.note("order 5 by loops, plain and with a checkpoint", f"{plain.wall:.2f} s, {saving.wall:.2f} s")
+
+
+def bench_shards(goals: Goals, folder: Path) -> None:
+    for shards in (4, 16, 64):
+        counts = np.array([me.count(5, unique=True, shard=(index, shards)) for index in range(shards)])
+        expect(f"{shards} shards", counts.sum(), ORDER_5)
+        goals.at_most(f"{shards} shards of order 5, furthest from the mean", _spread(counts), 20, "%")
+
+
+def bench_dask(goals: Goals, folder: Path) -> None:
+    if find_spec("distributed") is None:
+        print("Dask is not installed: the cluster is skipped")
+        return
+    cores = min(2, available_cores())
+    job = ("count", 5, "--unique", "--engine", "table")
+    local = magicenum(*job, "--threads", cores)
+    with _cluster(folder, cores) as address:
+        remote = magicenum(*job, "--dask", address)
+    expect("order 5", {local.result, remote.result}, {str(ORDER_5)})
+    goals.note(f"order 5 by table, on {cores} threads and workers", f"{local.wall:.1f} s, {remote.wall:.1f} s")
+    goals.at_most("  overhead of Dask", 100 * (remote.wall / local.wall - 1), 15, "%")
+
+
+def _spread(figures: np.ndarray) -> float:
+    return 100 * np.abs(figures / figures.mean() - 1).max()
+
+
+@contextmanager
+def _cluster(folder: Path, workers: int) -> Iterator[str]:
+    from distributed import Client
+
+    loopback = ["--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0"]
+    with ExitStack() as stack:
+
+        def start(*arguments: object) -> subprocess.Popen:
+            command = [sys.executable, "-m", "dask", *map(str, arguments), *loopback]
+            process = stack.enter_context(subprocess.Popen(command, stderr=subprocess.DEVNULL))
+            stack.callback(process.kill)
+            return process
+
+        file = folder / "scheduler.json"
+        scheduler = start("scheduler", "--port", 0, "--scheduler-file", file)
+        while not (file.exists() and file.read_text().endswith("}")):
+            expect("the scheduler's exit status", scheduler.poll(), None)
+            time.sleep(0.1)
+        address = json.loads(file.read_text())["address"]
+        for _ in range(workers):
+            start("worker", address, "--nthreads", 1, "--no-nanny", "--local-directory", folder)
+        with Client(address) as client:
+            client.wait_for_workers(workers, timeout=60)
+        yield address
+
+
+def main() -> None:
+    parts = {"sample": bench_sample, "checkpoint": bench_checkpoint, "shards": bench_shards, "dask": bench_dask}
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("parts", nargs="*", metavar="PART", help=f"{', '.join(parts)}; by default all")
+    chosen = parser.parse_args().parts or list(parts)
+    if unknown := set(chosen) - set(parts):
+        parser.error(f"there is no part {min(unknown)!r}")
+    goals = Goals()
+    with tempfile.TemporaryDirectory() as folder:
+        for name in chosen:
+            parts[name](goals, Path(folder))
+    goals.finish()
+
+
+if __name__ == "__main__":
+    main()

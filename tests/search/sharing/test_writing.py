@@ -1,0 +1,126 @@
+import json
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+import magicenum as me
+from magicenum.formats.write import SquareWriter
+from magicenum.search.sharing import cut, streaming, writing
+
+ODD = ("--values", "odd:-15..15")
+
+
+@pytest.fixture(autouse=True)
+def small_pieces(monkeypatch, tmp_path):
+    monkeypatch.setattr(cut, "NODES_PER_PIECE", 1000)
+    monkeypatch.chdir(tmp_path)
+
+
+def interrupted(cli, *command, writes=4):
+    """Run until so many batches are written, the last of which is not yet in the checkpoint."""
+    write, calls = SquareWriter.write, []
+
+    def write_then_stop(self, batch):
+        write(self, batch)
+        calls.append(batch)
+        if len(calls) == writes:
+            raise me.TimeLimitError("Stopped.")
+
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(SquareWriter, "write", write_then_stop)
+        return cli(*command).status
+
+
+@pytest.mark.parametrize("format", ["grid", "line", "csv", "jsonl", "npy"])
+@pytest.mark.parametrize("options", [(), ("--unique", "--limit", 700), ("--sort", "--limit", 7000, *ODD)])
+def test_resuming_gives_the_file_of_a_plain_stream(cli, tmp_path, format, options):
+    problem = ("stream", 4, "--engine", "table", "--format", format, *options)
+    command = (*problem, "-o", "out", "--checkpoint", "saved")
+    (tmp_path / "out").write_text("older")
+    for _ in range(2):
+        assert interrupted(cli, *command) == 3
+        assert (tmp_path / "out").read_text() == "older"
+    assert json.loads((tmp_path / "saved").read_text())["written"]["squares"] > 0
+    assert cli(*command).status == cli(*problem, "-o", "plain").status == 0
+    assert (tmp_path / "out").read_bytes() == (tmp_path / "plain").read_bytes()
+    assert {each.name for each in tmp_path.iterdir()} == {"out", "plain", "saved"}
+
+
+@pytest.mark.parametrize("unique", [(), ("--unique",)])
+def test_a_sort_by_blocks_resumes(cli, tmp_path, unique):
+    problem = ("stream", 5, "--sort", "--limit", 300_000, *unique)
+    command = (*problem, "-o", "out.npy", "--checkpoint", "saved")
+    assert interrupted(cli, *command) == 3
+    assert json.loads((tmp_path / "saved").read_text())["cut"]["goal"].startswith("sorted")
+    assert cli(*command).status == cli(*problem, "-o", "plain.npy").status == 0
+    assert (tmp_path / "out.npy").read_bytes() == (tmp_path / "plain.npy").read_bytes()
+
+
+def test_a_stream_may_resume_with_another_kernel(cli, monkeypatch):
+    monkeypatch.setattr(cut, "NODES_PER_PIECE", 10**12)  # The built-in kernel serves only its own cut.
+    command = ("stream", 5, "-f", "associative", "--unique", "-o", "out.npy", "--checkpoint", "saved")
+    assert interrupted(cli, *command, "--engine", "table") == 3
+    assert json.loads(Path("saved").read_text())["written"]["squares"] > 0
+    assert cli(*command, "--engine", "loops").status == 0
+    written = np.load("out.npy")
+    assert len(written) == 48_544
+    assert np.array_equal(np.unique(written, axis=0), me.squares(5, "associative", unique=True, sort=True))
+
+
+def test_a_finished_stream_is_not_searched_again_unless_its_file_is_gone(cli, tmp_path, monkeypatch):
+    command = ("stream", 4, "-o", "out.csv", "--checkpoint", "saved")
+    with monkeypatch.context() as patch:
+        patch.setattr(writing._Writing, "_publish", lambda self: None)  # As if killed just before the rename.
+        cli(*command)
+    for _ in range(2):
+        assert interrupted(cli, *command, writes=1) == 0
+    whole = (tmp_path / "out.csv").read_bytes()
+    assert whole.count(b"\n") == 7040
+    (tmp_path / "out.csv").unlink()
+    assert cli(*command).status == 0 and (tmp_path / "out.csv").read_bytes() == whole
+
+
+@pytest.mark.parametrize("harm", [lambda data: data[:10], lambda data: data.replace(b"1", b"2"), None])
+def test_a_harmed_partial_file_is_refused(cli, tmp_path, harm):
+    command = ("stream", 4, "-o", "out.csv", "--checkpoint", "saved")
+    interrupted(cli, *command)
+    (partial,) = tmp_path.glob("out.csv.*.partial")
+    partial.write_bytes(harm(partial.read_bytes())) if harm else partial.unlink()
+    before = {each: each.read_bytes() for each in tmp_path.iterdir()}
+    status, _, err = cli(*command)
+    assert status == 2 and "missing or changed" in err
+    assert {each: each.read_bytes() for each in tmp_path.iterdir()} == before
+
+
+@pytest.mark.parametrize(
+    ("arguments", "cause"),
+    [
+        (("stream", 4), "needs -o FILE"),
+        (("stream", 4, "-o", "/dev/null"), "needs -o FILE"),
+        (("stream", 4, "-o", "saved"), "different files"),
+        (("stream", 4, "-o", "out.jsonl"), "differs in --format"),
+        (("stream", 4, "-o", "out.csv", "--sort", "--limit", 5), "differs in --sort and --limit"),
+        (("count", 4), "from a stream, not a count"),
+    ],
+)
+def test_what_cannot_resume_is_refused(cli, tmp_path, arguments, cause):
+    interrupted(cli, "stream", 4, "-o", "out.csv", "--checkpoint", "saved")
+    before = (tmp_path / "saved").read_bytes()
+    status, _, err = cli(*arguments, "--checkpoint", "saved")
+    assert status == 2 and cause in err
+    assert (tmp_path / "saved").read_bytes() == before
+
+
+@pytest.mark.parametrize("problem", [(6, "-f", "pandiagonal"), (4, "--limit", 0), (4, "-f", "bimagic", "--sort")])
+def test_no_squares_make_an_empty_file(cli, problem):
+    for _ in range(2):
+        assert cli("stream", *problem, "-o", "out.npy", "--checkpoint", "saved").status == 0
+        assert np.load("out.npy").shape == (0, problem[0], problem[0])
+
+
+def test_shards_of_a_sort_by_blocks_are_sorted_and_complete(monkeypatch):
+    monkeypatch.setattr(streaming, "BYTES_SORTED_AT_ONCE", 0)
+    parts = [me.squares(4, sort=True, shard=(index, 2)).reshape(-1, 16).tolist() for index in range(2)]
+    assert all(part == sorted(part) for part in parts)
+    assert sorted(parts[0] + parts[1]) == me.squares(4, sort=True).reshape(-1, 16).tolist()
