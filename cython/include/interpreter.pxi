@@ -27,6 +27,7 @@ cdef struct Walk:
     uint64_t keep, among, credit
     int stride
     uint64_t random
+    Roulette* roulette  # for random descents, or NULL
 
 
 cdef inline Value base_of(const Form* form, const Value* cells) noexcept nogil:
@@ -120,7 +121,7 @@ cdef bint walk_masks(Walk* walk, int level, Unused unused) noexcept nogil:
         else:
             if can_go_on(step, left, cells):
                 search.survived[level] += 1
-                if walk_masks(walk, level + 1, left):
+                if walk_masks(walk, level + 1, left) if walk.roulette == NULL else gamble(walk, level + 1, left):
                     return True
     return False
 
@@ -158,7 +159,7 @@ cdef bint walk_table(Walk* walk, int level) noexcept nogil:
                     break
             else:
                 search.survived[level] += 1
-                if walk_table(walk, level + 1):
+                if walk_table(walk, level + 1) if walk.roulette == NULL else gamble(walk, level + 1, search.unused):
                     return True
             give_back(search, held)
         place += walk.stride

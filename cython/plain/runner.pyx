@@ -2,6 +2,7 @@
 
 cimport cython
 from basics cimport address, stopped
+from libc.math cimport sqrt
 from libc.stdint cimport int8_t, uint8_t, uint64_t
 from libc.string cimport memcpy, memset
 from search cimport *
@@ -9,6 +10,7 @@ from search cimport *
 from array import array
 
 include "interpreter.pxi"
+include "roulette.pxi"
 
 cdef enum:
     WORK_BETWEEN_POLLS = 1 << 15
@@ -112,10 +114,8 @@ cdef class Run:
         cdef Py_ssize_t length = len(parents)
         cdef const char* end = parent + length
         cdef Value value
-        memset(&walk, 0, sizeof(Walk))
-        walk.search, walk.steps, walk.depth, walk.size = &self.search, table.steps, table.depth, size
-        walk.masks, walk.keep, walk.among, walk.stride = self.values.masks, keep, among, stride
-        walk.credit, walk.random = seed % among, seed
+        self.begin(&walk, table, stride, seed)
+        walk.keep, walk.among, walk.credit = keep, among, seed % among
         for i in range(known_count):
             known_cells[i] = known[i]
         with nogil:
@@ -130,6 +130,30 @@ cdef class Run:
                 give_back(&self.search, 0)
                 parent += size * (1 if walk.masks else sizeof(Value))
         self.finish()
+
+    def gambled(self, Table table, fixed, guide, thresholds, credits, int stride, uint64_t seed):
+        """One random descent: (promised, arrived, entered, seen, kept) for each stage."""
+        cdef Walk walk
+        cdef Roulette roulette
+        cdef Stage stage
+        cdef int cell
+        self.begin(&walk, table, stride, seed)
+        prepare_roulette(&roulette, guide, thresholds, credits)
+        walk.roulette = &roulette
+        for cell, value in fixed:
+            walk.cells[cell] = value
+            self.use(value)
+        with nogil:
+            gamble(&walk, 0, self.search.unused)
+        return [
+            (stage.promised, stage.arrived, stage.entered, stage.seen, stage.kept)
+            for stage in roulette.stages[: table.depth + 1]
+        ]
+
+    cdef void begin(self, Walk* walk, Table table, int stride, uint64_t seed) noexcept:
+        memset(walk, 0, sizeof(Walk))
+        walk.search, walk.steps, walk.depth = &self.search, table.steps, table.depth
+        walk.size, walk.masks, walk.stride, walk.random = self.values.size, self.values.masks, stride, seed
 
     cdef inline void use(self, Value value) noexcept nogil:
         cdef int place

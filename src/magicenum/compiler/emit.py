@@ -8,7 +8,7 @@ from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from magicenum._native.toolchain import cython_folder
 from magicenum.compiler.formula import Formula, format_sum
 from magicenum.compiler.holding import Style, fits_mask, require_sums_fit
-from magicenum.compiler.lanes import Read, lower_to_lanes
+from magicenum.compiler.lanes import Limit, Read, lower_to_lanes
 from magicenum.compiler.plan import Plan
 from magicenum.model.cells import cell_name
 
@@ -16,15 +16,18 @@ from magicenum.model.cells import cell_name
 def emit(plans: Mapping[str, Plan], style: Style) -> str:
     """A module whose KERNELS maps each name to the address of its plan's search."""
     prefixes = {name: f"{name}_" if len(plans) > 1 else "" for name in plans}
-    sources = [_kernel(plan, prefixes[name], style) for name, plan in plans.items()]
+    lane_bits = (32 if max(plan.pool.highest for plan in plans.values()) <= 32 else 64) if style.lanes else 0
+    sources = [_kernel(plan, prefixes[name], style, lane_bits) for name, plan in plans.items()]
     entries = {name: f"{prefix}search_all" for name, prefix in prefixes.items()}
-    return _templates().get_template("module.pyx.j2").render(sources=sources, entries=entries, lanes=style.lanes) + "\n"
+    return (
+        _templates().get_template("module.pyx.j2").render(sources=sources, entries=entries, lane_bits=lane_bits) + "\n"
+    )
 
 
-def _kernel(plan: Plan, prefix: str, style: Style) -> str:
+def _kernel(plan: Plan, prefix: str, style: Style, lane_bits: int) -> str:
     require_sums_fit(plan.levels, plan.pool)
     use_masks = style.masks and fits_mask(plan.pool)
-    lanes = lower_to_lanes(plan) if use_masks and style.lanes else None
+    lanes = lower_to_lanes(plan, lane_bits) if use_masks and style.lanes else None
 
     def next_call(depth: int, grid: str, unused: str = "", queues: str = "") -> str:
         if depth == len(plan.levels):
@@ -46,7 +49,7 @@ def _kernel(plan: Plan, prefix: str, style: Style) -> str:
             counters=style.counters,
             scalar_depth=lanes.sweeps[0].depth if lanes else len(plan.levels),
             sweeps=lanes.sweeps if lanes else [],
-            first_sums=lanes.first_sums if lanes else [],
+            lanes=lanes,
             queues_parameter=f", {prefix}Queues* queues" if lanes else "",
             next_call=next_call,
         )
@@ -81,11 +84,28 @@ def _assignment(formula: Formula, x: int, target: str) -> str:
 
 
 def _bytes(read: Read) -> str:
-    word = f"next_sums{read.slot // 4}"
+    sums = f"next_sums{read.word}"
     if (read.sign, read.constant) != (1, 0):
-        constant = f"splat(0x{(read.constant % 256) * 0x01010101:08X}U)"
-        word = f"{'add' if read.sign > 0 else 'subtract'}_bytes({constant}, {word})"
-    return f"byte({word}, {read.slot % 4})"
+        constant = f"splat({_word(read.constant % 256 << 8 * read.byte)})"
+        sums = f"{'add' if read.sign > 0 else 'subtract'}_bytes({constant}, {sums})"
+    return f"byte({sums}, {read.byte})"
+
+
+def _window(limits: list[Limit], mirrored: bool, highest: int, bits: int) -> str:
+    """The mask of the values that a cell's orderings leave it, or that mask's mirror image."""
+    forms = {
+        (False, False): "above({})",
+        (False, True): f"~above({bits} - {{}})",
+        (True, False): f"~above({highest} - {{}})",
+        (True, True): f"above({bits - highest} + {{}})",
+    }
+    return " & ".join(
+        forms[limit.of_complement, bool(mirrored)].format(f"grid.{cell_name(limit.floor)}") for limit in limits
+    )
+
+
+def _word(bits: int) -> str:
+    return f"0x{bits:08X}U" if bits < 2**32 else f"0x{bits:016X}ULL"
 
 
 @cache
@@ -101,6 +121,8 @@ def _templates() -> Environment:
         "base": _base,
         "assignment": _assignment,
         "bytes": _bytes,
+        "word": _word,
+        "window": _window,
         "reason": lambda formula: f"  # {formula.reason}" if formula.reason else "",
         "where": lambda formula, x: "where_plus" if formula.coefficient(x) > 0 else "where_minus",
         "cells_of": lambda ahead: [ahead.cell, *(partner.cell for partner in ahead.partners)],

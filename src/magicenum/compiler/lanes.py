@@ -1,7 +1,8 @@
 """Lowers the deep levels of a Plan to vector lanes, where values are bits and partial sums are bytes.
 
 Each quantity that a level needs is linear in the loop cells, so it can be kept as a running sum. The sums
-wrap around modulo 256; that is safe because `_fits_byte` proves that none can pass for a small one when read.
+wrap around modulo 256, which loses no square. Either `_bytes_are_exact` proves that it admits no false one, or
+every square found is worked out again in full.
 """
 
 from collections.abc import Iterator
@@ -11,13 +12,9 @@ from magicenum.compiler.formula import Formula, make_formula
 from magicenum.compiler.plan import Level, Plan
 from magicenum.model.cells import cell_name
 
-LANE_BITS = 32
-_BYTE_REACH = 256 - LANE_BITS
-_MAX_COEFFICIENT = 8
+_MAX_COEFFICIENT = 16
 _FEWEST_NODES = 50_000
 _NODES_PER_DRAIN = 20_000
-_TRAIL_BITS = 5
-_TRAIL_FIELDS = LANE_BITS // _TRAIL_BITS
 
 
 class Slot(NamedTuple):
@@ -30,14 +27,23 @@ class Slot(NamedTuple):
 
 
 class Read(NamedTuple):
-    """The quantity sign * slot + constant."""
+    """The quantity sign * sum + constant, for the running sum in one byte of a word."""
 
     cell: int
     mirrored: bool
     """Whether it counts bits from the top of the lane."""
-    slot: int
+    word: int
+    byte: int
     sign: int
     constant: int
+
+
+class Limit(NamedTuple):
+    """An ordering against a cell of the scalar levels, which is the same for all the nodes in the queues."""
+
+    floor: int
+    of_complement: bool
+    """It is the complement of the limited cell that must exceed `floor`."""
 
 
 class Sweep(NamedTuple):
@@ -48,7 +54,7 @@ class Sweep(NamedTuple):
     twins: bool
     """The level only splits a pair with a fixed sum, so a node yields both arrangements at once."""
     updates: list[list[int]]
-    """For each word of sums, passes of four signs."""
+    """For each word of sums, passes of a sign for each byte."""
     words_after: int
     trail_word: int
     trail_shift: int
@@ -59,6 +65,8 @@ class Sweep(NamedTuple):
     following_twins: bool
     candidates: list[Read]
     floor: Read | None
+    limits: dict[int, list[Limit]]
+    """For the cells of the following level."""
 
     @property
     def queue_after(self) -> str:
@@ -77,32 +85,43 @@ class Sweep(NamedTuple):
 
 
 class Lanes(NamedTuple):
+    bits: int
+    paired: bool
+    """Values are used up in complementary pairs, so one cell of each pair is tested and the mirror image is free."""
+    exact: bool
+    """Whether a count can trust the bytes."""
     sweeps: list[Sweep]
     first_sums: list[list[Slot]]
 
 
-def lower_to_lanes(plan: Plan) -> Lanes | None:
+def lower_to_lanes(plan: Plan, bits: int) -> Lanes | None:
     """The levels below the cut, or as many of the last ones as lanes can hold; None if that is too few."""
-    if not plan.pool.distinct or plan.pool.highest > LANE_BITS or plan.forecast.nodes < _FEWEST_NODES:
+    if plan.forecast.nodes < _FEWEST_NODES:
         return None
     # A stream drains the queues for each scalar node, so the lanes start where those have some thousands below them.
     entered = plan.forecast.entered
     upper = sum(nodes * _NODES_PER_DRAIN <= plan.forecast.nodes for nodes in entered[: len(entered) // 2])
     for start in range(max(plan.cut, upper), len(plan.levels) - 1):
-        if all(_suits_lanes(level, plan.pool.highest) for level in plan.levels[start:]):
-            lowering = _Lowering(plan, start)
+        if all(formula.divisor == 1 for level in plan.levels[start:] for formula in level.forced):
+            lowering = _Lowering(plan, start, bits)
             sweeps = lowering.sweeps()
             if all(abs(step) <= _MAX_COEFFICIENT for slot in lowering.slots for step in slot.steps):
-                words = [lowering.slots[first : first + 4] for first in range(0, len(lowering.slots), 4)]
-                return Lanes(sweeps, words)
+                exact = all(_bytes_are_exact(level, plan.pool.highest) for level in plan.levels[start:])
+                return Lanes(bits, lowering.paired, exact, sweeps, lowering.words())
     return None
 
 
 class _Lowering:
-    def __init__(self, plan: Plan, start: int) -> None:
-        self.plan, self.start = plan, start
+    def __init__(self, plan: Plan, start: int, bits: int) -> None:
+        self.plan, self.start, self.bits = plan, start, bits
+        self.complements = _complements(plan, start)
+        self.paired = bool(self.complements)
         self.levels = plan.levels[start:]
         self.slots: list[Slot] = []
+
+    def words(self) -> list[list[Slot]]:
+        step = self.bits // 8
+        return [self.slots[first : first + step] for first in range(0, len(self.slots), step)]
 
     def sweeps(self) -> list[Sweep]:
         # From the last level up, so that the sums that are needed longest share the first words.
@@ -111,26 +130,36 @@ class _Lowering:
     def _sweep(self, index: int) -> Sweep:
         level = self.levels[index]
         following = self.levels[index + 1] if index + 1 < len(self.levels) else None
-        words_after = _words(len(self.slots))
+        words_after = len(self.words())
         candidates, floor = [], None
+        limits: dict[int, list[Limit]] = {}
         if following is not None:
-            shifts = (formula for formula in following.forced if formula.is_shift_of(following.cell))
+            shifts = (
+                formula
+                for formula in self._tested(following.forced, following.cell)
+                if formula.is_shift_of(following.cell)
+            )
             candidates = [self._shift(formula, following.cell, index) for formula in shifts]
-            if (low := _floor(following)) is not None:
+            limits, low, _ = self._sort_orderings(following)
+            if low is not None:
                 floor = self._read(Formula(low, 0, ((low, 1),)), False, index)
         lookaheads = [
-            [self._shift(partner, lead, index) for partner in partners] for lead, partners in level.lookaheads
+            [self._shift(partner, lead, index) for partner in tested]
+            for lead, partners in level.lookaheads
+            if (tested := self._tested(partners, lead))
         ]
         twins = self._has_twins(index)
-        forced = [] if twins else [self._bit(formula, level.cell, index) for formula in level.forced]
-        orderings = [
-            self._read(make_formula(high, -1, {high: 1, low: -1}), False, index)
-            for low, high in level.orderings
-            if (low, high) != (_floor(level), level.cell)
-        ]
-        steps = [slot.steps[index] for slot in self.slots]
-        updates = [list(_passes(steps[first : first + 4])) for first in range(0, len(steps), 4)]
-        trail_word, trail_field = divmod(index, _TRAIL_FIELDS)
+        forced = (
+            []
+            if twins
+            else [self._bit(formula, level.cell, index) for formula in self._tested(level.forced, level.cell)]
+        )
+        # The scalar code that fills the first queue has applied all of that level's orderings.
+        late = self._sort_orderings(level)[2] if index else []
+        orderings = [self._read(make_formula(high, -1, {high: 1, low: -1}), False, index) for low, high in late]
+        updates = [list(_passes([slot.steps[index] for slot in word])) for word in self.words()]
+        trail_bits = (self.bits - 1).bit_length()
+        trail_word, trail_field = divmod(index, self.bits // trail_bits)
         return Sweep(
             level=level,
             depth=self.start + index,
@@ -138,7 +167,7 @@ class _Lowering:
             updates=updates,
             words_after=words_after,
             trail_word=trail_word,
-            trail_shift=trail_field * _TRAIL_BITS,
+            trail_shift=trail_field * trail_bits,
             forced=forced,
             orderings=orderings,
             lookaheads=lookaheads,
@@ -146,7 +175,30 @@ class _Lowering:
             following_twins=following is not None and self._has_twins(index + 1),
             candidates=candidates,
             floor=floor,
+            limits=limits,
         )
+
+    def _sort_orderings(self, level: Level) -> tuple[dict[int, list[Limit]], int | None, list[tuple[int, int]]]:
+        """Those that limit the candidates from outside the lanes; the loop's floor inside them; and the rest."""
+        inside = {cell for lane_level in self.levels for cell in lane_level.cells}
+        tested = {level.cell} | {f.cell for f in self._tested(level.forced, level.cell) if f.is_shift_of(level.cell)}
+        limits: dict[int, list[Limit]] = {}
+        floor, rest = None, []
+        for low, high in level.orderings:
+            cell = high if high in tested else self.complements.get(high)
+            if low not in inside and cell in tested:
+                limits.setdefault(cell, []).append(Limit(low, cell != high))
+            elif high == level.cell and low not in level.cells:
+                floor = low
+            else:
+                rest.append((low, high))
+        return limits, floor, rest
+
+    def _tested(self, formulas: tuple[Formula, ...], x: int) -> list[Formula]:
+        """Of complementary cells, the one that falls as x rises; x's own complement needs no test."""
+        if not self.paired:
+            return list(formulas)
+        return [formula for formula in formulas if formula.coefficient(x) < 0 and formula.cell != self.complements[x]]
 
     def _has_twins(self, index: int) -> bool:
         level = self.levels[index]
@@ -154,23 +206,23 @@ class _Lowering:
         return (
             len(level.forced) == 1
             and level.forced[0].coefficient(level.cell) == -1
-            and not level.orderings
+            and not (level.orderings or self.paired)
             and not self.plan.restricted.intersection(level.cells)
             # The highest bit is found through a signed float with 24 bits.
-            and self.plan.pool.highest < LANE_BITS
+            and self.plan.pool.highest < self.bits == 32
             and unused < 24
         )
 
     def _bit(self, formula: Formula, x: int, index: int) -> Read:
         """The place of a forced cell's bit."""
         mirrored = formula.coefficient(x) < 0
-        return self._read(_affine(formula, -1, LANE_BITS) if mirrored else _affine(formula, 1, -1), mirrored, index)
+        return self._read(_affine(formula, -1, self.bits) if mirrored else _affine(formula, 1, -1), mirrored, index)
 
     def _shift(self, formula: Formula, x: int, index: int) -> Read:
         """How far the unused values, or their mirror image, must move to mark the x that suit `formula`."""
         base = formula._replace(terms=formula.without(x))
         mirrored = formula.coefficient(x) < 0
-        return self._read(_affine(base, -1, LANE_BITS + 1) if mirrored else base, mirrored, index)
+        return self._read(_affine(base, -1, self.bits + 1) if mirrored else base, mirrored, index)
 
     def _read(self, quantity: Formula, mirrored: bool, index: int) -> Read:
         """`quantity`, just after level `index` has added its part, from a slot that has it or a new one."""
@@ -183,28 +235,39 @@ class _Lowering:
             for sign in (1, -1):
                 same_steps = steps == tuple(sign * step for step in slot.steps[: index + 1])
                 if same_steps and outer == _affine(slot.start, sign, 0).terms:
-                    return Read(quantity.cell, mirrored, number, sign, start.constant - sign * slot.start.constant)
+                    return Read(
+                        quantity.cell,
+                        mirrored,
+                        *divmod(number, self.bits // 8),
+                        sign,
+                        start.constant - sign * slot.start.constant,
+                    )
         self.slots.append(Slot(start, steps))
-        return Read(quantity.cell, mirrored, len(self.slots) - 1, 1, 0)
+        return Read(quantity.cell, mirrored, *divmod(len(self.slots) - 1, self.bits // 8), 1, 0)
 
 
-def _floor(level: Level) -> int | None:
-    """An earlier cell that the loop's values must exceed. Lanes test the other orderings after the choice."""
-    return next((low for low, high in level.orderings if high == level.cell and low not in level.cells), None)
-
-
-def _suits_lanes(level: Level, highest: int) -> bool:
-    formulas = (*level.forced, *(partner for ahead in level.lookaheads for partner in ahead.partners))
-    return all(formula.divisor == 1 and _fits_byte(formula, highest) for formula in formulas)
-
-
-def _fits_byte(formula: Formula, highest: int) -> bool:
-    """Whether everything that is read from the formula, all within LANE_BITS + 1 of it or its negative, is safe."""
-    extremes = (
-        formula.constant + sum(pick(coefficient, coefficient * highest) for _, coefficient in formula.terms)
+def _bytes_are_exact(level: Level, highest: int) -> bool:
+    """Whether each forced cell is congruent to a value modulo 256 only when it is that value."""
+    return all(
+        highest - 256 < formula.constant + sum(pick(size, size * highest) for _, size in formula.terms) <= 256
+        for formula in level.forced
         for pick in (min, max)
     )
-    return max(map(abs, extremes)) + LANE_BITS + 1 <= _BYTE_REACH
+
+
+def _complements(plan: Plan, start: int) -> dict[int, int]:
+    """The cell that always holds each cell's complement, if every cell that varies has one; else nothing."""
+    pair = 1 + plan.pool.highest
+    spare = set(plan.pool.values) - {value for _, value in plan.fixed}
+    forced_in_lanes = (formula.cell for level in plan.levels[start:] for formula in level.forced)
+    if spare != {pair - value for value in spare} or pair / 2 in spare or plan.restricted.intersection(forced_in_lanes):
+        return {}
+    formulas = [Formula(cell, 0, ((cell, 1),)) for cell in plan.loops]
+    for level in plan.levels:
+        formulas += [formula.substitute_all(formulas[len(plan.loops) :]) for formula in level.forced]
+    opposites = {(pair * f.divisor - f.constant, _affine(f, -1, 0).terms, f.divisor): f.cell for f in formulas}
+    found = {f.cell: opposites[key] for f in formulas if (key := (f.constant, f.terms, f.divisor)) in opposites}
+    return found if len(found) == len(formulas) else {}
 
 
 def _affine(formula: Formula, sign: int, constant: int) -> Formula:
@@ -215,10 +278,6 @@ def _affine(formula: Formula, sign: int, constant: int) -> Formula:
 def _passes(steps: list[int]) -> Iterator[int]:
     for done in range(max(map(abs, steps))):
         yield sum((1 if step > 0 else 0xFF) << 8 * place for place, step in enumerate(steps) if abs(step) > done)
-
-
-def _words(slots: int) -> int:
-    return -(-slots // 4)
 
 
 def _numbered(name: str, count: int) -> list[str]:

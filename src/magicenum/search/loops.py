@@ -15,7 +15,7 @@ if TYPE_CHECKING:
     from magicenum.search.engine import Deliver
 
 # Measured on magic order 5 on one Zen 3 core. They only have to be right to within a small factor.
-SECONDS_PER_NODE = {"lanes": 1.3e-9, "scalar": 1e-8, "table": 2.5e-8}
+SECONDS_PER_NODE = {"lanes": 1.2e-9, "scalar": 1e-8, "table": 2.5e-8}
 
 
 class LoopEngine:
@@ -78,8 +78,8 @@ class LoopEngine:
 def predicted_seconds(plan: Plan, style: Style | None) -> float:
     """CPU time with a compiled kernel of this style, or with the table kernel."""
     kind = "table" if style is None else "lanes" if _may_use_lanes(plan, style) else "scalar"
-    return plan.forecast.nodes * SECONDS_PER_NODE[kind]
+    return plan.forecast.nodes * SECONDS_PER_NODE[kind] * (2 if kind == "lanes" and plan.pool.highest > 32 else 1)
 
 
 def _may_use_lanes(plan: Plan, style: Style) -> bool:
-    return style.lanes and style.masks and plan.pool.distinct and plan.pool.highest <= 32
+    return style.lanes and style.masks and fits_mask(plan.pool)

@@ -1,7 +1,7 @@
 /* The AVX2 operations that only the generated loops need. A lane is a set of values, bit v - 1 for
    the value v, or four signed bytes of partial sums. */
-#ifndef MAGICENUM_LOOP_LANES_H
-#define MAGICENUM_LOOP_LANES_H
+#ifndef MAGICENUM_NARROW_LANES_H
+#define MAGICENUM_NARROW_LANES_H
 #include "lanes.h"
 
 LANE_OP lanes_t lanes_pick_bytes(lanes_t a, lanes_t pattern) {
@@ -13,12 +13,13 @@ LANE_OP lanes_t lanes_byte(lanes_t a, int which) {
     return which == 0 ? a & 0xff : which == 3 ? a >> 24 : lanes_pick_bytes(a, lanes_splat(0x80808000u + which));
 }
 
-LANE_OP lanes_t lanes_mirror(lanes_t a) {
+LANE_OP lanes_t lanes_mirror_bytes(lanes_t a) {
     lanes_t nibbles = {0x0c040800, 0x0e060a02, 0x0d050901, 0x0f070b03, 0x0c040800, 0x0e060a02, 0x0d050901, 0x0f070b03};
-    a = lanes_pick_bytes(a, lanes_splat(0x00010203));
     return (lanes_t)(_mm256_shuffle_epi8((__m256i)(nibbles << 4), (__m256i)(a & 0x0f0f0f0f))
                      | _mm256_shuffle_epi8((__m256i)nibbles, (__m256i)(a >> 4 & 0x0f0f0f0f)));
 }
+
+LANE_OP lanes_t lanes_mirror(lanes_t a) { return lanes_mirror_bytes(lanes_pick_bytes(a, lanes_splat(0x00010203))); }
 
 /* A float's exponent finds the highest bit. Rounding could carry into it only from a run of 24 bits. */
 LANE_OP lanes_t lanes_as_float(lanes_t a) { return (lanes_t)_mm256_cvtepi32_ps((__m256i)a); }

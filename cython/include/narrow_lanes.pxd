@@ -1,9 +1,12 @@
+# What generated loops need on eight 32-bit lanes, beyond lanes.pxd.
 from lanes cimport Lanes
 from libc.stdint cimport uint32_t
 
-cdef extern from "loop_lanes.h" nogil:
+ctypedef uint32_t Word
+
+cdef extern from "narrow_lanes.h" nogil:
     Lanes byte "lanes_byte" (Lanes sums, int which)
-    Lanes add_signed "lanes_add_signed" (Lanes sums, Lanes x, uint32_t signs)  # adds x, -x or 0 to each byte
+    Lanes add_signed "lanes_add_signed" (Lanes sums, Lanes x, Word signs)  # adds x, -x or 0 to each byte
 
     Lanes mirror_of "lanes_mirror" (Lanes bits)
     Lanes lowest "lanes_lowest" (Lanes bits)
@@ -18,4 +21,4 @@ cdef extern from "loop_lanes.h" nogil:
 cdef enum:
     QUEUE_FULL = 384  # a queue is swept at this length ...
     QUEUE_LOW = 96  # ... until it is this short
-    QUEUE_ROOM = QUEUE_FULL + 48
+    QUEUE_ROOM = QUEUE_FULL + 48  # for the vectors that are packed before the length is checked
