@@ -32,3 +32,13 @@ class Run:
         stride: int = 1,
         seed: int = 0,
     ) -> None: ...
+    def gambled(
+        self,
+        table: Table,
+        fixed: Iterable[tuple[int, int]],
+        guide: Any,
+        thresholds: Sequence[float],
+        credits: Sequence[float],
+        stride: int,
+        seed: int,
+    ) -> list[tuple[float, float, float, int, int]]: ...

@@ -13,7 +13,8 @@ DIRECTIVES = {
     "auto_pickle": False,
 }
 
-_COMMON_FLAGS = ["-O2", "-ftree-vectorize", "-g0", "-Wno-psabi", "-Wno-unused-function"]
+# Without fused multiply-adds, seeded results are the same on every CPU.
+_COMMON_FLAGS = ["-O2", "-ftree-vectorize", "-ffp-contract=off", "-g0", "-Wno-psabi", "-Wno-unused-function"]
 FLAGS = {
     "portable": _COMMON_FLAGS,
     "avx2": [*_COMMON_FLAGS, "-mavx2", "-mbmi", "-mbmi2", "-mpopcnt"],

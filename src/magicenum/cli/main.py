@@ -12,9 +12,9 @@ import click
 
 from magicenum.cli import commands
 from magicenum.cli.output import notice
-from magicenum.model.errors import EnvironmentFailure, InputError, MagicEnumError, unknown_name
+from magicenum.model.errors import EnvironmentFailure, ImpossibleError, InputError, MagicEnumError, unknown_name
 
-BAD_INPUT, GAVE_UP, ENVIRONMENT_FAILED, INTERRUPTED = 2, 3, 4, 130
+CLEAN_NO, BAD_INPUT, GAVE_UP, ENVIRONMENT_FAILED, INTERRUPTED = 1, 2, 3, 4, 130
 
 
 class _LazyGroup(click.Group):
@@ -54,6 +54,8 @@ def run(arguments: list[str]) -> int:
         return status
     except click.ClickException as error:
         return _fail(_usage_sentence(error), BAD_INPUT)
+    except ImpossibleError as error:
+        return _fail(str(error), CLEAN_NO)
     except InputError as error:
         return _fail(str(error), BAD_INPUT)
     except EnvironmentFailure as error:

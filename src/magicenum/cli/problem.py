@@ -42,7 +42,7 @@ def read_problem(
         from magicenum.formats import problem_file as toml
 
         return toml.read_problem(problem_file)
-    side = None if order is None else _integer(order, "The order")
+    side = None if order is None else parse_integer(order, "The order")
     if clue_file is not None:
         grid = read_clue_grid(clue_file, shape=square_shape(side), blank=blank, values=rules["values"]).tolist()
         return make_problem(len(grid), grid, **rules)
@@ -67,22 +67,22 @@ def make_problem(
     Problem(order)  # A bad order comes before anything that is measured against it.
     given = (value for row in grid or () for value in row)
     clues: list[tuple[str, str | int]] = [(cell_name(cell), v) for cell, v in enumerate(given) if v is not None]
-    clues += [_split(text, "--clue", "c13=13") for text in clue_texts]
+    clues += [split_assignment(text, "--clue", "c13=13") for text in clue_texts]
     clues += [clue for text in row_texts for clue in _row_clues(text, order)]
     return Problem(
         order,
         families or None,
         values=values,
         repeats=repeats,
-        sum=None if magic_sum is None else "unknown" if magic_sum == "unknown" else _integer(magic_sum, "The sum"),
+        sum=None if magic_sum is None else "unknown" if magic_sum == "unknown" else parse_integer(magic_sum, "The sum"),
         clues=clues or None,
         equations=equations,
     )
 
 
 def _row_clues(text: str, order: int) -> Iterator[tuple[str, int]]:
-    row, listed = _split(text, "--row", "1=22,12,18,87")
-    number = _integer(row.strip().removeprefix("r"), "The row's number")
+    row, listed = split_assignment(text, "--row", "1=22,12,18,87")
+    number = parse_integer(row.strip().removeprefix("r"), "The row's number")
     entries = [entry.strip() for entry in (listed.split(",") if "," in listed else listed.split())]
     if not 1 <= number <= order:
         raise InputError(f"Row {number} is off the grid, whose rows are 1 to {order}.")
@@ -90,17 +90,17 @@ def _row_clues(text: str, order: int) -> Iterator[tuple[str, int]]:
         raise InputError(f"Row {number} needs {order} entries, not {len(entries)}; write _ for a blank.")
     for column, entry in enumerate(entries, start=1):
         if entry not in ("", "_", ".", "?", "*"):
-            yield f"r{number}c{column}", _integer(entry, "A row's entry")
+            yield f"r{number}c{column}", parse_integer(entry, "A row's entry")
 
 
-def _split(text: str, option: str, example: str) -> tuple[str, str]:
+def split_assignment(text: str, option: str, example: str) -> tuple[str, str]:
     name, equals, value = text.partition("=")
     if not equals:
         raise InputError(f"{option} needs the form {example}, not {quoted(text)}.")
     return name, value
 
 
-def _integer(text: str, what: str) -> int:
+def parse_integer(text: str, what: str) -> int:
     try:
         return int(text.replace("−", "-"))
     except ValueError:

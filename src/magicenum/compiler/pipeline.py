@@ -25,9 +25,12 @@ if TYPE_CHECKING:
 
 SQUARES_PER_BLOCK = 250_000
 
-# (nodes that make the effort worth while, (beam width, choices, samples))
-_EFFORTS = [(0, (1, 4, 128)), (5 * 10**6, (4, 6, 256)), (5 * 10**8, (12, 8, 512)), (10**11, (48, 16, 1024))]
-_HOPELESS_NODES = 10**16
+# (predicted nodes that make an effort worth while, (beam width, choices, samples)). Each takes a few
+# per cent of the time of the search that it plans.
+_EFFORTS = [(0, (1, 4, 128)), (10**7, (4, 6, 256)), (10**9, (12, 8, 512)), (3 * 10**11, (200, 25, 256))]
+_FINALISTS = 6
+_HOPELESS_NODES = 10**14
+"""A search this long is refused unless it is forced, and the refusal must come quickly."""
 
 
 class Compiler:
@@ -51,8 +54,11 @@ class Compiler:
         plan = plan._replace(forecast=forecast or self.sampler.forecast(plan, samples))
         return plan._replace(cut=plan.forecast.depth_of_pieces() if self.goal == "any" else self._cut_into_blocks(plan))
 
-    def best_plan(self, thorough: bool = False) -> Plan:
-        """Search loop orders with more and more effort, for as long as the predicted search repays it."""
+    def best_plan(self, most_nodes: int | None = None, thorough: bool = False) -> Plan:
+        """Search loop orders with more and more effort, for as long as the predicted search repays it.
+
+        `most_nodes` is how much of the search will be run at most, if not all of it.
+        """
         from magicenum.compiler.planner import Effort, Planner, plan_cost
 
         first = self._block_cells() if self.goal != "any" else ()
@@ -60,11 +66,15 @@ class Compiler:
         planner = Planner(self.system, symmetry, self.sampler, self.complement, floors)
         best: Plan | None = None
         for worth, effort in _EFFORTS:
-            if best and not thorough and not worth <= best.forecast.nodes < _HOPELESS_NODES:
-                break
+            if best and not thorough:
+                nodes = best.forecast.nodes
+                if nodes >= _HOPELESS_NODES or min(nodes, most_nodes or nodes) < worth:
+                    break
             # Judge the finalists on fresh and larger samples: the beam favours those that were lucky.
-            orders = dict.fromkeys([*([best.loops] if best else []), *planner.search(Effort(*effort), first)[:4]])
-            best = min((self.plan(loops, samples=8 * effort[-1]) for loops in orders), key=plan_cost)
+            finalists = planner.search(Effort(*effort), first)[:_FINALISTS]
+            orders = dict.fromkeys([*([best.loops] if best else []), *finalists])
+            samples = 8 * max(effort[0] * 8, effort[-1])
+            best = min((self.plan(loops, samples=samples) for loops in orders), key=plan_cost)
         assert best
         return best
 
@@ -76,7 +86,7 @@ class Compiler:
 
     def _block_cells(self) -> tuple[int, ...]:
         """Enough of the row-major free cells for the squares that share them to be sorted in memory."""
-        squares = Compiler(self.system).best_plan().predicted_squares
+        squares = Compiler(self.system).best_plan(most_nodes=1).predicted_squares
         if self.preset_group:
             squares //= self.preset_group.order
         row_major = independent_cells(self.system, ())

@@ -42,7 +42,7 @@ class Sampler:
     def __init__(self, size: int, pool: Pool, allowed: dict[int, frozenset[int]], masks: bool) -> None:
         self.values = Values(size, pool.values, pool.copies, allowed, masks)
         self.pool = pool
-        self.stride = -(-len(pool.values) // _VALUES_TRIED)
+        self.stride = stride_for(pool)
         self.stop = bytearray(1)
 
     def root(self, fixed: Sequence[tuple[int, int]]) -> Population:
@@ -78,17 +78,6 @@ class Sampler:
             run.interpreted(Table([level]), parents.known, parents.rows, keep, growth.children, stride, _scramble(seed))
         return Population(b"".join(parts), keep, parents.known + level.cells, growth.survived)
 
-    def descend(self, plan: Plan, bounds: Sequence[Bound], keep: int, seed: int) -> list[Growth]:
-        """One estimate of each level of the plan."""
-        population = self.root(plan.fixed)
-        growths = []
-        for depth, level in enumerate(plan.levels):
-            level_seed = seed * len(plan.levels) + depth
-            growths.append(self.measure(population, level, bounds, level_seed))
-            if depth + 1 < len(plan.levels):
-                population = self.select(population, level, bounds, level_seed, growths[-1], keep)
-        return growths
-
     def deepest_path(self, plan: Plan, bounds: Sequence[Bound], keep: int) -> tuple[int, ...]:
         """The loop values of a sampled square, or of the partial square that came nearest to one."""
         population, depth = self.root(plan.fixed), 0
@@ -119,6 +108,10 @@ class Sampler:
 
     def _stride(self, parents: Population) -> int:
         return 1 if parents.held < _VALUES_TRIED // 8 else self.stride
+
+
+def stride_for(pool: Pool) -> int:
+    return -(-len(pool.values) // _VALUES_TRIED)
 
 
 def _scramble(seed: int) -> int:

@@ -11,6 +11,7 @@ from magicenum.compiler.formula import Formula, format_formula, make_formula
 from magicenum.compiler.obstacles import Impossible
 from magicenum.model.cells import Shape, cell_label, cell_name
 from magicenum.model.equations import Equation
+from magicenum.model.errors import InputError
 from magicenum.model.problem import Problem, allowed_values, rule_equations, uses_every_value
 
 
@@ -79,6 +80,16 @@ def solve_equations(equations: Iterable[Equation], shape: Shape, free: Sequence[
         forced.append(make_formula(columns[pivots[index]], constant, terms, int(divisor)))
     taken = {formula.cell for formula in forced}
     return Formulas(shape, tuple(unknown for unknown in unknowns if unknown not in taken), tuple(sorted(forced)))
+
+
+def require_free(problem: Problem, formulas: Formulas, cells: Sequence[int]) -> None:
+    """Name the first of `cells` that the ones before it determine, and the equation that ties it."""
+    forced = {formula.cell: formula for formula in formulas.forced}
+    if tied := next((forced[cell] for cell in cells if cell in forced), None):
+        involved = {tied.cell, *(cell for cell, _ in tied.terms)}
+        source = (equation.label for equation in equations_of(problem) if {c for c, _ in equation.terms} == involved)
+        tie = f"{formulas.name(tied.cell)} = {format_formula(tied, formulas.name)}"
+        raise InputError(f"Cell {formulas.label(tied.cell)} cannot be free: {next(source, 'the system')} gives {tie}.")
 
 
 def find_conflict(formulas: Formulas, repeats: bool) -> Impossible | None:

@@ -2,6 +2,7 @@
 
 import math
 import re
+from collections.abc import Iterable
 
 from magicenum.model.errors import InputError, quoted
 
@@ -40,6 +41,17 @@ def parse_cell(name: object, shape: Shape) -> int:
     if not (1 <= row <= shape[0] and 1 <= column <= shape[1]):
         raise InputError(f"Cell {match[0]} is off the grid of {shape[0]} rows and {shape[1]} columns.")
     return (row - 1) * shape[1] + column - 1
+
+
+def parse_cells(names: str | Iterable[object], shape: Shape) -> tuple[int, ...]:
+    """Different cells, from a list of names or from text such as "c1,c2 r2c1"."""
+    listed = names.replace(",", " ").split() if isinstance(names, str) else names
+    if not isinstance(listed, Iterable):
+        raise InputError(f"Cells must be named, as in 'c1,c2', not {quoted(names)}.")
+    cells = tuple(parse_cell(str(name), shape) for name in listed)
+    if twice := [cell for place, cell in enumerate(cells) if cell in cells[:place]]:
+        raise InputError(f"Cell {cell_label(twice[0], shape)} is listed twice.")
+    return cells
 
 
 def rotations_and_reflections(order: int) -> tuple[Permutation, ...]:

@@ -11,6 +11,10 @@ class InputError(MagicEnumError, ValueError):
     """An argument or a file is wrong."""
 
 
+class ImpossibleError(MagicEnumError, ValueError):
+    """What was asked for has been proved not to exist."""
+
+
 class TooLargeError(MagicEnumError):
     """The job is well formed, but would take too much time or memory."""
 

@@ -21,7 +21,9 @@ from magicenum.search.loops import LoopEngine, predicted_seconds
 ENGINES = ("auto", "loops", "table", "series")
 WORTH_COMPILING_SECONDS = 5.0
 """A compile takes about three seconds, and saves at least half of the table kernel's time."""
-HOPELESS_SECONDS = 1e9
+HOPELESS_SECONDS = 1e7
+_LIMITED_NODES = 10**8
+"""A stream with a limit is planned as if it were no longer than this."""
 
 
 class Job(NamedTuple):
@@ -52,7 +54,7 @@ def make_job(problem: Problem, engine: str = "auto", goal: Goal = "any", limit: 
         return _series_job(problem, series)
 
     built_in = find_builtin(problem, goal)
-    plan = built_in.plan if built_in else planned(problem, goal)
+    plan = built_in.plan if built_in else planned(problem, goal, limit is not None)
     if isinstance(plan, Impossible):
         return plan
     if built_in and engine != "table":
@@ -64,14 +66,18 @@ def make_job(problem: Problem, engine: str = "auto", goal: Goal = "any", limit: 
 
 
 @lru_cache(maxsize=32)
-def planned(problem: Problem, goal: Goal = "any") -> Plan | Impossible:
+def planned(problem: Problem, goal: Goal = "any", limited: bool = False) -> Plan | Impossible:
     if obstacle := find_obstacle(problem):  # Without waiting for SymPy.
         return obstacle
     from magicenum.compiler.pipeline import Compiler
     from magicenum.compiler.system import prepare
 
     system = prepare(problem)
-    return system if isinstance(system, Impossible) else Compiler(system, goal).best_plan()
+    return (
+        system
+        if isinstance(system, Impossible)
+        else Compiler(system, goal).best_plan(_LIMITED_NODES if limited else None)
+    )
 
 
 def fastest_style() -> Style:
