@@ -13,6 +13,7 @@ from .api.estimating import estimate as estimate
 from .api.making import check_steps as check_steps
 from .api.making import make as make
 from .api.making import split as split
+from .api.profiling import profile as profile
 from .api.reading import read as read
 from .api.series import series as series
 from .api.streaming import batches as batches

@@ -58,7 +58,7 @@ def estimate(
     budget = time_limit(seconds) or DEFAULT_SECONDS
     samples = None if samples is None else whole_number(samples, "The number of samples", least=DESCENTS)
     seed = secrets.randbits(31) if seed is None else whole_number(seed, "The seed", least=0)
-    system = linear_system(as_problem(problem, family), unique, "estimate")
+    system = linear_system(as_problem(problem, family), unique, "An estimate")
     if isinstance(system, Impossible):
         return Estimate(0.0, 0.0, 0, seed)
 
@@ -83,11 +83,11 @@ def estimate(
     return Estimate(mean.value / classes, mean.error / classes, taken, seed)
 
 
-def linear_system(problem: Problem, unique: bool, verb: str) -> System | Impossible:
+def linear_system(problem: Problem, unique: bool, subject: str) -> System | Impossible:
     """The system behind a command that works on the loops themselves."""
     if highest_power(problem) > 1:
-        raise InputError(f"{verb} works on linear equations only, and a multimagic family has others.")
+        raise InputError(f"{subject} works on linear equations only, and a multimagic family has others.")
     system = prepare(problem)
     if unique and (problem.order is None or (isinstance(system, System) and not system.pool.distinct)):
-        raise InputError(f"{verb} can give unique counts only for squares of distinct values.")
+        raise InputError(f"{subject} can give unique counts only for squares of distinct values.")
     return system

@@ -6,6 +6,8 @@ from collections.abc import Iterable, Sequence
 
 import click
 
+from magicenum.formats.tables import format_table
+
 
 def notice(sentence: str) -> None:
     click.echo(f"magicenum: {sentence}", err=True)
@@ -20,9 +22,4 @@ def print_json(record: object) -> None:
 
 
 def print_table(header: Sequence[str], rows: Iterable[Sequence[object]], align: str) -> None:
-    """Plain aligned columns; `align` has a < or a > for each."""
-    table = [list(header), *([str(entry) for entry in row] for row in rows)]
-    widths = [max(map(len, column)) for column in zip(*table, strict=True)]
-    for row in table:
-        entries = (f"{entry:{side}{width}}" for entry, side, width in zip(row, align, widths, strict=True))
-        click.echo("  ".join(entries).rstrip())
+    click.echo(format_table(header, rows, align))

@@ -20,7 +20,10 @@ def emit(plans: Mapping[str, Plan], style: Style) -> str:
     sources = [_kernel(plan, prefixes[name], style, lane_bits) for name, plan in plans.items()]
     entries = {name: f"{prefix}search_all" for name, prefix in prefixes.items()}
     return (
-        _templates().get_template("module.pyx.j2").render(sources=sources, entries=entries, lane_bits=lane_bits) + "\n"
+        _templates()
+        .get_template("module.pyx.j2")
+        .render(sources=sources, entries=entries, lane_bits=lane_bits if "Lanes" in "".join(sources) else 0)
+        + "\n"
     )
 
 

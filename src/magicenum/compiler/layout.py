@@ -74,6 +74,16 @@ def room_for_orbit(system: System, cell: int, orbit_size: int) -> Bound:
     return (cell, 1, largest[-orbit_size])
 
 
+def plan_cost(plan: Plan) -> int:
+    return sum(nodes * node_cost(level) for nodes, level in zip(plan.forecast.entered, plan.levels, strict=True))
+
+
+def node_cost(level: Level) -> int:
+    """The relative time of one node. A division is dear, since it keeps the level out of the vector lanes."""
+    cost = 6 + len(level.forced) + sum(len(ahead.partners) for ahead in level.lookaheads)
+    return cost * (4 if any(formula.divisor > 1 for formula in level.forced) else 1)
+
+
 def _shortened(formula: Formula, known: set[int], stated: dict[frozenset[int], Formula]) -> Formula:
     """An equal formula with fewer terms: quicker to work out, easier to read, and of a narrower range."""
     usable = known | {formula.cell}

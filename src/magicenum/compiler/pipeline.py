@@ -15,7 +15,7 @@ from typing import TYPE_CHECKING
 
 from magicenum.compiler.group import Group
 from magicenum.compiler.holding import fits_mask, require_sums_fit
-from magicenum.compiler.layout import floors_of, independent_cells, lay_out
+from magicenum.compiler.layout import floors_of, independent_cells, lay_out, plan_cost
 from magicenum.compiler.plan import Forecast, Goal, Plan
 from magicenum.compiler.symmetry import Symmetry, group_of_turns, has_complement
 from magicenum.compiler.system import System
@@ -59,7 +59,7 @@ class Compiler:
 
         `most_nodes` is how much of the search will be run at most, if not all of it.
         """
-        from magicenum.compiler.planner import Effort, Planner, plan_cost
+        from magicenum.compiler.planner import Effort, Planner
 
         first = self._block_cells() if self.goal != "any" else ()
         symmetry, floors = (None, floors_of(self.preset_group)) if self.preset_group else (self.symmetry, {})
@@ -75,8 +75,20 @@ class Compiler:
             orders = dict.fromkeys([*([best.loops] if best else []), *finalists])
             samples = 8 * max(effort[0] * 8, effort[-1])
             best = min((self.plan(loops, samples=samples) for loops in orders), key=plan_cost)
+            if worth == _EFFORTS[-1][0]:
+                best = self._polished(best, len(first), samples)
         assert best
         return best
+
+    def _polished(self, plan: Plan, fixed_loops: int, samples: int) -> Plan:
+        """Swap neighbouring loops where that clearly helps: the beam merges orders that only look alike."""
+        for depth in range(fixed_loops, len(plan.loops) - 1):
+            loops = list(plan.loops)
+            loops[depth : depth + 2] = loops[depth + 1], loops[depth]
+            swapped = self.plan(independent_cells(self.system, loops), samples=samples)
+            if 100 * plan_cost(swapped) < 95 * plan_cost(plan):
+                plan = swapped
+        return plan
 
     @cached_property
     def sampler(self) -> "Sampler":

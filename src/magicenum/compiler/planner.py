@@ -7,8 +7,8 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from magicenum.compiler.holding import sums_fit
-from magicenum.compiler.layout import new_orderings, room_for_orbit
-from magicenum.compiler.plan import Bound, Level, Plan
+from magicenum.compiler.layout import new_orderings, node_cost, room_for_orbit
+from magicenum.compiler.plan import Bound, Level
 from magicenum.compiler.sampling import UNIT, Growth, Population, Sampler
 from magicenum.compiler.symmetry import Colouring, Symmetry, look_alikes
 from magicenum.compiler.system import System
@@ -156,13 +156,3 @@ class Planner:
         return order._replace(
             population=self.sampler.select(order.population, level, order.bounds, seed, growth, samples)
         )
-
-
-def plan_cost(plan: Plan) -> int:
-    return sum(nodes * node_cost(level) for nodes, level in zip(plan.forecast.entered, plan.levels, strict=True))
-
-
-def node_cost(level: Level) -> int:
-    """The relative time of one node. A division is dear, since it keeps the level out of the vector lanes."""
-    cost = 6 + len(level.forced) + sum(len(ahead.partners) for ahead in level.lookaheads)
-    return cost * (4 if any(formula.divisor > 1 for formula in level.forced) else 1)

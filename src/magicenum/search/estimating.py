@@ -191,7 +191,7 @@ def _guide(plan: Plan, guided: bool) -> Guide:
     # Triangulating from the last loop back writes the sum of squares as one square for each loop, which
     # involves only that loop and those before it.
     backwards = [*reversed(range(depth)), depth]
-    triangle = np.linalg.qr(np.vstack([cells, np.zeros(depth + 1)])[:, backwards], mode="r")
+    triangle = np.linalg.qr(np.vstack([cells, np.zeros(depth + 1)])[:, backwards])[1]
     lines = np.ascontiguousarray(triangle[backwards][:, backwards])
     fixed = np.array([value - mean for _, value in plan.fixed])
     shapes = [

@@ -45,6 +45,16 @@ class LoopEngine:
         columns = (cells[cell :: self.values.size] for cell in self._loops[:depth])
         return [Piece(prefix, piece.mirrored) for prefix in zip(*columns, strict=True)]
 
+    def count_top_nodes(self) -> tuple[list[int], list[int]]:
+        """The nodes entered, and the survivors, at each level above the cut."""
+        counts = []
+        for mirrored in self._halves:
+            run = self._start(Piece((), mirrored), bytearray(1), None)
+            self._interpret(run, Table(self.plan.levels[: self.plan.cut]))
+            counts.append(run.counters(self.plan.cut))
+        entered, survived = ([sum(level) for level in zip(*kind, strict=True)] for kind in zip(*counts, strict=True))
+        return entered, survived
+
     def search(self, piece: Piece, stop: bytearray, deliver: Deliver | None = None) -> int:
         return self.run(piece, stop, deliver).found
 
