@@ -44,8 +44,8 @@ def bench_checkpoint(goals: Goals, folder: Path) -> None:
 
 
 def bench_shards(goals: Goals, folder: Path) -> None:
-    for shards in (4, 16, 64):
-        counts = np.array([me.count(5, unique=True, shard=(index, shards)) for index in range(shards)])
+    for shards, engine in ((4, "auto"), (16, "auto"), (64, "loops")):
+        counts = np.array([me.count(5, unique=True, shard=(i, shards), engine=engine) for i in range(shards)])
         expect(f"{shards} shards", counts.sum(), ORDER_5)
         goals.at_most(f"{shards} shards of order 5, furthest from the mean", _spread(counts), 20, "%")
 

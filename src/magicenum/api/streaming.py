@@ -1,6 +1,5 @@
 """stream, batches and squares."""
 
-import math
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Generator
 from contextlib import closing
@@ -134,6 +133,11 @@ class _Stream(ABC):
     @abstractmethod
     def _open(self) -> _Source | Impossible: ...
 
+    @property
+    def predicted_squares(self) -> int:
+        squares = self.source.predicted_squares if isinstance(self.source, _Source) else 0
+        return squares if self.limit is None else min(squares, self.limit)
+
     def batches(self, dtype: DTypeLike | None) -> Batches:
         return self._batches(value_dtype(self.problem, dtype))
 
@@ -153,8 +157,7 @@ class _Stream(ABC):
                     "go through them with batches(), or set a limit."
                 )
 
-        if isinstance(self.source, _Source):
-            require_room(min(self.source.predicted_squares, math.inf if self.limit is None else self.limit))
+        require_room(self.predicted_squares)
         self.refuse_if_endless()
         parts, count = [np.empty((0, *self.problem.shape), compact)], 0
         with closing(self._batches(compact)) as found:
@@ -227,10 +230,12 @@ def write_stream(
     values = pool_of(problem)
     width = max(len(str(values.to_user(value))) for value in (1, values.highest))
     dtype = value_dtype(problem, None)
+    writer = SquareWriter(format, problem.shape, dtype, width)
     if settings.checkpoint is None:
         stream = open_stream(problem, unique, sort, limit, engine, settings)
-        if is_ordinary_file(output):
+        if output is not None and is_ordinary_file(output):
             stream.refuse_if_endless(resumable=True)
+            settings.refuse_if_no_room(writer.least_bytes(stream.predicted_squares), output)
         with closing(stream.batches(None)) as batches:
             write_squares(batches, problem.shape, output, format, dtype=dtype, width=width)
         return stream.source if isinstance(stream.source, Impossible) else None
@@ -242,7 +247,7 @@ def write_stream(
         raise InputError("A stream can resume only in an ordinary file, so --checkpoint needs -o FILE.")
     require_square(problem, unique)
     request = Request(problem, unique, sort, checked_limit(limit), engine)
-    share = write_resumably(request, settings, output, SquareWriter(format, problem.shape, dtype, width))
+    share = write_resumably(request, settings, output, writer)
     if share is None or isinstance(share, Impossible):
         return share
     if unique:

@@ -2,6 +2,7 @@
 
 import fcntl
 import io
+import math
 import os
 import sys
 from collections.abc import Iterable
@@ -66,6 +67,9 @@ class SquareWriter:
         self.dtype: np.dtype[Any] = np.dtype(dtype)
         self.layout = None if format == "npy" else Layout(format, shape, width)
         self.header_bytes = 0 if self.layout else len(_npy_header(0, shape, self.dtype))
+
+    def least_bytes(self, squares: int) -> int:
+        return squares * math.prod(self.shape) * (2 if self.layout else self.dtype.itemsize)
 
     def begin(self, file: BinaryIO, squares: int = 0) -> None:
         """`squares` is how many the file already holds."""

@@ -1,5 +1,7 @@
 import json
+import os
 from pathlib import Path
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -117,6 +119,16 @@ def test_no_squares_make_an_empty_file(cli, problem):
     for _ in range(2):
         assert cli("stream", *problem, "-o", "out.npy", "--checkpoint", "saved").status == 0
         assert np.load("out.npy").shape == (0, problem[0], problem[0])
+
+
+@pytest.mark.parametrize("saving", [(), ("--checkpoint", "saved")])
+def test_a_file_that_would_fill_the_disk_is_refused(cli, tmp_path, monkeypatch, saving):
+    monkeypatch.setattr(os, "statvfs", lambda path: SimpleNamespace(f_blocks=100, f_bavail=10, f_frsize=1000))
+    command = ("stream", 4, "-o", "out.npy", *saving)
+    status, _, err = cli(*command)
+    assert status == 3 and "GB free" in err and not list(tmp_path.iterdir())
+    assert cli(*command, "--force").status == 0 and len(np.load("out.npy")) == 7040
+    assert cli("stream", 4, "-o", "few.npy", "--limit", 100).status == 0
 
 
 def test_shards_of_a_sort_by_blocks_are_sorted_and_complete(monkeypatch):

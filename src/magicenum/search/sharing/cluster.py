@@ -7,7 +7,7 @@ from contextlib import contextmanager, suppress
 from importlib import import_module
 from typing import Any
 
-from magicenum.model.errors import EnvironmentFailure, InputError, quoted
+from magicenum.model.errors import EnvironmentFailure, InputError, MagicEnumError, quoted
 from magicenum.search.settings import Settings
 from magicenum.search.sharing.remote import release, require_same_release
 
@@ -48,20 +48,32 @@ def connected(address: str, settings: Settings, tell: Callable[[str], None]) -> 
 
 def _ready_threads(client: Any, settings: Settings, tell: Callable[[str], None]) -> int:
     """Wait for a worker, and check those that are there. Each task checks again, for those that come later."""
+
+    def their_release() -> str | None:  # A local function travels whole, so it runs where magicenum is missing.
+        try:
+            from magicenum.search.sharing import remote
+        except ImportError:
+            return None
+        return remote.release()
+
     try:
         if not client.nthreads():
             tell("The Dask scheduler has no workers yet; waiting for one.")
         while not (threads := sum(client.nthreads().values())):
             settings.check_time()
             time.sleep(_POLL_SECONDS)
-        releases = client.run(release, on_error="return")
-    except (OSError, RuntimeError, AttributeError) as error:
-        raise EnvironmentFailure("The Dask scheduler stopped answering.") from error
+        releases = client.run(their_release, on_error="ignore")
+        on_scheduler = client.run_on_scheduler(their_release)
+    except MagicEnumError:
+        raise
+    except Exception as error:
+        raise EnvironmentFailure(f"The Dask cluster failed ({type(error).__name__}) before any work began.") from error
+    if on_scheduler is None:
+        raise EnvironmentFailure("The Dask scheduler cannot import magicenum, which it needs to read the tasks.")
     for worker, found in releases.items():
-        if isinstance(found, ImportError):
-            raise EnvironmentFailure(f"The worker at {worker} cannot import magicenum; install the same release there.")
-        if isinstance(found, str):
-            require_same_release(f"The worker at {worker}", found, release())
+        if found is None:
+            raise EnvironmentFailure(f"The worker at {worker} cannot import magicenum; install the same version there.")
+        require_same_release(f"The worker at {worker}", found, release())
     return int(threads)
 
 

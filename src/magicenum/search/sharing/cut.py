@@ -12,9 +12,9 @@ Name = tuple[int, ...]
 Span = tuple[Name, Name]
 """The names after the first, up to and including the second. It keeps its meaning if empty pieces come or go."""
 
-NODES_PER_PIECE = 10_000_000
-"""On average. That is a quarter of a second for the slowest kernel, and some pieces are many times the average."""
-CELLS_WRITTEN_PER_NODE = 10
+NODES_PER_PIECE = 2_000_000
+"""On average. That is a twentieth of a second for the slowest kernel, but some pieces are 50 times the average."""
+CELLS_WRITTEN_PER_NODE = 25
 PIECES_PER_SHARD = (2048, 16384)
 """Enough, at every depth, for luck to even out. A long shard can afford to list more."""
 _NODES_PER_PIECE_LISTED = 1_000_000

@@ -1,5 +1,6 @@
 """Streams a share's squares in the order of its pieces, from threads or an executor."""
 
+import warnings
 from collections.abc import Callable, Generator, Sequence
 from contextlib import closing
 from dataclasses import dataclass
@@ -14,12 +15,13 @@ from magicenum.formats.progress import reporting
 from magicenum.model.problem import Problem
 from magicenum.search.engine import Engine
 from magicenum.search.expand import Expander
+from magicenum.search.fertile import VAST_NODES
 from magicenum.search.loops import LoopEngine
 from magicenum.search.settings import Settings
 from magicenum.search.sharing.cut import Name, Span
 from magicenum.search.sharing.opening import new_share
 from magicenum.search.sharing.remote import as_returned
-from magicenum.search.sharing.share import Share
+from magicenum.search.sharing.share import LoopShare, Share
 from magicenum.search.sorting import BlockSorter
 from magicenum.search.streaming import (
     BYTES_SORTED_AT_ONCE,
@@ -48,6 +50,11 @@ class Request(NamedTuple):
     def new_share(self, shard: tuple[int, int] | None) -> Share | Impossible:
         """Squares that are too many to sort at the end come from a sorted plan, block by block."""
         share = new_share(self.problem, self.engine, shard or (0, 1), "any", True, self.limit)
+        if isinstance(share, LoopShare) and share.plan.forecast.nodes > VAST_NODES and self.limit and not self.sort:
+            warnings.warn(
+                "Unlike a plain stream, this one starts at the smallest values, where squares may be long in coming.",
+                stacklevel=1,
+            )
         if not self.sort or isinstance(share, Impossible):
             return share
         if self.predicted_squares(share) * share.shard[1] * self.problem.size <= BYTES_SORTED_AT_ONCE:

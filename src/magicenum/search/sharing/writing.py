@@ -58,8 +58,8 @@ class _Writing:
             share = checkpoint.share(request.problem, request.engine, True, request.limit)
         else:
             share = request.new_share(self.settings.shard)
-            if isinstance(share, Share) and request.limit is None:
-                self.settings.refuse_if_endless(request.predicted_seconds(share), STREAM_WAYS_FORWARD)
+            if isinstance(share, Share):
+                self._refuse_if_too_large(share)
 
         if isinstance(share, Impossible) or request.limit == 0:
             self._write_at_once(share, None)
@@ -71,6 +71,13 @@ class _Writing:
             self._write_by_piece(share, self.partial, self.writer, request.limit)
         self._publish()
         return share
+
+    def _refuse_if_too_large(self, share: Share) -> None:
+        squares, limit = self.request.predicted_squares(share), self.request.limit
+        if limit is None:
+            self.settings.refuse_if_endless(self.request.predicted_seconds(share), STREAM_WAYS_FORWARD)
+        size = self.writer.least_bytes(squares if limit is None else min(squares, limit))
+        self.settings.refuse_if_no_room(size, self.target)
 
     def _write_by_piece(self, share: Share, path: Path, writer: SquareWriter, limit: int | None) -> None:
         finished, mark = self.checkpoint.finished, self._resumed_mark(path, writer)
