@@ -61,6 +61,7 @@ def bench_dask(goals: Goals, folder: Path) -> None:
         remote = magicenum(*job, "--dask", address)
     expect("order 5", {local.result, remote.result}, {str(ORDER_5)})
     goals.note(f"order 5 by table, on {cores} threads and workers", f"{local.wall:.1f} s, {remote.wall:.1f} s")
+    goals.note("  CPU time of the threads, as a share of their cores", f"{local.cpu / local.wall / cores:.0%}")
     goals.at_most("  overhead of Dask", 100 * (remote.wall / local.wall - 1), 15, "%")
 
 

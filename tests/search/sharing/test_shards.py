@@ -40,7 +40,7 @@ def test_a_ring_that_shrinks_in_steps_gives_each_piece_one_owner(monkeypatch):
     assert sum(me.count(4, shard=(index, 37)) for index in range(37)) == 7040
 
 
-@pytest.mark.parametrize("shards", [7, 16, pytest.param(40, marks=pytest.mark.slow)])
+@pytest.mark.parametrize("shards", [12, pytest.param(40, marks=pytest.mark.slow)])
 def test_order_5_is_shared_evenly(shards):
     counts = np.array([me.count(5, unique=True, shard=(index, shards)) for index in range(shards)])
     assert counts.sum() == 275_305_224

@@ -59,3 +59,8 @@ def test_a_cut_that_cannot_be_repeated_is_refused(name):
     with pytest.raises(me.InputError, match="cannot repeat"):
         me.count(5, unique=True, checkpoint=name)
     assert Path(name).read_text() == before
+
+
+def test_a_shard_of_series_resumes_and_merges():
+    me.count(5, unique=True, shard=(1, 2), checkpoint="series-1-unfinished.json")
+    assert merge(["series-0.json", "series-1-unfinished.json"]) == 275_305_224

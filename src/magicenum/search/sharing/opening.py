@@ -13,7 +13,7 @@ from magicenum.search.sharing.share import LoopShare, SeriesShare, Share
 
 _FORECAST_SAMPLES = 8192
 _MOST_SERIES_SHARDS = 16
-"""With more, the 1,300 pieces of order 5 make shards that differ by over a fifth."""
+"""With more, the 1,300 pieces of order 5 make shards that can be a fifth off the mean."""
 
 
 def new_share(
@@ -27,7 +27,8 @@ def new_share(
     _check_engine(engine)
     if goal == "any" and _goes_by_series(problem, engine, shard[1], streamed):
         return _series_share(problem, shard)
-    job = make_job(problem, "table" if engine != "loops" or highest_power(problem) == 1 else engine, goal)
+    # The table kernel's job has the plan, and compiles nothing. A multimagic problem is refused in the user's words.
+    job = make_job(problem, "table" if highest_power(problem) == 1 else engine, goal)
     if isinstance(job, Impossible):
         return job
     assert isinstance(job.engine, LoopEngine)

@@ -139,7 +139,7 @@ class LoopShare(Share):
 
 
 class SeriesShare(Share):
-    """The series engine's own pieces, dealt out in turn."""
+    """The series engine's own pieces, dealt out to and fro, since they tend to get smaller along the list."""
 
     @cached_property
     def job(self) -> Job:
@@ -163,7 +163,9 @@ class SeriesShare(Share):
         return self._pieces[name[0]]
 
     def names(self, finished: Sequence[Span] = ()) -> Iterator[Name]:
-        names = ((place,) for place in range(self.shard[0], len(self._pieces), self.shard[1]))
+        index, shards = self.shard
+        turns = (index, 2 * shards - 1 - index)
+        names = ((place,) for place in range(len(self._pieces)) if place % (2 * shards) in turns)
         return (name for name in names if not any(covers(span, name) for span in finished))
 
     def fraction(self, name: Name) -> float:

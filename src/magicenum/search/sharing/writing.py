@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from magicenum.compiler.obstacles import Impossible
 from magicenum.compiler.pool import pool_of
@@ -97,10 +98,7 @@ class _Writing:
                         state = (((), name),), Mark(writer.squares, file.tell()), False
                         if self.checkpoint.is_due:
                             save()
-                        continue
-                    squares = squares[: None if limit is None else limit - writer.squares]
-                    writer.write(as_wanted(squares, self.pool, writer.dtype, writer.shape))
-                    if writer.squares == limit:
+                    elif not self._write(writer, squares, limit):
                         break
                 writer.finish()
                 state = state[0], Mark(writer.squares, file.tell()), path == self.partial
@@ -125,16 +123,20 @@ class _Writing:
         return sorted_in_memory(own_values, pool)
 
     def _write_at_once(self, share: Share | Impossible, batches: Batches | None) -> None:
-        writer, limit = self.writer, self.request.limit
+        writer = self.writer
         with open_partial(self.partial, 0) as file:
             writer.begin(file)
             for squares in batches or ():
-                squares = squares[: None if limit is None else limit - writer.squares]
-                writer.write(as_wanted(squares, self.pool, writer.dtype, writer.shape))
-                if writer.squares == limit:
+                if not self._write(writer, squares, self.request.limit):
                     break
             writer.finish()
             self._save(share, (), mark_fields(file, Mark(writer.squares, file.tell()), writer.header_bytes), True)
+
+    def _write(self, writer: SquareWriter, squares: NDArray[Any], limit: int | None) -> bool:
+        """Whether more are wanted."""
+        wanted = squares[: None if limit is None else limit - writer.squares]
+        writer.write(as_wanted(wanted, self.pool, writer.dtype, writer.shape))
+        return writer.squares != limit
 
     def _save(self, share: Share | Impossible, finished: tuple[Span, ...], written: Record, complete: bool) -> None:
         cut = cut_fields(cut_of(share))
