@@ -15,7 +15,7 @@ ODD = ("--values", "odd:-15..15")
 
 @pytest.fixture(autouse=True)
 def small_pieces(monkeypatch, tmp_path):
-    monkeypatch.setattr(cut, "NODES_PER_PIECE", 1000)
+    monkeypatch.setattr(cut, "NODES_PER_PIECE", 50)
     monkeypatch.chdir(tmp_path)
 
 
@@ -60,7 +60,7 @@ def test_a_sort_by_blocks_resumes(cli, tmp_path, unique):
 
 
 def test_a_stream_may_resume_with_another_kernel(cli, monkeypatch):
-    monkeypatch.setattr(cut, "NODES_PER_PIECE", 10**12)  # The built-in kernel serves only its own cut.
+    monkeypatch.setattr(cut, "NODES_PER_PIECE", 20_000)
     command = ("stream", 5, "-f", "associative", "--unique", "-o", "out.npy", "--checkpoint", "saved")
     assert interrupted(cli, *command, "--engine", "table") == 3
     assert json.loads(Path("saved").read_text())["written"]["squares"] > 0
