@@ -7,9 +7,9 @@ import tempfile
 from pathlib import Path
 
 import numpy as np
-from harness import Goals, expect, magicenum, python, timed
 
 import magicenum as me
+from harness import Goals, expect, magicenum, python, timed
 from magicenum.api.checking import check
 from magicenum.formats.write import write_squares
 

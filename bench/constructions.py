@@ -8,8 +8,8 @@ from functools import partial
 from importlib.util import find_spec
 
 import numpy as np
-from harness import Goals, expect, timed
 
+from harness import Goals, expect, timed
 from magicenum.api.making import make
 from magicenum.construct.catalogue import METHODS
 

@@ -5,8 +5,8 @@ import random
 from collections.abc import Sequence
 
 import numpy as np
-from harness import Goals, add_yardstick_option, expect, magicenum, python, timed, yardstick_seconds
 
+from harness import Goals, add_yardstick_option, expect, magicenum, python, timed, yardstick_seconds
 from magicenum.search.series.lines import LineSearch
 
 ORDER_6_SQUARES = 17_753_889_197_660_635_632

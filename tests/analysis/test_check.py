@@ -4,11 +4,11 @@ from fractions import Fraction
 import numpy as np
 import pytest
 import sympy
-from famous import DURER, FRANKLIN, LARGE_PRIMES, LO_SHU, PFEFFERMANN, PRIMES, SAGRADA, all_of_order_4, square, the_880
 from hypothesis import given
 from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
 
+from famous import DURER, FRANKLIN, LARGE_PRIMES, LO_SHU, PFEFFERMANN, PRIMES, SAGRADA, all_of_order_4, square, the_880
 from magicenum.analysis import lines
 from magicenum.api.checking import check, complement, images, rank, standard_form
 from magicenum.api.making import make

@@ -3,6 +3,7 @@ import re
 
 import numpy as np
 import pytest
+
 from famous import the_880
 
 LO_SHU = "8 1 6/3 5 7/4 9 2\n"

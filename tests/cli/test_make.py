@@ -2,6 +2,7 @@ import json
 
 import numpy as np
 import pytest
+
 from construct.properties import belongs, grid, walk
 
 DURER = "16 3 2 13 5 10 11 8 9 6 7 12 4 15 14 1\n"

@@ -2,8 +2,8 @@ from itertools import permutations
 
 import numpy as np
 import pytest
-from construct.properties import grid, is_normal, magic
 
+from construct.properties import grid, is_normal, magic
 from magicenum import InputError
 from magicenum.api.making import make, split
 

@@ -1,6 +1,6 @@
 import pytest
-from construct.properties import belongs, grid, is_normal
 
+from construct.properties import belongs, grid, is_normal
 from magicenum import InputError
 from magicenum.api.making import make
 from magicenum.construct.choice import NoSuchSquareError

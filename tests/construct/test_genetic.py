@@ -1,6 +1,6 @@
 import pytest
-from construct.properties import is_normal, magic
 
+from construct.properties import is_normal, magic
 from magicenum import TimeLimitError
 from magicenum.api.making import make
 

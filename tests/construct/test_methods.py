@@ -2,8 +2,8 @@ import tracemalloc
 
 import numpy as np
 import pytest
-from construct.properties import belongs, grid, is_latin, is_normal, magic
 
+from construct.properties import belongs, grid, is_latin, is_normal, magic
 from magicenum import InputError, TooLargeError
 from magicenum.api.making import make, split
 from magicenum.construct.catalogue import METHODS

@@ -2,8 +2,8 @@ from itertools import product
 from random import Random
 
 import pytest
-from construct.properties import belongs, is_normal, magic, pandiagonal, semimagic, walk
 
+from construct.properties import belongs, is_normal, magic, pandiagonal, semimagic, walk
 from magicenum import InputError
 from magicenum.api.making import check_steps, make
 

@@ -5,9 +5,9 @@ from xml.etree import ElementTree
 
 import numpy as np
 import pytest
-from famous import DURER, LO_SHU
 from matplotlib.image import imread
 
+from famous import DURER, LO_SHU
 from magicenum.api.drawing import draw
 from magicenum.api.making import make
 from magicenum.formats import draw as pictures

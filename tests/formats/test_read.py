@@ -2,11 +2,11 @@ import io
 
 import numpy as np
 import pytest
-from famous import DURER, FRANKLIN, LO_SHU, all_of_order_4
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
 
+from famous import DURER, FRANKLIN, LO_SHU, all_of_order_4
 from magicenum._native import scan
 from magicenum.api import reading
 from magicenum.api.making import make

@@ -17,6 +17,7 @@ from contextlib import suppress
 from functools import cache
 from importlib.util import module_from_spec, spec_from_file_location
 from pathlib import Path
+from types import ModuleType
 
 from magicenum._native.toolchain import DIRECTIVES, FLAGS, cython_folder
 from magicenum.compiler.holding import Style
@@ -146,11 +147,15 @@ def _run(tool: str, command: list[str], folder: Path) -> None:
 
 
 def _import_kernel(name: str, path: Path) -> int:
+    return int(_import_module(name, path).KERNELS["search"])
+
+
+def _import_module(name: str, path: Path) -> ModuleType:
     spec = spec_from_file_location(name, path)
     assert spec and spec.loader
     module = module_from_spec(spec)
     spec.loader.exec_module(module)
-    return int(module.KERNELS["search"])
+    return module
 
 
 def _tidy_cache() -> None:

@@ -11,6 +11,8 @@ from magicenum.search.estimating import Estimator, Mean, mean_of
 from magicenum.search.loops import LoopEngine
 from magicenum.search.workers import as_finished
 
+_COLD_SECONDS = 0.02
+"""A run this short is mostly page faults and cold caches, so it is repeated."""
 _SLICES = 40
 """A sampled order is timed on at least this many pieces."""
 
@@ -34,6 +36,9 @@ class _Part(NamedTuple):
 def measure(engine: LoopEngine, seconds: float, threads: int, seed: int) -> Measurement:
     """`engine` must count its nodes. `seconds` is the CPU time that an exact run may take."""
     exact = _run_whole(engine, 2 * seconds, threads) if engine.seconds <= seconds else None
+    if exact and exact.seconds < _COLD_SECONDS:
+        runs = (sum(_run(engine, piece, bytearray(1)).seconds for piece in engine.pieces()) for _ in range(5))
+        exact = exact._replace(seconds=min(runs))
     return exact or _sample(engine, seconds / 8, threads, seed)
 
 
