@@ -15,9 +15,9 @@ from importlib.util import find_spec
 from pathlib import Path
 
 import numpy as np
-from harness import Goals, expect, magicenum, timed
 
 import magicenum as me
+from harness import Goals, expect, magicenum, timed
 from magicenum.api.sampling import sample
 from magicenum.search.settings import available_cores
 
@@ -44,8 +44,8 @@ def bench_checkpoint(goals: Goals, folder: Path) -> None:
 
 
 def bench_shards(goals: Goals, folder: Path) -> None:
-    for shards in (4, 16, 64):
-        counts = np.array([me.count(5, unique=True, shard=(index, shards)) for index in range(shards)])
+    for shards, engine in ((4, "auto"), (16, "auto"), (64, "loops")):
+        counts = np.array([me.count(5, unique=True, shard=(i, shards), engine=engine) for i in range(shards)])
         expect(f"{shards} shards", counts.sum(), ORDER_5)
         goals.at_most(f"{shards} shards of order 5, furthest from the mean", _spread(counts), 20, "%")
 
@@ -61,6 +61,7 @@ def bench_dask(goals: Goals, folder: Path) -> None:
         remote = magicenum(*job, "--dask", address)
     expect("order 5", {local.result, remote.result}, {str(ORDER_5)})
     goals.note(f"order 5 by table, on {cores} threads and workers", f"{local.wall:.1f} s, {remote.wall:.1f} s")
+    goals.note("  CPU time of the threads, as a share of their cores", f"{local.cpu / local.wall / cores:.0%}")
     goals.at_most("  overhead of Dask", 100 * (remote.wall / local.wall - 1), 15, "%")
 
 

@@ -8,9 +8,9 @@ import sys
 from contextlib import ExitStack
 
 import pytest
-from search.sharing.processes import magicenum, running, saved, wait_until
 
 import magicenum as me
+from search.sharing.processes import magicenum, running, saved, wait_until
 
 distributed = pytest.importorskip("distributed")
 
@@ -73,6 +73,14 @@ def test_no_worker_and_then_one_of_another_version(cli, cluster, tmp_path):
     cluster.workers(1, env=os.environ | {"PYTHONPATH": os.pathsep.join([str(metadata.parent), *sys.path])})
     status, out, err = cli("count", 4, "--dask", cluster.address)
     assert (status, out) == (4, "") and "has magicenum 0.0.1" in err and err.count("\n") == 1
+
+
+def test_a_worker_without_the_package(cli, cluster, tmp_path):
+    (broken := tmp_path / "broken").mkdir()
+    (broken / "magicenum.py").write_text("raise ImportError")
+    cluster.workers(1, env=os.environ | {"PYTHONPATH": str(broken)})
+    status, _, err = cli("count", 4, "--dask", cluster.address, "--timeout", 60)
+    assert status == 4 and "cannot import magicenum" in err
 
 
 def test_an_unreachable_scheduler_is_one_sentence(cli):

@@ -1,6 +1,7 @@
 import signal
 
 import pytest
+
 from search.sharing.processes import magicenum, saved, wait_until
 
 
