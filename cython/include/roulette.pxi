@@ -16,7 +16,7 @@ cdef struct Stage:  # the nodes that have `level` loops behind them
 cdef struct Roulette:
     Stage stages[MAX_CELLS + 1]
     double mean, variance
-    bint uses_every_value, guided
+    bint guided
 
 
 cdef inline double power(double base, int exponent) noexcept nogil:
@@ -44,11 +44,9 @@ cdef inline double promise(const Walk* walk, int level) noexcept nogil:
         stage.known_sum += value
         stage.known_squares += value * value
     cdef double usual = stage.blanks * roulette.variance
-    cdef double needed = stage.least_squares - stage.known_squares, spread = usual, off_centre
-    if roulette.uses_every_value:
-        off_centre = stage.known_sum * stage.known_sum / stage.blanks
-        needed -= off_centre
-        spread = max(walk.size * roulette.variance - stage.known_squares - off_centre, usual / 16)
+    cdef double off_centre = stage.known_sum * stage.known_sum / stage.blanks
+    cdef double needed = stage.least_squares - stage.known_squares - off_centre
+    cdef double spread = max(walk.size * roulette.variance - stage.known_squares - off_centre, usual / 16)
     cdef double slack = min(max(1 - needed / spread, 0.125), 1.0)
     return sqrt(power(slack, stage.slack_power) * power(usual / spread, stage.spread_power))
 
@@ -90,7 +88,7 @@ cdef void prepare_roulette(Roulette* roulette, guide, thresholds, credits) excep
     cdef const double* lines = <double*>address(guide.lines)
     memset(roulette, 0, sizeof(Roulette))
     roulette.mean, roulette.variance = guide.mean, guide.variance
-    roulette.uses_every_value, roulette.guided = guide.uses_every_value, guide.guided
+    roulette.guided = guide.guided
     stage = roulette.stages
     stage.least_squares, stage.known_squares, stage.known_sum = guide.start
     for level in range(depth + 1):

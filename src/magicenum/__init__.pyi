@@ -13,8 +13,10 @@ from .api.estimating import estimate as estimate
 from .api.making import check_steps as check_steps
 from .api.making import make as make
 from .api.making import split as split
+from .api.merging import merge as merge
 from .api.profiling import profile as profile
 from .api.reading import read as read
+from .api.sampling import sample as sample
 from .api.series import series as series
 from .api.streaming import batches as batches
 from .api.streaming import squares as squares

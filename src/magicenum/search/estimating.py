@@ -4,7 +4,8 @@ A descent is a search that drops most nodes at random and gives the survivors' w
 keeps nodes in proportion to their promise: the chance that the unused values, shuffled into the blanks, obey
 the equations. Taking the shuffle as a random point on a sphere, that chance depends only on the values'
 spread and on the least sum of squares that the equations still demand of the blanks. The promise, and the
-thresholds that trial descents set, change only the variance.
+thresholds that trial descents set, change only the variance. A pool with values to spare has no such sphere,
+and there all nodes are taken as equally promising.
 """
 
 import math
@@ -34,7 +35,6 @@ class Guide(NamedTuple):
     """What the kernel needs to work out a node's promise."""
 
     guided: bool
-    uses_every_value: bool
     mean: float
     variance: float
     start: tuple[float, float, float]
@@ -195,10 +195,7 @@ def _guide(plan: Plan, guided: bool) -> Guide:
     lines = np.ascontiguousarray(triangle[backwards][:, backwards])
     fixed = np.array([value - mean for _, value in plan.fixed])
     shapes = [
-        (blank, max(1, depth - level - 2), max(0, blank - uses_every_value - (depth - level)))
-        if uses_every_value
-        else (blank, blank, 0)
-        for level, blank in enumerate(blanks)
+        (blank, max(1, depth - level - 2), max(0, blank - 1 - (depth - level))) for level, blank in enumerate(blanks)
     ]
     start = (lines[depth, depth] ** 2, float(fixed @ fixed), float(fixed.sum()))
-    return Guide(guided, uses_every_value, mean, variance, start, lines, shapes)
+    return Guide(guided and uses_every_value, mean, variance, start, lines, shapes)

@@ -1,0 +1,87 @@
+"""The vector, portable and table kernels must find the same squares."""
+
+import random
+
+import numpy as np
+import pytest
+
+from magicenum import Problem, _native
+from magicenum.compiler.build import generator_hash, load_kernel
+from magicenum.compiler.builtin import load_builtin
+from magicenum.compiler.holding import Style
+from magicenum.compiler.lanes import lower_to_lanes
+from magicenum.compiler.pipeline import Compiler
+from magicenum.compiler.system import prepare
+from magicenum.model.cells import parse_cells
+from magicenum.search.engine import Piece
+from magicenum.search.loops import LoopEngine
+
+VARIANTS = sorted({"portable", _native.instruction_set()})
+needs_avx2 = pytest.mark.skipif("avx2" not in VARIANTS, reason="this CPU has no vector kernels")
+
+
+def found_in(engine, pieces):
+    blocks = []
+    streamed = sum(engine.search(piece, bytearray(1), blocks.append) for piece in pieces)
+    assert streamed == sum(engine.search(piece, bytearray(1)) for piece in pieces) == sum(map(len, blocks))
+    return sorted(bytes(row) for block in blocks for row in block)
+
+
+def random_pieces(engine, depth, count):
+    chance, pieces = random.Random(5), []
+    while len(pieces) < count:
+        piece = Piece((), chance.choice(engine.plan.halves())[1])
+        while len(piece.prefix) < depth and (parts := engine.subdivide(piece, len(piece.prefix) + 1)):
+            piece = chance.choice(parts)
+        pieces.append(piece)
+    return pieces
+
+
+@pytest.mark.parametrize("variant", VARIANTS)
+def test_the_built_kernels_are_not_stale(variant):
+    assert generator_hash() == _native.load("loops", variant).GENERATOR_HASH, "the generator has changed: reinstall"
+
+
+@pytest.mark.parametrize("name", sorted(_native.load("loops", "portable").KERNELS))
+def test_built_in_kernels_agree(name):
+    plan = load_builtin(name, "portable").plan
+    table = LoopEngine(plan)
+    pieces = random_pieces(table, plan.cut, 5) if plan.cut else table.pieces()
+    expected = found_in(table, pieces)
+    assert expected
+    for variant in VARIANTS:
+        assert found_in(LoopEngine(plan, load_builtin(name, variant).kernel), pieces) == expected
+
+
+@pytest.mark.parametrize("variant", VARIANTS)
+def test_images_agree_with_numpy(variant):
+    chance = np.random.default_rng(1)
+    for size, dtype in ((9, np.int8), (25, np.int8), (32, np.int8), (36, np.int8), (16, np.int64)):
+        squares = np.array([chance.permutation(size) for _ in range(5)], dtype)
+        choices = np.array([[chance.permutation(size)] for _ in range(12)], np.uint8)[:8]
+        out = np.zeros((44, size), dtype)[:40]
+        _native.load("images", variant).images(squares, choices, out)
+        assert np.array_equal(out, squares[:, choices[:, 0]].reshape(-1, size))
+
+
+@needs_avx2
+@pytest.mark.parametrize(
+    ("problem", "loops", "cut", "paired", "exact"),
+    [
+        (Problem(7, "ultramagic"), "c1 c13 c19 c5 c22 c24 c6 c15 c10 c7 c14 c2", 5, True, False),
+        (Problem(4, values="1..64"), None, 5, False, True),
+        (Problem(4, values="1..32", clues={"c5": "odd:1..31", "c15": "3..30"}), None, 4, False, True),
+    ],
+    ids=["pairs, with bytes that wrap", "64 values", "32 values and clues"],
+)
+def test_lanes_at_their_limits(problem, loops, cut, paired, exact):
+    compiler = Compiler(prepare(problem))
+    plan = compiler.best_plan() if loops is None else compiler.plan(parse_cells(loops, problem.shape))
+    plan = plan._replace(cut=cut)
+    lanes = lower_to_lanes(plan, 32 if plan.pool.highest <= 32 else 64)
+    assert (lanes.paired, lanes.exact) == (paired, exact)
+    table = LoopEngine(plan)
+    pieces = random_pieces(table, cut, 100)
+    expected = found_in(table, pieces)
+    assert expected
+    assert found_in(LoopEngine(plan, load_kernel(plan, Style(lanes=True))), pieces) == expected

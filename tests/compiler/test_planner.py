@@ -1,0 +1,44 @@
+import random
+from itertools import product
+
+import pytest
+
+from magicenum import Problem
+from magicenum.compiler.formula import make_formula
+from magicenum.compiler.generate import LOOP_ORDERS, planned_loop_orders
+from magicenum.compiler.pipeline import Compiler
+from magicenum.compiler.solve import _first_never_whole
+from magicenum.compiler.system import prepare
+
+
+def test_the_planner_finds_cheap_orders():
+    assert Compiler(prepare(Problem(4))).best_plan(thorough=True).forecast.nodes <= 3_800
+    compiler = Compiler(prepare(Problem(5)))
+    compiler.complement = False
+    assert compiler.plan(compiler.best_plan().loops, samples=100_000).forecast.nodes < 1.1e10
+
+
+def test_planning_is_repeatable():
+    first, second = (Compiler(prepare(Problem(5, clues={"c2": 7}))).best_plan() for _ in range(2))
+    assert first == second
+
+
+@pytest.mark.slow
+def test_the_checked_in_loop_orders_are_the_planners():
+    assert planned_loop_orders() == LOOP_ORDERS.read_text()
+
+
+def test_the_test_for_integer_solutions_matches_trying_every_residue():
+    chance, outcomes = random.Random(1), set()
+    for _ in range(400):
+        forced = [
+            make_formula(3 + row, chance.randrange(6), {cell: chance.randrange(-3, 4) for cell in range(3)}, divisor)
+            for row, divisor in enumerate(chance.choices([2, 3, 4, 6], k=3))
+        ]
+        solvable = any(
+            all((f.constant + sum(k * point[cell] for cell, k in f.terms)) % f.divisor == 0 for f in forced)
+            for point in product(range(12), repeat=3)
+        )
+        assert (_first_never_whole(range(3), forced) is None) == solvable
+        outcomes.add(solvable)
+    assert outcomes == {True, False}
