@@ -96,3 +96,16 @@ class Goals:
     def _judge(self, job: str, figure: str, met: bool) -> None:
         self.missed += not met
         self.note(job, figure if met else f"{figure} MISSED")
+
+
+def run_parts(parser: argparse.ArgumentParser, *parts: Callable[[Goals, argparse.Namespace], None]) -> None:
+    """Run the parts that the command line names, or all of them."""
+    by_name = {part.__name__: part for part in parts}
+    parser.add_argument("parts", nargs="*", metavar="PART", help=f"any of {', '.join(by_name)}")
+    options = parser.parse_args()
+    if unknown := set(options.parts) - set(by_name):
+        parser.error(f"there is no part {unknown.pop()}")
+    goals = Goals()
+    for name in options.parts or by_name:
+        by_name[name](goals, options)
+    goals.finish()

@@ -119,6 +119,11 @@ def test_timeout():
         me.count(5, engine="table", timeout=0.2)
 
 
+def test_planning_heeds_the_timeout():
+    with pytest.raises(me.TimeLimitError):
+        me.count(7, "ultramagic", timeout=0.5)
+
+
 def test_progress_ends_at_one():
     seen = []
     me.count(5, "semimagic", progress=seen.append)

@@ -94,10 +94,10 @@ def test_all_of_order_5_comes_sorted():
     assert count == 275_305_224
 
 
-@pytest.mark.parametrize("order", [6, 7, 8])
-def test_an_endless_stream_starts(order):
-    squares = me.squares(order, limit=2_000)
-    assert_in_family(squares, "magic")
+@pytest.mark.parametrize(("order", "family"), [(6, "magic"), (7, "magic"), (7, "pandiagonal"), (10, "magic")])
+def test_an_endless_stream_starts(order, family):
+    squares = me.squares(order, family, limit=2_000)
+    assert_in_family(squares, family)
     assert len(set(rows(squares))) == 2_000
 
 

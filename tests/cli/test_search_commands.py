@@ -136,6 +136,16 @@ def test_a_closed_pipe_ends_the_program_quietly():
         assert (process.stderr.read(), process.wait(timeout=30)) == (b"", 0)
 
 
+def test_an_endless_stream_is_refused_for_a_redirected_file_but_not_for_a_pipe(tmp_path):
+    with (tmp_path / "six.txt").open("wb") as file:
+        process = start("stream", 6, stdout=file)
+        assert b"--limit" in process.communicate(timeout=60)[1]
+    assert process.returncode == 3
+    with start("stream", 6) as process:
+        assert len(process.stdout.readline().split()) == 36
+        process.stdout.close()
+
+
 def test_an_iterator_that_is_alive_at_exit_does_not_hang():
     script = "import magicenum as me; squares = me.stream(5, 'semimagic', engine='table'); next(squares)"
     result = subprocess.run([sys.executable, "-c", script], capture_output=True, timeout=60)

@@ -3,7 +3,7 @@ import pytest
 from construct.properties import belongs, grid, is_normal
 from magicenum import InputError
 from magicenum.api.making import make
-from magicenum.construct.choice import NoSuchSquareError
+from magicenum.model.errors import ImpossibleError
 
 ORDERS = range(5, 34)
 MADE = {
@@ -58,7 +58,7 @@ def test_several_families_and_order_one():
     ],
 )
 def test_none_exists(n, family):
-    with pytest.raises(NoSuchSquareError, match=r"none exists|Order 2 is impossible"):
+    with pytest.raises(ImpossibleError, match=r"none exists|Order 2 is impossible"):
         make(n, family=family)
 
 

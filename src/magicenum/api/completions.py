@@ -46,7 +46,7 @@ class Completions:
                     self.settings.check_time()
                     report(turn.done)
             return turn.found
-        job = open_job(self.problem, self.engine, self.unique)
+        job = open_job(self.problem, self.engine, self.unique, self.settings)
         self.obstacle = job if isinstance(job, Impossible) else None
         return sum(tally(job, self.settings, self.unique).values())
 

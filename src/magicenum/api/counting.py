@@ -79,7 +79,7 @@ def count_by(
 
 def run_count(problem: Problem, engine: str, settings: Settings, unique: bool, by: int | None = None) -> Counted:
     if not settings.is_shared:
-        job = open_job(problem, engine, unique)
+        job = open_job(problem, engine, unique, settings)
         return Counted(tally(job, settings, unique, by), job if isinstance(job, Impossible) else job.group)
     from magicenum.search.sharing.counting import count_share
 
@@ -90,9 +90,11 @@ def run_count(problem: Problem, engine: str, settings: Settings, unique: bool, b
     return counted
 
 
-def open_job(problem: Problem, engine: str, unique: bool, limit: int | None = None) -> Job | Impossible:
+def open_job(
+    problem: Problem, engine: str, unique: bool, settings: Settings, limit: int | None = None
+) -> Job | Impossible:
     require_square(problem, unique)
-    job = make_job(problem, engine, limit=limit)
+    job = make_job(problem, engine, limit=limit, tick=settings.check_time)
     if unique and isinstance(job, Job):
         warn_of_fewer_turns(problem, job.group)
     return job

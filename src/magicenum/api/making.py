@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
+from magicenum.api.given import given_grids
 from magicenum.construct import auxiliary
 from magicenum.construct.auxiliary import Split
 from magicenum.construct.catalogue import find_method
@@ -124,14 +125,9 @@ class Request:
 
 
 def _whole_numbers(given: ArrayLike, name: str) -> Square:
-    if np.ma.is_masked(given):
+    array = given_grids(given)
+    if np.ma.is_masked(array):
         raise InputError(f"The {name} must have no blanks.")
-    try:
-        array = np.asarray(given)
-        with np.errstate(invalid="ignore"):
-            whole = array.astype(np.int64)
-        if array.dtype.kind in "iufO" and np.array_equal(whole, array):
-            return whole
-    except (TypeError, ValueError, OverflowError):
-        pass
-    raise InputError(f"The {name} must be whole numbers that fit in 64 bits, with no blanks and in rows of one length.")
+    if array.dtype == object:
+        raise InputError(f"The {name} must be whole numbers that fit in 64 bits.")
+    return array.astype(np.int64)

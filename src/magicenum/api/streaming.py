@@ -182,7 +182,7 @@ class _Stream(ABC):
 
 class Stream(_Stream):
     def _open(self) -> _Source | Impossible:
-        self.job = job = open_job(self.problem, self.engine, self.unique, self.limit)
+        self.job = job = open_job(self.problem, self.engine, self.unique, self.settings, self.limit)
         if isinstance(job, Impossible):
             return job
         start = partial(stream_sorted, engine=self.engine, limit=self.limit) if self.sort else stream_squares
@@ -224,7 +224,7 @@ def write_stream(
     format: str,
 ) -> Impossible | None:
     """Write the squares to a file or to standard output. Returns why there are none, if that is known."""
-    from magicenum.formats.files import is_ordinary_file
+    from magicenum.formats.files import fills_a_disk, is_ordinary_file
     from magicenum.formats.write import SquareWriter, write_squares
 
     values = pool_of(problem)
@@ -233,8 +233,9 @@ def write_stream(
     writer = SquareWriter(format, problem.shape, dtype, width)
     if settings.checkpoint is None:
         stream = open_stream(problem, unique, sort, limit, engine, settings)
-        if output is not None and is_ordinary_file(output):
+        if fills_a_disk(output):
             stream.refuse_if_endless(resumable=True)
+        if output is not None and is_ordinary_file(output):
             settings.refuse_if_no_room(writer.least_bytes(stream.predicted_squares), output)
         with closing(stream.batches(None)) as batches:
             write_squares(batches, problem.shape, output, format, dtype=dtype, width=width)

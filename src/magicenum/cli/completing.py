@@ -13,7 +13,7 @@ from magicenum.api.completing import Answer, answer, as_array, why_not_normal
 from magicenum.cli.output import notice, print_json, show_progress
 from magicenum.compiler.formula import format_formula
 from magicenum.compiler.obstacles import Impossible
-from magicenum.formats.files import is_device_or_pipe, is_standard_stream
+from magicenum.formats.files import fills_a_disk, is_standard_stream
 from magicenum.formats.write import choose_format, write_squares
 from magicenum.model.errors import InputError
 from magicenum.model.problem import Problem
@@ -68,7 +68,7 @@ class Presenter:
 
         if self._over_integers():
             return self.one(None)
-        to_file = self.output is not None and not (is_standard_stream(self.output) or is_device_or_pipe(self.output))
+        to_file = fills_a_disk(self.output)
         # A bar would be drawn among the squares if they reach the terminal.
         settings = self.settings if to_file else self.settings._replace(progress=False)
         completions = Completions(self.problem, unique, engine, settings)

@@ -78,17 +78,6 @@ class Sampler:
             run.interpreted(Table([level]), parents.known, parents.rows, keep, growth.children, stride, _scramble(seed))
         return Population(b"".join(parts), keep, parents.known + level.cells, growth.survived)
 
-    def deepest_path(self, plan: Plan, bounds: Sequence[Bound], keep: int) -> tuple[int, ...]:
-        """The loop values of a sampled square, or of the partial square that came nearest to one."""
-        population, depth = self.root(plan.fixed), 0
-        for level in plan.levels:
-            growth = self.measure(population, level, bounds, depth)
-            if not growth.children:
-                break
-            population, depth = self.select(population, level, bounds, depth, growth, keep), depth + 1
-        cells = memoryview(population.rows).cast("b" if self.values.masks else "q")
-        return tuple(cells[cell] for cell in plan.loops[:depth])
-
     def forecast(self, plan: Plan, keep: int) -> Forecast:
         entered, representatives = [0] * len(plan.levels), 0
         for bounds, _ in plan.halves():

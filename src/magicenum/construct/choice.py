@@ -3,13 +3,9 @@
 from collections.abc import Collection
 
 from magicenum.construct.catalogue import LARGEST_ORDER, METHODS, Method, find_method, with_implied
-from magicenum.model.errors import InputError, TooLargeError
+from magicenum.model.errors import ImpossibleError, InputError, TooLargeError
 
 _OPTION_NAMES = {"jump": "break", "abc": "a, b and c"}
-
-
-class NoSuchSquareError(InputError):
-    """It is proved that no square is of the order and the families asked for."""
 
 
 def choose_method(n: int, name: object, families: set[str], options: Collection[str], seeded: bool) -> Method:
@@ -62,7 +58,7 @@ def listed(names: Collection[str]) -> str:
 
 def _require_existence(n: int, families: set[str]) -> None:
     if n == 2:
-        raise NoSuchSquareError("Order 2 is impossible: equal row and column sums would force two cells to be equal.")
+        raise ImpossibleError("Order 2 is impossible: equal row and column sums would force two cells to be equal.")
     wanted = with_implied(families)
     singly_even = n % 4 == 2
     obstacles = (
@@ -81,4 +77,4 @@ def _require_existence(n: int, families: set[str]) -> None:
     )
     for applies, reason in obstacles:
         if applies:
-            raise NoSuchSquareError(f"No square of order {n} is {listed(families)}, so none exists to make: {reason}.")
+            raise ImpossibleError(f"No square of order {n} is {listed(families)}, so none exists to make: {reason}.")

@@ -36,6 +36,15 @@ def is_ordinary_file(path: PathLike | None) -> bool:
     return path is not None and not is_standard_stream(path) and not is_device_or_pipe(path)
 
 
+def fills_a_disk(path: PathLike | None) -> bool:
+    """Whether output to `path` is kept, by name or because the shell sent standard output to a file."""
+    if not is_standard_stream(path):
+        return is_ordinary_file(path)
+    with suppress(OSError, ValueError):
+        return stat.S_ISREG(os.fstat(sys.stdout.fileno()).st_mode)
+    return False
+
+
 @contextmanager
 def whole_file(path: PathLike | None) -> Iterator[BinaryIO]:
     """Open `path` for writing; it gets its name only once the block has finished. None is standard output."""

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterator
+from itertools import product
 from typing import Any
 
 import numpy as np
@@ -34,19 +35,20 @@ class Layout:
         squares = batch.reshape(len(batch), self.size)
         width = (self.width or _widest(squares)) if self.format == "grid" else 0
         step = max(1, _CELLS_AT_ONCE // self.size)
-        for start in range(0, len(squares), step):
-            part = self._text(squares[start : start + step], width)
-            yield part[1:] if self.format == "grid" and first and not start else part
+        for start, cell in product(range(0, len(squares), step), range(0, self.size, _CELLS_AT_ONCE)):
+            cells = slice(cell, cell + _CELLS_AT_ONCE)
+            part = self._text(squares[start : start + step, cells], self.styles[cells], width)
+            yield part[1:] if self.format == "grid" and first and not (start or cell) else part
 
-    def _text(self, squares: NDArray[Any], width: int) -> bytes:
+    def _text(self, squares: NDArray[Any], styles: NDArray[np.uint8], width: int) -> bytes:
         if squares.dtype.kind == "i" and not hasattr(squares, "mask"):
             dtype = np.int8 if squares.dtype == np.int8 else np.int64
-            return text.render(np.ascontiguousarray(squares, dtype), self.styles, self.affixes, width)
+            return text.render(np.ascontiguousarray(squares, dtype), styles, self.affixes, width)
         blank = _BLANKS[self.format]
         return b"".join(
             str(blank if value is None else value).rjust(width).encode().join(self.affixes[style])
             for square in squares.tolist()
-            for value, style in zip(square, self.styles, strict=True)
+            for value, style in zip(square, styles, strict=True)
         )
 
 

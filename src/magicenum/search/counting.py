@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 from magicenum.compiler.group import Group
 from magicenum.compiler.obstacles import Impossible
 from magicenum.formats.progress import reporting
+from magicenum.model.problem import Problem, highest_power
 from magicenum.search.engine import Piece
 from magicenum.search.job import Job
 from magicenum.search.settings import Settings
@@ -18,8 +19,6 @@ Tally = dict[Key, int]
 """The number of squares for each value of a cell or of S; a plain count has the one key None."""
 
 PieceCounter = Callable[[Piece, bytearray], Tally]
-
-WAYS_FORWARD = "use `estimate` for a rough count, spread it over machines with --shard"
 
 
 class Counted(NamedTuple):
@@ -43,7 +42,7 @@ def count_squares(job: Job, settings: Settings, unique: bool = False, by: int | 
 
         from magicenum.search.workers import as_finished
 
-        settings.refuse_if_endless(job.engine.seconds, WAYS_FORWARD, resumable=True)
+        settings.refuse_if_endless(job.engine.seconds, ways_forward(job.problem), resumable=True)
         pieces = job.engine.pieces()
         done = 0
         with closing(as_finished(count_piece, _interleaved(list(pieces)), settings.threads)) as ticks:
@@ -55,6 +54,11 @@ def count_squares(job: Job, settings: Settings, unique: bool = False, by: int | 
                 if done < len(pieces):
                     settings.check_time()
     return total
+
+
+def ways_forward(problem: Problem) -> str:
+    estimate = "use `estimate` for a rough count, " if highest_power(problem) == 1 else ""
+    return f"{estimate}spread it over machines with --shard"
 
 
 def piece_counter(job: Job, unique: bool, by: int | None) -> PieceCounter:

@@ -1,7 +1,8 @@
 """A problem made ready to search, and the choice of its engine."""
 
+from collections.abc import Callable
 from contextlib import suppress
-from functools import cache, lru_cache
+from functools import cache
 from typing import NamedTuple
 
 from magicenum import _native
@@ -24,6 +25,8 @@ WORTH_COMPILING_SECONDS = 5.0
 HOPELESS_SECONDS = 1e7
 _LIMITED_NODES = 10**8
 """A stream with a limit is planned as if it were no longer than this."""
+_PLANS_KEPT = 32
+_plans: dict[tuple[Problem, Goal, bool], Plan | Impossible] = {}
 
 
 class Job(NamedTuple):
@@ -44,7 +47,13 @@ class Job(NamedTuple):
         return self.built_in and self.engine.seconds < 1e-3
 
 
-def make_job(problem: Problem, engine: str = "auto", goal: Goal = "any", limit: int | None = None) -> Job | Impossible:
+def make_job(
+    problem: Problem,
+    engine: str = "auto",
+    goal: Goal = "any",
+    limit: int | None = None,
+    tick: Callable[[], object] = lambda: None,
+) -> Job | Impossible:
     """`limit` is how many squares will be wanted, if not all. The choice never depends on threads or on the cache."""
     if engine not in ENGINES:
         raise unknown_name("engine", engine, ENGINES)
@@ -54,7 +63,7 @@ def make_job(problem: Problem, engine: str = "auto", goal: Goal = "any", limit: 
         return _series_job(problem, series)
 
     built_in = find_builtin(problem, goal)
-    plan = built_in.plan if built_in else planned(problem, goal, limit is not None)
+    plan = built_in.plan if built_in else planned(problem, goal, limit is not None, tick)
     if isinstance(plan, Impossible):
         return plan
     if built_in and engine != "table":
@@ -65,19 +74,21 @@ def make_job(problem: Problem, engine: str = "auto", goal: Goal = "any", limit: 
     return Job(problem, loops, name, plan.pool, plan.group, plan.magic_sum, plan.predicted_squares, bool(built_in))
 
 
-@lru_cache(maxsize=32)
-def planned(problem: Problem, goal: Goal = "any", limited: bool = False) -> Plan | Impossible:
-    if obstacle := find_obstacle(problem):  # Without waiting for SymPy.
-        return obstacle
-    from magicenum.compiler.pipeline import Compiler
-    from magicenum.compiler.system import prepare
+def planned(
+    problem: Problem, goal: Goal = "any", limited: bool = False, tick: Callable[[], object] = lambda: None
+) -> Plan | Impossible:
+    plan = _plans.get((problem, goal, limited)) or find_obstacle(problem)  # Neither waits for SymPy.
+    if plan is None:
+        from magicenum.compiler.pipeline import Compiler
+        from magicenum.compiler.system import prepare
 
-    system = prepare(problem)
-    return (
-        system
-        if isinstance(system, Impossible)
-        else Compiler(system, goal).best_plan(_LIMITED_NODES if limited else None)
-    )
+        system = prepare(problem)
+        most_nodes = _LIMITED_NODES if limited else None
+        plan = system if isinstance(system, Impossible) else Compiler(system, goal).best_plan(most_nodes, tick=tick)
+        if len(_plans) >= _PLANS_KEPT:
+            _plans.clear()
+        _plans[problem, goal, limited] = plan
+    return plan
 
 
 def fastest_style() -> Style:

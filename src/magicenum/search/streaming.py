@@ -31,7 +31,7 @@ STREAM_WAYS_FORWARD = "set a --limit, spread it over machines with --shard"
 
 def stream_squares(job: Job, settings: Settings, unique: bool) -> Batches:
     expander = Expander(job.group, job.pool, unique)
-    with closing(_delivered(with_fertile_start(job.engine), settings, job.is_brief)) as blocks:
+    with closing(_delivered(with_fertile_start(job), settings, job.is_brief)) as blocks:
         for piece, representatives in blocks:
             for squares in expander.expand(representatives, piece.mirrored):
                 yield squares

@@ -29,10 +29,7 @@ if TYPE_CHECKING:
 @click.option("--explain", is_flag=True, help="First show the auxiliary squares, step conditions or formulas.")
 @output_options
 @quiet_option
-@click.pass_context
 def command(
-    context: click.Context,
-    /,
     order: int,
     method: str | None,
     families: tuple[str, ...],
@@ -47,7 +44,6 @@ def command(
 ) -> None:
     """Make one square by a classical method, or by any that gives a family."""
     from magicenum.api.making import Request
-    from magicenum.construct.choice import NoSuchSquareError
     from magicenum.formats.write import choose_format, write_squares
 
     beside_explanation = explain and is_standard_stream(output)
@@ -55,11 +51,7 @@ def command(
     if beside_explanation and format == "npy":
         raise InputError("An explanation cannot share standard output with the npy format; add -o FILE.npy.")
     options |= _auxiliaries(options["multiples"], options["units"], auxiliary)
-    try:
-        request = Request(order, method, families, seed, **options)
-    except NoSuchSquareError as error:
-        notice(str(error))
-        context.exit(1)
+    request = Request(order, method, families, seed, **options)
     if not quiet:
         verdict = [request.walk.verdict] if request.walk and (request.options or request.random) and not explain else []
         for sentence in dict.fromkeys([*request.cautions(), *verdict]):

@@ -37,7 +37,7 @@ def picture_kind(path: PathLike | None) -> str:
     if kind not in ("svg", "png", "pdf"):
         raise InputError(f"A picture's name must end in .svg, .png or .pdf, and {quoted(os.fspath(path))} does not.")
     if kind != "svg" and find_spec("matplotlib") is None:
-        raise EnvironmentFailure(f"A .{kind} file needs Matplotlib; install 'magicenum[plot]', or write an .svg file.")
+        raise EnvironmentFailure(f"A .{kind} file needs Matplotlib; pip install matplotlib, or write an .svg file.")
     return kind
 
 

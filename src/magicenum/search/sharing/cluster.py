@@ -23,7 +23,7 @@ def connected(address: str, settings: Settings, tell: Callable[[str], None]) -> 
     try:
         distributed = import_module("distributed")
     except ImportError:
-        raise EnvironmentFailure("--dask needs Dask: pip install 'magicenum[dask]'.") from None
+        raise EnvironmentFailure("--dask needs Dask: pip install 'dask[distributed]'.") from None
 
     wait = min(CONNECT_SECONDS, settings.timeout or CONNECT_SECONDS)
     with _without_logs():

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from magicenum.compiler.obstacles import Impossible
 from magicenum.formats.progress import reporting
 from magicenum.model.problem import Problem
-from magicenum.search.counting import WAYS_FORWARD, Counted, Key, Tally, piece_counter
+from magicenum.search.counting import Counted, Key, Tally, piece_counter, ways_forward
 from magicenum.search.settings import Settings
 from magicenum.search.sharing.checkpoint import Checkpoint, opened
 from magicenum.search.sharing.cut import Name, Span, joined
@@ -54,7 +54,7 @@ def count_share(problem: Problem, engine: str, settings: Settings, unique: bool,
         else:
             share, progress = new_share(problem, engine, shard), _Progress((), {})
             if isinstance(share, Share):
-                settings.refuse_if_endless(share.seconds, WAYS_FORWARD, resumable=True)
+                settings.refuse_if_endless(share.seconds, ways_forward(share.problem), resumable=True)
         if not (checkpoint and checkpoint.stored and checkpoint.stored["complete"]):
             progress = _finish(share, Counting(unique, by), settings, progress, checkpoint)
     record = sealed(SHARD, head | {"cut": cut_fields(cut_of(share))} | tally_fields(progress.tally))

@@ -1,0 +1,73 @@
+"""The goals for users' own problems, as whole processes with a cold cache: python bench/problems.py [PART ...]"""
+
+import argparse
+import json
+import tempfile
+
+from harness import Goals, Timing, expect, magicenum, run_parts, timed
+from magicenum.compiler.builtin import load_builtin
+from magicenum.search.loops import LoopEngine
+
+SAGRADA = "1,14,14,4,11,7,6,9,8,10,10,5,13,2,3,15"
+PUBLISHED = [
+    ("8 -f franklin --unique", 1_105_920, 15),
+    ("8 -f most-perfect --unique", 368_640, 15),
+    ("5 -f concentric --unique", 174_240, 15),
+    ("6 -f pandiagonal", 0, 2),
+    ("6 -f associative", 0, 2),
+    ("3 --values 5,17,29,47,59,71,89,101,113", 8, 1.5),
+    (f"4 --values {SAGRADA}", 1_696, 1.5),
+    ("4 --values 1..100 --row 1=22,12,18,87", 632_094, 3),
+]
+# Nothing is published for these, so each is checked against other loop orders.
+SLOWEST_SMALL = [
+    f"4 -f semimagic --values {SAGRADA}",
+    "4 -f semimagic --values 1..15,12",
+    "4 -f semimagic --values 1..4,101..104,1001..1004,1101..1104",
+    "4 -f semimagic --values 1..4,101..104,1001..1003,1003,1101..1103,1105",
+]
+ORDER_5 = ["--clue c2=13", "--clue c1=5", "--equation c2+c8=25", "--equation c1+c2+c14=40", "--equation c2+2*c9=c20+25"]
+
+
+def cold(*arguments: object) -> Timing:
+    with tempfile.TemporaryDirectory() as cache:
+        return magicenum(*arguments, "--quiet", env={"MAGICENUM_CACHE": cache})
+
+
+def small(goals: Goals, _: argparse.Namespace) -> None:
+    for arguments, count, limit in PUBLISHED:
+        run = cold("count", *arguments.split())
+        expect(arguments, int(run.result), count)
+        goals.at_most(f"count {arguments}"[:58], run.wall, limit)
+    for arguments in SLOWEST_SMALL:
+        run = cold("count", *arguments.split())
+        rows = json.loads(magicenum("profile", *arguments.split(), "--engine", "table", "--json").result)
+        expect(arguments, {row["count"] for row in rows if not row["estimated"]}, {int(run.result)})
+        goals.at_most(f"count {arguments}"[:58], run.wall, 1.5)
+
+
+def order_5(goals: Goals, _: argparse.Namespace) -> None:
+    full = magicenum("count", 5, "--engine", "loops")
+    for rule in ORDER_5:
+        with tempfile.TemporaryDirectory() as cache:
+            first, again = (magicenum("count", 5, *rule.split(), env={"MAGICENUM_CACHE": cache}) for _ in range(2))
+        estimate = json.loads(
+            magicenum("estimate", 5, *rule.split(), "--samples", 100_000, "--seed", 1, "--json").result
+        )
+        expect(rule, abs(int(again.result) - estimate["estimate"]) < 4 * estimate["stderr"], True)
+        goals.at_most(f"{rule} ({first.wall:.1f} s cold) against the full count", again.cpu / full.cpu, 3, "×")
+
+
+def table_kernel(goals: Goals, _: argparse.Namespace) -> None:
+    plan, kernel = load_builtin("magic_5", "portable")
+    pieces = LoopEngine(plan).pieces()[::50]
+    compiled, table = (
+        timed(lambda engine=engine: [engine.search(piece, bytearray(1)) for piece in pieces])
+        for engine in (LoopEngine(plan, kernel), LoopEngine(plan))
+    )
+    expect("the table kernel", table.result, compiled.result)
+    goals.at_most("the table kernel against the portable one, order 5", table.cpu / compiled.cpu, 3, "×")
+
+
+if __name__ == "__main__":
+    run_parts(argparse.ArgumentParser(description=__doc__), small, order_5, table_kernel)
