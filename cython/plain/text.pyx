@@ -1,24 +1,23 @@
 """Integers to text, with a prefix and a suffix for each cell."""
 
 from basics cimport address
-from cpython.bytes cimport PyBytes_FromStringAndSize
+from cpython.bytearray cimport PyByteArray_FromStringAndSize, PyByteArray_Resize
 from libc.stdint cimport int8_t, int64_t, uint8_t, uint64_t
-from libc.stdlib cimport free, malloc
 from libc.string cimport memcpy
 
 cdef enum:
     MAX_STYLES = 10
     MAX_DIGITS = 20
-    TOKEN_BYTES = 16
+    TOKEN_BYTES = 8
 
 cdef struct Style:
     const char* before
     const char* after
     int before_length, after_length
 
-cdef struct Token:
-    char text[TOKEN_BYTES - 1]
-    uint8_t length
+cdef union Token:
+    char text[TOKEN_BYTES]  # the last byte is the length
+    uint64_t word
 
 
 cdef inline char* put_cell(char* out, int64_t value, const Style* style, int width) noexcept nogil:
@@ -53,18 +52,21 @@ cdef char* put_tokens(
     """Bytes have so few values that the text of each can be made once, and then copied whole."""
     cdef Token tokens[MAX_STYLES][256]
     cdef const Token* token
+    cdef uint64_t word
+    cdef uint8_t length
     cdef Py_ssize_t square, cell
     cdef int style, value
     cdef char* text
     for style in range(style_count):
         for value in range(256):
             text = tokens[style][value].text
-            tokens[style][value].length = put_cell(text, <int8_t>value, &styles[style], width) - text
+            text[TOKEN_BYTES - 1] = put_cell(text, <int8_t>value, &styles[style], width) - text
     for square in range(count):
         for cell in range(size):
             token = &tokens[style_of[cell]][<uint8_t>values[cell]]
-            memcpy(out, token, TOKEN_BYTES)
-            out += token.length
+            word, length = token.word, token.text[TOKEN_BYTES - 1]  # Both are read before anything is written.
+            memcpy(out, &word, TOKEN_BYTES)
+            out += length
         values += size
     return out
 
@@ -85,22 +87,18 @@ def render(squares, style_of_cell, list affixes, int width):
         longest = max(longest, len(before) + len(after))
     longest += max(width, 4 if narrow else MAX_DIGITS)
 
-    cdef char* text = <char*>malloc(count * size * longest + TOKEN_BYTES)
+    result = PyByteArray_FromStringAndSize(NULL, count * size * longest + TOKEN_BYTES)
+    cdef char* text = <char*>address(result)
     cdef char* out = text
-    if text == NULL:
-        raise MemoryError
-    try:
-        with nogil:
-            if narrow and longest < TOKEN_BYTES:
-                out = put_tokens(out, <int8_t*>values, count, size, style_of, styles, style_count, width)
-            else:
-                for square in range(count):
-                    for cell in range(size):
-                        i = square * size + cell
-                        out = put_cell(
-                            out, (<int8_t*>values)[i] if narrow else (<int64_t*>values)[i],
-                            &styles[style_of[cell]], width
-                        )
-        return PyBytes_FromStringAndSize(text, out - text)
-    finally:
-        free(text)
+    with nogil:
+        if narrow and longest < TOKEN_BYTES:
+            out = put_tokens(out, <int8_t*>values, count, size, style_of, styles, style_count, width)
+        else:
+            for square in range(count):
+                for cell in range(size):
+                    i = square * size + cell
+                    out = put_cell(
+                        out, (<int8_t*>values)[i] if narrow else (<int64_t*>values)[i], &styles[style_of[cell]], width
+                    )
+    PyByteArray_Resize(result, out - text)
+    return result

@@ -1,10 +1,12 @@
 from pathlib import Path
 
+import numpy as np
 import pytest
 
 import magicenum as me
 from famous import LARGE_PRIMES, PRIMES, SAGRADA
 from magicenum import Problem
+from magicenum.search.job import make_job
 
 EXAMPLES = Path(__file__).parents[2] / "examples"
 # Unique squares of orders 1 to 5 (OEIS A271103, A006052, A027567, A081262, A081263).
@@ -89,6 +91,24 @@ def test_order_5_by_its_centre():
 
 def test_a_clue_at_order_5_is_compiled_and_right():
     assert me.count(Problem(5, clues={"r3c3": 1}), unique=True, engine="loops") == 4_365_792
+
+
+@pytest.mark.parametrize(
+    "rules",
+    [
+        {"clues": {"c13": 1, "c1": "2..6", "c25": "2..6"}},
+        {"clues": {"c1": 3, "c7": "2..4"}, "equations": ["c2 + 2c9 = c20 + S - 40"]},
+    ],
+    ids=["with symmetry", "without"],
+)
+@pytest.mark.filterwarnings("ignore:Of the 8")
+def test_sifting_all_of_order_5_agrees_with_the_loops(rules, monkeypatch):
+    monkeypatch.setattr("magicenum.search.job.WORTH_COMPILING_SECONDS", 0)
+    problem = Problem(5, **rules)
+    assert make_job(problem).engine_name == "sieve"
+    sifted, looped = (me.squares(problem, unique=True, sort=True, dtype="i1", engine=e) for e in ("auto", "loops"))
+    assert np.array_equal(sifted, looped)
+    assert me.count(problem, unique=True) == len(looped) > 0
 
 
 # The stars and cubes are Dudeney's 80 and Andrews's 4, times their 12 and 48 symmetries.

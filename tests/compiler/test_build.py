@@ -65,8 +65,8 @@ def test_auto_stays_with_the_table_kernel_when_there_is_no_compiler(monkeypatch)
     from magicenum import Problem
     from magicenum.search.job import make_job
 
-    small, large = Problem(4, "compact"), Problem(5, clues={"c13": 1})
-    monkeypatch.setattr("magicenum.search.job.WORTH_COMPILING_SECONDS", 0.1)
+    small, large = Problem(4, "compact"), Problem(5, "semimagic", clues={"c1": 1, "c2": 2, "c7": 3, "c8": 25})
+    monkeypatch.setattr("magicenum.search.job.WORTH_COMPILING_SECONDS", 1e-3)
     assert (make_job(small).engine_name, make_job(large).engine_name) == ("table", "loops")
     monkeypatch.setenv("CC", "no-such-compiler")
     assert make_job(large).engine_name == "table"

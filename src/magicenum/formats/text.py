@@ -30,7 +30,7 @@ class Layout:
         self.affixes.append((opening, self.affixes[self.styles[0]][1]))
         self.styles[0] = len(self.affixes) - 1
 
-    def render(self, batch: NDArray[Any], first: bool) -> Iterator[bytes]:
+    def render(self, batch: NDArray[Any], first: bool) -> Iterator[bytes | bytearray]:
         """The text of a batch, in parts. Grids have an empty line between them, but none before the first."""
         squares = batch.reshape(len(batch), self.size)
         width = (self.width or _widest(squares)) if self.format == "grid" else 0
@@ -40,7 +40,7 @@ class Layout:
             part = self._text(squares[start : start + step, cells], self.styles[cells], width)
             yield part[1:] if self.format == "grid" and first and not (start or cell) else part
 
-    def _text(self, squares: NDArray[Any], styles: NDArray[np.uint8], width: int) -> bytes:
+    def _text(self, squares: NDArray[Any], styles: NDArray[np.uint8], width: int) -> bytes | bytearray:
         if squares.dtype.kind == "i" and not hasattr(squares, "mask"):
             dtype = np.int8 if squares.dtype == np.int8 else np.int64
             return text.render(np.ascontiguousarray(squares, dtype), styles, self.affixes, width)

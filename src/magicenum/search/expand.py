@@ -39,7 +39,10 @@ class Expander:
     def expand(self, representatives: NDArray[Any], mirrored: bool) -> Iterator[NDArray[Any]]:
         """New (k, cells) arrays. Their order does not depend on how the representatives were batched."""
         if mirrored:
-            both = np.stack([representatives, self.pair - representatives], axis=1)
+            # Whole rows as single items: NumPy interleaves short rows very slowly.
+            row = f"V{representatives.itemsize * self.size}"
+            rows = [np.ascontiguousarray(half).view(row) for half in (representatives, self.pair - representatives)]
+            both = np.hstack(rows).view(representatives.dtype)
             representatives = both.reshape(-1, self.size)
         step = 1 if self.listed is None else max(1, BATCH_CELLS // (len(self.listed) * self.size))
         for start in range(0, len(representatives), step):

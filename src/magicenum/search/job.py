@@ -33,7 +33,7 @@ class Job(NamedTuple):
     problem: Problem
     engine: Engine
     engine_name: str
-    """The one in use: loops, table or series."""
+    """The one in use: loops, table, series or sieve."""
     pool: Pool
     group: Group
     magic_sum: Formula | None
@@ -68,6 +68,8 @@ def make_job(
         return plan
     if built_in and engine != "table":
         loops = _builtin_engine(problem, goal, _native.instruction_set())
+    elif engine == "auto" and goal == "any" and (sieve := _sieve_engine(problem, plan, limit)):
+        return Job(problem, sieve, "sieve", plan.pool, plan.group, plan.magic_sum, plan.predicted_squares, False)
     else:
         loops = _loop_engine(plan, engine, limit)
     name = "table" if loops.kernel is None else "loops"
@@ -108,13 +110,28 @@ def _loop_engine(plan: Plan, engine: str, limit: int | None) -> LoopEngine:
     style = fastest_style()
     if engine == "loops":
         return LoopEngine(plan, load_kernel(plan, style), style)
-    seconds = predicted_seconds(plan, None)
-    if limit is not None and limit < plan.predicted_squares:
-        seconds *= limit / plan.predicted_squares
-    if engine == "auto" and WORTH_COMPILING_SECONDS < seconds < HOPELESS_SECONDS:
+    if engine == "auto" and WORTH_COMPILING_SECONDS < _table_seconds(plan, limit) < HOPELESS_SECONDS:
         with suppress(EnvironmentFailure, TooLargeError):
             return LoopEngine(plan, load_kernel(plan, style), style)
     return LoopEngine(plan)
+
+
+def _sieve_engine(problem: Problem, plan: Plan, limit: int | None) -> Engine | None:
+    """It takes about as long as a compile does, so it is used wherever it can take a compile's place."""
+    if _table_seconds(plan, limit) <= WORTH_COMPILING_SECONDS:
+        return None
+    from magicenum.search.sieve import SieveEngine, sieve_tests
+
+    if (tests := sieve_tests(problem, plan)) is None:
+        return None
+    whole = make_job(Problem(problem.order))
+    assert isinstance(whole, Job)
+    return SieveEngine(problem, plan, tests, whole.engine, whole.group)
+
+
+def _table_seconds(plan: Plan, limit: int | None) -> float:
+    wanted = limit / plan.predicted_squares if limit is not None and limit < plan.predicted_squares else 1
+    return wanted * predicted_seconds(plan, None)
 
 
 def _series_job(problem: Problem, engine: Engine) -> Job | Impossible:
