@@ -96,8 +96,8 @@ def test_a_clue_at_order_5_is_compiled_and_right():
 @pytest.mark.parametrize(
     "rules",
     [
-        {"clues": {"c13": 1, "c1": "2..6", "c25": "2..6"}},
-        {"clues": {"c1": 3, "c7": "2..4"}, "equations": ["c2 + 2c9 = c20 + S - 40"]},
+        {"clues": {"c13": 1, "c1": "8..11", "c25": "8..11"}},
+        {"clues": {"c1": 3, "c7": 2}, "equations": ["c2 + 2c9 = c20 + S - 40"]},
     ],
     ids=["with symmetry", "without"],
 )

@@ -98,5 +98,5 @@ def test_refusals_write_nothing(tmp_path, square, name, options, error, message)
 def test_only_svg_works_without_matplotlib(monkeypatch, tmp_path):
     monkeypatch.setattr(pictures, "find_spec", lambda name: None)
     draw(LO_SHU, tmp_path / "out.svg")
-    with pytest.raises(EnvironmentFailure, match=r"magicenum\[plot\]"):
+    with pytest.raises(EnvironmentFailure, match="pip install matplotlib"):
         draw(LO_SHU, tmp_path / "out.png")

@@ -97,7 +97,7 @@ def test_a_malformed_address_is_bad_input(cli, address):
     assert status == 2 and "such as tcp://" in err
 
 
-def test_without_dask_the_extra_is_named(cli, monkeypatch):
+def test_without_dask_the_package_is_named(cli, monkeypatch):
     monkeypatch.setitem(sys.modules, "distributed", None)
     status, _, err = cli("count", 4, "--dask", "tcp://127.0.0.1:0")
-    assert status == 4 and "magicenum[dask]" in err
+    assert status == 4 and "dask[distributed]" in err
