@@ -13,11 +13,12 @@ from setuptools.command.build_ext import build_ext
 
 sys.path.insert(0, str(Path(__file__).parent / "src"))  # The generator runs before the package is installed.
 
-from magicenum._native.toolchain import DIRECTIVES, FLAGS
+from magicenum._native.toolchain import DIRECTIVES, FLAGS, KERNEL_FOLDERS
 
 CYTHON = Path("cython")
-INCLUDE = CYTHON / "include"
-LOOP_TEMPLATE = CYTHON / "templates" / "module.pyx.j2"
+INCLUDES = sorted(str(folder) for folder in CYTHON.iterdir() if folder.is_dir())
+LOOP_TEMPLATE = CYTHON / "loops" / "module.pyx.j2"
+VECTOR_MARK = "# Compiled once for each instruction set."
 VARIANTS = ["portable", "avx2"] if platform.machine().lower() in ("x86_64", "amd64") else ["portable"]
 
 
@@ -25,7 +26,7 @@ def extension(name: str, source: Path, variant: str) -> Extension:
     return Extension(
         f"magicenum._native.{name}",
         [str(source)],
-        include_dirs=[str(INCLUDE)],
+        include_dirs=INCLUDES,
         extra_compile_args=FLAGS[variant],
     )
 
@@ -33,11 +34,11 @@ def extension(name: str, source: Path, variant: str) -> Extension:
 def extensions() -> Iterator[Extension]:
     for variant in reversed(VARIANTS):  # The longest compile starts first.
         yield extension(f"loops_{variant}", LOOP_TEMPLATE, variant)
-    for source in sorted(CYTHON.glob("vector/*.pyx")):
-        for variant in VARIANTS:
-            yield extension(f"{source.stem}_{variant}", source, variant)
-    for source in sorted(CYTHON.glob("plain/*.pyx")):
-        yield extension(source.stem, source, "portable")
+    for source in sorted(CYTHON.glob("*/*.pyx")):
+        if source.read_text(encoding="utf-8").startswith(VECTOR_MARK):
+            yield from (extension(f"{source.stem}_{variant}", source, variant) for variant in VARIANTS)
+        else:
+            yield extension(source.stem, source, "portable")
 
 
 class BuildKernels(build_ext):
@@ -52,7 +53,7 @@ class BuildKernels(build_ext):
             module.sources = [str(source)]
         translated = cythonize(
             self.extensions,
-            include_path=[str(INCLUDE)],
+            include_path=INCLUDES,
             compiler_directives=DIRECTIVES,
             nthreads=self.parallel,
         )
@@ -64,7 +65,7 @@ class BuildKernels(build_ext):
     def ship_templates(self) -> None:
         """Compiling on demand needs these, and cython/ is not part of a wheel."""
         if not (self.inplace or self.editable_mode):
-            for folder in ("include", "templates"):
+            for folder in KERNEL_FOLDERS:
                 target = Path(self.build_lib, "magicenum", "_native", "cython", folder)
                 shutil.copytree(CYTHON / folder, target, dirs_exist_ok=True)
 

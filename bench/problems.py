@@ -6,7 +6,8 @@ import tempfile
 
 from harness import Goals, Timing, expect, magicenum, run_parts, timed
 from magicenum.compiler.builtin import load_builtin
-from magicenum.search.loops import LoopEngine
+from magicenum.control import Stop
+from magicenum.engines.loops.kernel import LoopEngine
 
 SAGRADA = "1,14,14,4,11,7,6,9,8,10,10,5,13,2,3,15"
 PUBLISHED = [
@@ -62,7 +63,7 @@ def table_kernel(goals: Goals, _: argparse.Namespace) -> None:
     plan, kernel = load_builtin("magic_5", "portable")
     pieces = LoopEngine(plan).pieces()[::50]
     compiled, table = (
-        timed(lambda engine=engine: [engine.search(piece, bytearray(1)) for piece in pieces])
+        timed(lambda engine=engine: [engine.search(piece, Stop()) for piece in pieces])
         for engine in (LoopEngine(plan, kernel), LoopEngine(plan))
     )
     expect("the table kernel", table.result, compiled.result)

@@ -7,7 +7,8 @@ from collections.abc import Sequence
 import numpy as np
 
 from harness import Goals, add_yardstick_option, expect, magicenum, python, timed, yardstick_seconds
-from magicenum.search.series.lines import LineSearch
+from magicenum.control import Stop
+from magicenum.engines.series.lines import LineSearch
 
 ORDER_6_SQUARES = 17_753_889_197_660_635_632
 ORDER_6_ORBIT = 192 // 8
@@ -63,7 +64,7 @@ def order_6(goals: Goals) -> None:
     """Time whole pieces, each with four given rows, and scale by the work that random paths predict for them all."""
     search, generator = LineSearch(6, 1, diagonals=True), random.Random(0)
     prefixes = [random_rows(search.series, 4, generator) for _ in range(20)]
-    run = timed(lambda: [search.tally(prefix, bytearray(1)) for prefix in prefixes])
+    run = timed(lambda: [search.tally(prefix, Stop()) for prefix in prefixes])
     found, work = np.sum(run.result, axis=0)
     whole = search.estimate(paths=50_000)
     ratio = whole.squares * ORDER_6_ORBIT / ORDER_6_SQUARES

@@ -20,7 +20,7 @@ prepare_environment() {
         python=$(find_python)
         "$python" -m venv "$venv" >&2
     fi
-    sources=$(cd "$root" && find setup.py pyproject.toml cython src/magicenum/{compiler,model} \
+    sources=$(cd "$root" && find setup.py pyproject.toml cython src/magicenum/{algebra,compiler,model} \
         src/magicenum/_native/toolchain.py -type f ! -name '*.pyc' | sort | xargs cat | cksum)
     if [ "$(cat "$venv/built${1:+-$1}" 2>/dev/null)" != "$sources" ]; then
         echo "Building magicenum in $venv; this takes a minute or two." >&2

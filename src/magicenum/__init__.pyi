@@ -22,6 +22,7 @@ from .api.streaming import batches as batches
 from .api.streaming import squares as squares
 from .api.streaming import stream as stream
 from .formats.problem_file import read_problem as read_problem
+from .model.errors import CancelledError as CancelledError
 from .model.errors import EnvironmentFailure as EnvironmentFailure
 from .model.errors import ImpossibleError as ImpossibleError
 from .model.errors import InputError as InputError

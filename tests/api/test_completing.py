@@ -2,12 +2,12 @@ from itertools import repeat
 
 import numpy as np
 import pytest
+from magicenum.search.completion import answers
 
 import magicenum as me
 from magicenum.api.completing import answer, complete, puzzle
-from magicenum.compiler.obstacles import Impossible
-from magicenum.search.completion import answers
-from magicenum.search.completion.solver import Round
+from magicenum.engines.propagate.solver import Round
+from magicenum.model.errors import Impossible
 
 DURER = [[16, 3, 2, 13], [5, 10, 11, 8], [9, 6, 7, 12], [4, 15, 14, 1]]
 UNKNOWN_SUM = [[12, None, 27], [None, None, 6], [None, 18, None]]

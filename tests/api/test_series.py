@@ -51,7 +51,7 @@ def test_bad_arguments(order, power):
 
 
 def test_what_cannot_fit_is_refused(monkeypatch):
-    monkeypatch.setattr("magicenum.search.series.counting.MAX_STATES", 1000)
+    monkeypatch.setattr("magicenum.engines.series.number.MAX_STATES", 1000)
     with pytest.raises(TooLargeError, match="memory"):
         series(8, power=2)
     with pytest.raises(TooLargeError, match="35,154,340"):

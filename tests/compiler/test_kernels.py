@@ -6,15 +6,16 @@ import numpy as np
 import pytest
 
 from magicenum import Problem, _native
+from magicenum.algebra.system import prepare
 from magicenum.compiler.build import generator_hash, load_kernel
 from magicenum.compiler.builtin import load_builtin
 from magicenum.compiler.holding import Style
 from magicenum.compiler.lanes import lower_to_lanes
 from magicenum.compiler.pipeline import Compiler
-from magicenum.compiler.system import prepare
+from magicenum.control import Stop
+from magicenum.engines.loops.kernel import LoopEngine
 from magicenum.model.cells import parse_cells
 from magicenum.search.engine import Piece
-from magicenum.search.loops import LoopEngine
 
 VARIANTS = sorted({"portable", _native.instruction_set()})
 needs_avx2 = pytest.mark.skipif("avx2" not in VARIANTS, reason="this CPU has no vector kernels")
@@ -22,8 +23,8 @@ needs_avx2 = pytest.mark.skipif("avx2" not in VARIANTS, reason="this CPU has no 
 
 def found_in(engine, pieces):
     blocks = []
-    streamed = sum(engine.search(piece, bytearray(1), blocks.append) for piece in pieces)
-    assert streamed == sum(engine.search(piece, bytearray(1)) for piece in pieces) == sum(map(len, blocks))
+    streamed = sum(engine.search(piece, Stop(), blocks.append) for piece in pieces)
+    assert streamed == sum(engine.search(piece, Stop()) for piece in pieces) == sum(map(len, blocks))
     return sorted(bytes(row) for block in blocks for row in block)
 
 

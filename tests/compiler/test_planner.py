@@ -4,11 +4,11 @@ from itertools import product
 import pytest
 
 from magicenum import Problem
-from magicenum.compiler.formula import make_formula
+from magicenum.algebra.formula import make_formula
+from magicenum.algebra.solve import _first_never_whole
+from magicenum.algebra.system import prepare
 from magicenum.compiler.generate import LOOP_ORDERS, planned_loop_orders
 from magicenum.compiler.pipeline import Compiler
-from magicenum.compiler.solve import _first_never_whole
-from magicenum.compiler.system import prepare
 
 
 def test_the_planner_finds_cheap_orders():

@@ -12,15 +12,16 @@ import magicenum as me
 from brute_force import Case, solutions, standard_forms
 from famous import all_of_order_4
 from magicenum._native import instruction_set
+from magicenum.algebra.system import prepare
 from magicenum.compiler import build, lanes
 from magicenum.compiler.emit import emit
 from magicenum.compiler.holding import Style
-from magicenum.compiler.obstacles import Impossible
 from magicenum.compiler.orders import random_order
 from magicenum.compiler.pipeline import Compiler
-from magicenum.compiler.system import prepare
-from magicenum.search.expand import Expander
-from magicenum.search.loops import LoopEngine
+from magicenum.control import Stop
+from magicenum.engines.images import Expander
+from magicenum.engines.loops.kernel import LoopEngine
+from magicenum.model.errors import Impossible
 
 
 @st.composite
@@ -102,13 +103,13 @@ def collect(count):
 
 
 @pytest.mark.parametrize("count", [40, pytest.param(200, marks=pytest.mark.slow)])
-@pytest.mark.parametrize("kind", ["sorted table", "masks", "narrow lanes", "wide lanes"])
+@pytest.mark.parametrize("kind", ["sorted list", "masks", "narrow lanes", "wide lanes"])
 def test_compiled_kernels_match_brute_force(kind, count, tmp_path, monkeypatch):
     """All the kernels go into one module, under random loop orders as well as planned ones."""
-    style = Style(masks=kind != "sorted table", lanes="lanes" in kind)
+    style = Style(masks=kind != "sorted list", lanes="lanes" in kind)
     if style.lanes and instruction_set() != "avx2":
         pytest.skip("this CPU has no vector kernels")
-    monkeypatch.setattr(lanes, "_FEWEST_NODES", 0)
+    monkeypatch.setattr("magicenum.compiler.plan.FEWEST_NODES_IN_LANES", 0)
     plans, expected = {}, {}
     for number, case in enumerate([*collect(count), Case(3, "magic", [*range(1, 12), 60])]):
         system = prepare(case.problem())
@@ -134,10 +135,10 @@ def test_compiled_kernels_match_brute_force(kind, count, tmp_path, monkeypatch):
         found, counted = [], 0
         for piece in engine.pieces():
             blocks = []
-            engine.search(piece, bytearray(1), blocks.append)
+            engine.search(piece, Stop(), blocks.append)
             found += [
                 row for block in blocks for part in expander.expand(block, piece.mirrored) for row in part.tolist()
             ]
-            counted += engine.search(piece, bytearray(1)) * plan.group.order * (1 + piece.mirrored)
+            counted += engine.search(piece, Stop()) * plan.group.order * (1 + piece.mirrored)
         assert sorted([plan.pool.to_user(value) for value in row] for row in found) == squares, label
         assert counted == len(squares), label

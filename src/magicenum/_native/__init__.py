@@ -20,5 +20,5 @@ def instruction_set() -> str:
 
 
 def load(name: str, variant: str | None = None) -> ModuleType:
-    """The build of cython/vector/NAME.pyx for this CPU, or for the given instruction set."""
+    """The build of NAME.pyx for this CPU, or for the given instruction set."""
     return import_module(f"{__name__}.{name}_{variant or instruction_set()}")

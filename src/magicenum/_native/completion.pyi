@@ -1,7 +1,7 @@
-from magicenum.search.completion.system import System
+from typing import Any
 
 class Tree:
-    def __init__(self, system: System, seed: int | None = None) -> None: ...
+    def __init__(self, grid: Any, seed: int | None = None) -> None: ...
     @property
     def finished(self) -> bool: ...
     @property

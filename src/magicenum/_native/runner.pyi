@@ -1,3 +1,4 @@
+from array import array
 from collections.abc import Callable, Iterable, Sequence
 from typing import Any
 
@@ -17,7 +18,7 @@ class Run:
         self,
         values: Values,
         bounds: Iterable[tuple[int, int, int]],
-        stop: bytearray,
+        stop: array[int],
         deliver: Callable[[bytearray], object] | None = None,
     ) -> None: ...
     def counters(self, depth: int) -> tuple[list[int], list[int]]: ...
@@ -32,7 +33,7 @@ class Run:
         stride: int = 1,
         seed: int = 0,
     ) -> None: ...
-    def gambled(
+    def descend(
         self,
         table: Table,
         fixed: Iterable[tuple[int, int]],

@@ -20,8 +20,11 @@ FLAGS = {
     "avx2": [*_COMMON_FLAGS, "-mavx2", "-mbmi", "-mbmi2", "-mpopcnt"],
 }
 
+KERNEL_FOLDERS = ("common", "loops", "simd")
+"""The parts of cython/ that a generated kernel is made from."""
+
 
 def cython_folder() -> Path:
-    """The folder with include/ and templates/: the copy in an installed package, or cython/ in a checkout."""
+    """The folder that holds those: the copy in an installed package, or cython/ in a checkout."""
     installed = Path(__file__).with_name("cython")
     return installed if installed.is_dir() else Path(__file__).parents[3] / "cython"

@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from magicenum.analysis.values import magnitude
-from magicenum.model.families import FAMILIES, Family, Pattern, Rule, inner_margins, rules_of
+from magicenum.model.families import FAMILIES, Family, LineKind, Pattern, inner_margins, line_kinds_of
 
 MAX_FAILURES = 10_000
 _CELLS_AT_ONCE = 1 << 17  # The gathered values stay in the CPU's cache.
@@ -43,17 +43,17 @@ def families_that_hold(squares: NDArray[Any]) -> dict[str, NDArray[np.bool_]]:
     values = exact_powers(squares)
 
     @cache
-    def passing(rules: tuple[Rule, ...], power: int) -> NDArray[np.intp]:
+    def passing(kinds: tuple[LineKind, ...], power: int) -> NDArray[np.intp]:
         if power > 1:
-            alive = passing(rules, power - 1)
-            return alive[_obeying(exact_powers(squares[alive], power), order, rules)]
-        alive = passing(rules[:-1], 1) if rules[1:] else np.arange(count)
-        return alive[_obeying(values if len(alive) == count else values.take(alive, 1), order, rules[-1:])]
+            alive = passing(kinds, power - 1)
+            return alive[_obeying(exact_powers(squares[alive], power), order, kinds)]
+        alive = passing(kinds[:-1], 1) if kinds[1:] else np.arange(count)
+        return alive[_obeying(values if len(alive) == count else values.take(alive, 1), order, kinds[-1:])]
 
     holding = {name: np.zeros(count, bool) for name in FAMILIES}
     for name, family in FAMILIES.items():
         if family.is_defined(order):
-            alive = passing(family.rules, family.power)
+            alive = passing(family.line_kinds, family.power)
             holding[name][alive[_nested(values.take(alive, 1), order)] if family.nested_values else alive] = True
     passing.cache_clear()  # It refers to itself, so its arrays would wait for the garbage collector.
     return holding
@@ -64,15 +64,15 @@ def failures(squares: NDArray[Any], families: Sequence[Family], consecutive: NDA
     found: list[list[Failure]] = [[] for _ in squares]
     for power in range(1, max((family.power for family in families), default=0) + 1):
         clean = [index for index, lines in enumerate(found) if not lines]
-        rules = rules_of(family for family in families if family.power >= power)
+        kinds = line_kinds_of(family for family in families if family.power >= power)
         if clean:
-            _add_failures([found[index] for index in clean], squares[clean], rules, power, consecutive[clean])
+            _add_failures([found[index] for index in clean], squares[clean], kinds, power, consecutive[clean])
     return found
 
 
-def _line_sums(values: NDArray[Any], order: int, rules: Sequence[Rule]) -> Iterator[tuple[Pattern, NDArray[Any]]]:
+def _line_sums(values: NDArray[Any], order: int, kinds: Sequence[LineKind]) -> Iterator[tuple[Pattern, NDArray[Any]]]:
     """Parts of the rules' patterns, each with its (lines, k) sums."""
-    for pattern in (pattern for rule in rules for pattern in rule(order) if pattern.rows and pattern.columns):
+    for pattern in (pattern for kind in kinds for pattern in kind(order) if pattern.rows and pattern.columns):
         lines = max(1, _CELLS_AT_ONCE // (pattern.length * values.shape[1]))
         height = max(1, lines // len(pattern.columns))
         steps = np.arange(pattern.length)[:, None, None]
@@ -84,11 +84,11 @@ def _line_sums(values: NDArray[Any], order: int, rules: Sequence[Rule]) -> Itera
                 yield pattern._replace(rows=rows, columns=columns), values.take(cells, 0).sum(0, values.dtype)
 
 
-def _obeying(values: NDArray[Any], order: int, rules: Sequence[Rule]) -> NDArray[np.bool_]:
+def _obeying(values: NDArray[Any], order: int, kinds: Sequence[LineKind]) -> NDArray[np.bool_]:
     obeying = np.ones(values.shape[1], bool)
     if obeying.size:
         total = values[:order].sum(0, values.dtype)
-        for part, sums in _line_sums(values, order, rules):
+        for part, sums in _line_sums(values, order, kinds):
             obeying &= (sums * order == total * part.length).all(0)
             if not obeying.any():
                 break
@@ -113,7 +113,7 @@ def _nested(values: NDArray[Any], order: int) -> NDArray[np.bool_]:
 
 def _intended_sum(values: NDArray[Any], order: int, consecutive: NDArray[np.bool_]) -> NDArray[Any]:
     """The sum that consecutive values call for; for others, the one that most rows, columns and diagonals have."""
-    sums = np.concatenate([sums for _, sums in _line_sums(values, order, FAMILIES["magic"].rules)])
+    sums = np.concatenate([sums for _, sums in _line_sums(values, order, FAMILIES["magic"].line_kinds)])
     ranked = np.sort(sums, axis=0)
     places = np.arange(len(sums))[:, None]
     run_starts = np.maximum.accumulate(places * (ranked != np.roll(ranked, 1, axis=0)), axis=0)
@@ -129,12 +129,12 @@ def _failure(line: str, total: int, share: int, order: int) -> Failure:
 
 
 def _add_failures(
-    found: list[list[Failure]], squares: NDArray[Any], rules: list[Rule], power: int, consecutive: NDArray[np.bool_]
+    found: list[list[Failure]], squares: NDArray[Any], kinds: list[LineKind], power: int, consecutive: NDArray[np.bool_]
 ) -> None:
     order, values = squares.shape[1], exact_powers(squares, power)
     total = _intended_sum(values, order, consecutive & (power == 1))
     room = np.full(len(squares), MAX_FAILURES)
-    for part, sums in _line_sums(values, order, rules):
+    for part, sums in _line_sums(values, order, kinds):
         share = total * part.length
         wrong = sums * order != share
         wrong &= wrong.cumsum(axis=0) <= room

@@ -125,7 +125,9 @@ class Reports:
                 yield report_of(self, index, lines.get(index, ()))
 
     def __repr__(self) -> str:
-        return "\n".join(f"{name:<14}{count:>9}" for name, count in tally(self).items() if count or name == "squares")
+        return "\n".join(
+            f"{name:<14}{count:>9}" for name, count in class_counts(self).items() if count or name == "squares"
+        )
 
 
 def report_of(reports: Reports, index: int, lines: Sequence[Failure] = ()) -> Report:
@@ -163,7 +165,7 @@ def distinct_reports(reports: Reports) -> tuple[list[Report], list[int]]:
     return [report_of(reports, index) for index in first.tolist()], which.tolist()
 
 
-def tally(reports: Reports) -> dict[str, int]:
+def class_counts(reports: Reports) -> dict[str, int]:
     """How many squares have each property."""
     flags = {"failed": ~reports.ok} | {kind: getattr(reports, kind) for kind in _KINDS} | reports.families
     types = reports.dudeney[reports.frenicle > 0]

@@ -1,6 +1,5 @@
 """formulas: the free cells of a problem and every other cell in terms of them."""
 
-import warnings
 from collections.abc import Iterable, Mapping
 from fractions import Fraction
 from functools import cached_property
@@ -10,12 +9,12 @@ import numpy as np
 import sympy
 from numpy.typing import NDArray
 
-from magicenum.compiler import solve as solving
-from magicenum.compiler.formula import Formula
-from magicenum.compiler.notation import format_formulas, format_system, right_side, stated_equations
-from magicenum.compiler.obstacles import Impossible, find_obstacle
+from magicenum.algebra import solve as solving
+from magicenum.algebra.formula import Formula
+from magicenum.algebra.notation import format_formulas, format_system, right_side, stated_equations
+from magicenum.algebra.obstacles import find_obstacle
 from magicenum.model.cells import parse_cell, parse_cells
-from magicenum.model.errors import ImpossibleError, InputError
+from magicenum.model.errors import Impossible, ImpossibleError, InputError, warn
 from magicenum.model.numbers import whole_number
 from magicenum.model.problem import FamilyLike, Problem, as_problem, highest_power
 
@@ -34,7 +33,7 @@ class _Printable:
 class Formulas(_Printable):
     """The solved equations, as SymPy objects. `formulas["c4"]` is one cell's expression."""
 
-    def __init__(self, solved: solving.Formulas) -> None:
+    def __init__(self, solved: solving.SolvedEquations) -> None:
         self._solved = solved
 
     @property
@@ -163,5 +162,5 @@ def formulas(
         raise ImpossibleError(f"There is no such square, because {(find_obstacle(problem) or solved).reason}.")
     solving.require_free(problem, solved, wanted)
     if highest_power(problem) > 1:
-        warnings.warn("These formulas solve the linear equations only; --system shows the others.", stacklevel=2)
+        warn("These formulas solve the linear equations only; --system shows the others.")
     return Formulas(solved)

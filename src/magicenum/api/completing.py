@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import warnings
 from collections.abc import Iterable, Iterator
 from functools import partial
 from itertools import chain
@@ -13,14 +12,14 @@ import numpy as np
 from numpy.typing import NDArray
 
 from magicenum.api.given import given_squares
-from magicenum.compiler.obstacles import Impossible
-from magicenum.formats.progress import Report, reporting
+from magicenum.engines.propagate.grid import Square, restated
 from magicenum.model.cells import Shape, cell_label
-from magicenum.model.errors import InputError
+from magicenum.model.errors import Impossible, InputError, warn
 from magicenum.model.numbers import time_limit, whole_number
 from magicenum.model.problem import FamilyLike, Problem, allowed_values, as_problem, highest_power
 from magicenum.model.values import ValuesLike, parse_values
-from magicenum.search.completion.answers import (
+from magicenum.progress_bar import Report, reporting
+from magicenum.search.complete import (
     EXHAUSTED,
     Completion,
     Tick,
@@ -29,11 +28,10 @@ from magicenum.search.completion.answers import (
     find_completion,
     solve_over_integers,
 )
-from magicenum.search.completion.puzzles import Puzzle, Setter
-from magicenum.search.completion.system import Square, restated
+from magicenum.search.puzzle import Puzzle, Setter
 
 if TYPE_CHECKING:
-    from magicenum.compiler.solve import Formulas
+    from magicenum.algebra.solve import SolvedEquations
 
 MAX_PUZZLES = 100_000
 _WORTH_ENUMERATING_SECONDS = 3600.0
@@ -76,7 +74,7 @@ def complete(
         start = f"As {abnormal}, any integers were tried, and there" if abnormal else "There"
         raise InputError(f"{start} are infinitely many completions; list the values, or see `formulas` for them all.")
     if abnormal:
-        warnings.warn(f"As {abnormal}, any integers were allowed.", stacklevel=2)
+        warn(f"As {abnormal}, any integers were allowed.")
     return as_array([outcome.square], problem.shape)[0]  # type: ignore[no-any-return]
 
 
@@ -107,7 +105,7 @@ def puzzle(
 
 
 class Answer(NamedTuple):
-    outcome: Completion | Impossible | Formulas
+    outcome: Completion | Impossible | SolvedEquations
     """Formulas stand for infinitely many completions."""
     abnormal: str | None = None
     """Why the default values were given up for any integers, if they were."""
@@ -150,7 +148,7 @@ def _enumerate(problem: Problem, tick: Tick, threads: int | None = None) -> Comp
     if problem.size - len(problem.clues) > _MOST_BLANKS_ENUMERATED:  # Planning alone would take seconds.
         return None
     if highest_power(problem) > 1:
-        from magicenum.search.series import refusal
+        from magicenum.engines.series.engine import refusal
 
         if refusal(problem):
             return None

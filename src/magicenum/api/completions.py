@@ -7,14 +7,15 @@ sooner; it takes multimagic grids with clues; and in a large, sparse grid it is 
 from itertools import islice
 from random import Random
 
+from magicenum.algebra.obstacles import find_obstacle
 from magicenum.api.completing import as_array
 from magicenum.api.counting import open_job, tally
 from magicenum.api.streaming import Stream, value_dtype
-from magicenum.compiler.obstacles import Impossible, find_obstacle
-from magicenum.formats.progress import reporting
+from magicenum.engines.propagate.solver import TURN_SECONDS, Counted, count_in_turns, search_problem
+from magicenum.engines.series.engine import refusal
+from magicenum.model.errors import Impossible
 from magicenum.model.problem import Problem, highest_power
-from magicenum.search.completion.solver import TURN_SECONDS, Counted, count_in_turns, search_problem
-from magicenum.search.series import refusal
+from magicenum.progress_bar import reporting
 from magicenum.search.settings import Settings
 from magicenum.search.streaming import Batches
 

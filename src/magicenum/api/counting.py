@@ -1,15 +1,13 @@
 """count and count_by."""
 
-import warnings
 from fractions import Fraction
 from typing import TYPE_CHECKING
 
-from magicenum.compiler.group import Group
-from magicenum.compiler.obstacles import Impossible
-from magicenum.formats.progress import Report
+from magicenum.algebra.group import Group
 from magicenum.model.cells import parse_cell
-from magicenum.model.errors import InputError
+from magicenum.model.errors import Impossible, InputError, warn
 from magicenum.model.problem import FamilyLike, Problem, as_problem
+from magicenum.progress_bar import Report
 from magicenum.search.counting import Counted, Tally, count_squares
 from magicenum.search.job import Job, make_job
 from magicenum.search.settings import Settings, make_settings
@@ -86,7 +84,7 @@ def run_count(problem: Problem, engine: str, settings: Settings, unique: bool, b
     require_square(problem, unique)
     counted = count_share(problem, engine, settings, unique, by)
     if unique and isinstance(counted.group, Group):
-        warn_of_fewer_turns(problem, counted.group)
+        warn_of_fewer_isometries(problem, counted.group)
     return counted
 
 
@@ -96,7 +94,7 @@ def open_job(
     require_square(problem, unique)
     job = make_job(problem, engine, limit=limit, tick=settings.check_time)
     if unique and isinstance(job, Job):
-        warn_of_fewer_turns(problem, job.group)
+        warn_of_fewer_isometries(problem, job.group)
     return job
 
 
@@ -105,13 +103,10 @@ def require_square(problem: Problem, unique: bool) -> None:
         raise InputError(f"unique is for squares only, and the shape {list(problem.shape)} is not one.")
 
 
-def warn_of_fewer_turns(problem: Problem, group: Group) -> None:
-    if problem.size > 1 and (turns := len(group.turns)) < 8:
-        kept = "none but the identity preserves" if turns == 1 else f"only {turns} preserve"
-        warnings.warn(
-            f"Of the 8 rotations and reflections, {kept} this problem, so unique merges squares by no others.",
-            stacklevel=5,
-        )
+def warn_of_fewer_isometries(problem: Problem, group: Group) -> None:
+    if problem.size > 1 and (isometries := len(group.isometries)) < 8:
+        kept = "none but the identity preserves" if isometries == 1 else f"only {isometries} preserve"
+        warn(f"Of the 8 rotations and reflections, {kept} this problem, so unique merges squares by no others.")
 
 
 def tally(job: Job | Impossible, settings: Settings, unique: bool, by: int | None = None) -> Tally:

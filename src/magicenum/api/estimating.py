@@ -1,18 +1,16 @@
 """estimate."""
 
 import secrets
-import warnings
 from dataclasses import dataclass
 
-from magicenum.compiler.obstacles import Impossible
+from magicenum.algebra.system import LinearSystem, prepare
 from magicenum.compiler.pipeline import Compiler
-from magicenum.compiler.system import System, prepare
+from magicenum.engines.loops.descents import DESCENTS, Estimator, mean_of
 from magicenum.formats.figures import with_error
-from magicenum.formats.progress import Report, reporting
-from magicenum.model.errors import InputError, TimeLimitError
+from magicenum.model.errors import Impossible, InputError, TimeLimitError, warn
 from magicenum.model.numbers import time_limit, whole_number
 from magicenum.model.problem import FamilyLike, Problem, as_problem, highest_power
-from magicenum.search.estimating import DESCENTS, Estimator, mean_of
+from magicenum.progress_bar import Report, reporting
 from magicenum.search.settings import make_settings
 
 DEFAULT_SECONDS = 10.0
@@ -75,19 +73,17 @@ def estimate(
             f"None of {taken:,} samples reached a square, so there is no estimate; allow more, or count."
         )
     if hits < _FEWEST_HITS and not exact:
-        warnings.warn(
-            f"Only {hits} of {len(descents)} descents reached a square, so the error is uncertain.", stacklevel=2
-        )
+        warn(f"Only {hits} of {len(descents)} descents reached a square, so the error is uncertain.")
     mean = mean_of([descent.squares for descent in descents])
-    classes = len(compiler.symmetry.turns) if unique else 1
+    classes = len(compiler.symmetry.isometries) if unique else 1
     return Estimate(mean.value / classes, mean.error / classes, taken, seed)
 
 
-def linear_system(problem: Problem, unique: bool, subject: str) -> System | Impossible:
+def linear_system(problem: Problem, unique: bool, subject: str) -> LinearSystem | Impossible:
     """The system behind a command that works on the loops themselves."""
     if highest_power(problem) > 1:
         raise InputError(f"{subject} works on linear equations only, and a multimagic family has others.")
     system = prepare(problem)
-    if unique and (problem.order is None or (isinstance(system, System) and not system.pool.distinct)):
+    if unique and (problem.order is None or (isinstance(system, LinearSystem) and not system.pool.distinct)):
         raise InputError(f"{subject} can give unique counts only for squares of distinct values.")
     return system

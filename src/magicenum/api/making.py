@@ -1,6 +1,5 @@
 """Making one square by a classical method."""
 
-import warnings
 from collections.abc import Iterable, Sequence
 from typing import Any
 
@@ -14,10 +13,10 @@ from magicenum.construct.catalogue import find_method
 from magicenum.construct.choice import choose_method, listed
 from magicenum.construct.grids import Random, Square
 from magicenum.construct.steps import Walk
-from magicenum.formats.progress import Report, reporting
-from magicenum.model.errors import InputError
+from magicenum.model.errors import InputError, warn
 from magicenum.model.families import find_families
 from magicenum.model.numbers import time_limit, whole_number
+from magicenum.progress_bar import Report, reporting
 
 
 def make(
@@ -49,7 +48,7 @@ def make(
         order, method, family, seed, start=start, step=step, jump=jump, abc=abc, multiples=multiples, units=units
     )
     for caution in request.cautions():
-        warnings.warn(caution, stacklevel=2)
+        warn(caution)
     return request.make(timeout, progress)
 
 

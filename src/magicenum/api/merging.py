@@ -7,7 +7,7 @@ from fractions import Fraction
 from magicenum.api.counting import in_order
 from magicenum.formats.files import PathLike
 from magicenum.model.errors import InputError, quoted
-from magicenum.search.sharing.merging import merge_files
+from magicenum.store.merge import merge_files
 
 
 def merge(paths: PathLike | Iterable[PathLike]) -> int | dict[int | Fraction, int]:

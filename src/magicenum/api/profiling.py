@@ -10,20 +10,19 @@ from magicenum.compiler import orders
 from magicenum.compiler.build import load_kernel
 from magicenum.compiler.builtin import find_builtin
 from magicenum.compiler.holding import Style
-from magicenum.compiler.obstacles import Impossible
 from magicenum.compiler.pipeline import Compiler
 from magicenum.compiler.plan import Plan
+from magicenum.engines.loops.descents import Mean
+from magicenum.engines.loops.kernel import LoopEngine
+from magicenum.engines.loops.measuring import Measurement, measure
 from magicenum.formats.figures import rough_count, rough_seconds, with_error
 from magicenum.formats.files import PathLike
-from magicenum.formats.progress import Report, reporting
 from magicenum.formats.tables import format_table
 from magicenum.model.cells import cell_name, parse_cells
-from magicenum.model.errors import ImpossibleError, InputError, unknown_name
+from magicenum.model.errors import Impossible, ImpossibleError, InputError, unknown_name
 from magicenum.model.numbers import time_limit, whole_number
 from magicenum.model.problem import FamilyLike, Problem, as_problem
-from magicenum.search.estimating import Mean
-from magicenum.search.loops import LoopEngine
-from magicenum.search.profiling import Measurement, measure
+from magicenum.progress_bar import Report, reporting
 from magicenum.search.settings import make_settings
 
 DEFAULT_SECONDS = 15.0
@@ -115,7 +114,7 @@ def profile(
     named |= {f"random-{number}": orders.random_order(system, seed * 1000 + number) for number in range(1, random + 1)}
 
     style = Style(masks, lanes and masks and instruction_set() == "avx2", counters=True)
-    classes = len(compiler.symmetry.turns) if unique else 1
+    classes = len(compiler.symmetry.isometries) if unique else 1
     rows = []
     with reporting(progress, "profiling") as report:
         for name, cells in named.items():

@@ -6,13 +6,12 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from magicenum.api.counting import require_square, warn_of_fewer_turns
-from magicenum.compiler.obstacles import Impossible
-from magicenum.compiler.pool import pool_of
-from magicenum.formats.progress import Report
-from magicenum.model.errors import InputError, TooLargeError
+from magicenum.algebra.pool import pool_of
+from magicenum.api.counting import require_square, warn_of_fewer_isometries
+from magicenum.model.errors import Impossible, InputError, TooLargeError
 from magicenum.model.numbers import whole_number
 from magicenum.model.problem import FamilyLike, Problem, as_problem
+from magicenum.progress_bar import Report
 from magicenum.search.memory import memory_budget
 from magicenum.search.sampling import sample_squares
 from magicenum.search.settings import Settings, make_settings
@@ -63,7 +62,7 @@ def draw_squares(
     if isinstance(share, Impossible):
         return share
     if unique:
-        warn_of_fewer_turns(problem, share.group)
+        warn_of_fewer_isometries(problem, share.group)
     way_forward = "a uniform sample needs a full count, so use `make --method genetic` for a random magic square"
     settings.refuse_if_endless(share.seconds, way_forward)
     squares = sample_squares(share, settings, unique, size, random)

@@ -5,11 +5,11 @@ from __future__ import annotations
 from collections.abc import Iterator
 from typing import TYPE_CHECKING, Literal, overload
 
+from magicenum.engines.series.listing import series_blocks
+from magicenum.engines.series.number import count_series
 from magicenum.model.errors import InputError, TooLargeError
 from magicenum.model.numbers import whole_number
 from magicenum.model.problem import MAX_ORDER
-from magicenum.search.series.counting import count_series
-from magicenum.search.series.listing import series_blocks
 
 if TYPE_CHECKING:
     import numpy as np

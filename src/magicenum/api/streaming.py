@@ -9,13 +9,12 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 import numpy as np
 from numpy.typing import DTypeLike, NDArray
 
-from magicenum.api.counting import open_job, require_square, warn_of_fewer_turns
-from magicenum.compiler.obstacles import Impossible
-from magicenum.compiler.pool import pool_of
-from magicenum.formats.progress import Report
-from magicenum.model.errors import InputError, TooLargeError, quoted
+from magicenum.algebra.pool import pool_of
+from magicenum.api.counting import open_job, require_square, warn_of_fewer_isometries
+from magicenum.model.errors import Impossible, InputError, TooLargeError, quoted
 from magicenum.model.numbers import whole_number
 from magicenum.model.problem import FamilyLike, Problem, as_problem
+from magicenum.progress_bar import Report
 from magicenum.search.memory import memory_budget
 from magicenum.search.settings import Settings, make_settings
 from magicenum.search.streaming import (
@@ -205,7 +204,7 @@ class SharedStream(_Stream):
         if isinstance(share, Impossible):
             return share
         if self.unique:
-            warn_of_fewer_turns(self.problem, share.group)
+            warn_of_fewer_isometries(self.problem, share.group)
         return _Source(
             request.predicted_squares(share),
             partial(request.predicted_seconds, share),
@@ -252,7 +251,7 @@ def write_stream(
     if share is None or isinstance(share, Impossible):
         return share
     if unique:
-        warn_of_fewer_turns(problem, share.group)
+        warn_of_fewer_isometries(problem, share.group)
     return None
 
 

@@ -9,19 +9,18 @@ from typing import TYPE_CHECKING
 
 import click
 
+from magicenum.algebra.formula import format_formula
 from magicenum.api.completing import Answer, answer, as_array, why_not_normal
 from magicenum.cli.output import notice, print_json, show_progress
-from magicenum.compiler.formula import format_formula
-from magicenum.compiler.obstacles import Impossible
 from magicenum.formats.files import fills_a_disk, is_standard_stream
 from magicenum.formats.write import choose_format, write_squares
-from magicenum.model.errors import InputError
+from magicenum.model.errors import Impossible, InputError
 from magicenum.model.problem import Problem
-from magicenum.search.completion.answers import EXHAUSTED, Completion
+from magicenum.search.complete import EXHAUSTED, Completion
 from magicenum.search.settings import make_settings
 
 if TYPE_CHECKING:
-    from magicenum.compiler.solve import Formulas
+    from magicenum.algebra.solve import SolvedEquations
 
 DONE, NO_COMPLETION = 0, 1
 
@@ -137,7 +136,7 @@ class Presenter:
             notice(f"No completion, because {obstacle.reason}.")
         return NO_COMPLETION
 
-    def _infinitely_many(self, formulas: Formulas, abnormal: str | None) -> int:
+    def _infinitely_many(self, formulas: SolvedEquations, abnormal: str | None) -> int:
         if abnormal:
             raise InputError(
                 f"As {abnormal}, say which values are meant with --values (such as --values 1..100); "

@@ -57,7 +57,7 @@ def long_run(settings: Settings, dask: str | None, quiet: bool) -> Iterator[Sett
         if dask is None:
             yield settings
         else:
-            from magicenum.search.sharing.cluster import connected
+            from magicenum.search.cluster import connected
 
             with connected(dask, settings, (lambda sentence: None) if quiet else notice) as on_cluster:
                 yield on_cluster

@@ -9,7 +9,15 @@ from functools import lru_cache
 import numpy as np
 
 from magicenum.analysis.lines import Failure
-from magicenum.analysis.report import Report, Reports, distinct_reports, explanation, failing_lines, headline, tally
+from magicenum.analysis.report import (
+    Report,
+    Reports,
+    class_counts,
+    distinct_reports,
+    explanation,
+    failing_lines,
+    headline,
+)
 from magicenum.api.checking import check
 from magicenum.cli.output import print_json, print_table
 from magicenum.formats.read import read_batches, source_name
@@ -72,7 +80,7 @@ class Summary:
         self.counts: Counter[str] = Counter()
 
     def add(self, reports: Reports) -> None:
-        self.counts.update(tally(reports))
+        self.counts.update(class_counts(reports))
 
     def finish(self) -> None:
         if self.as_json:

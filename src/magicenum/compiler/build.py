@@ -19,12 +19,13 @@ from importlib.util import module_from_spec, spec_from_file_location
 from pathlib import Path
 from types import ModuleType
 
-from magicenum._native.toolchain import DIRECTIVES, FLAGS, cython_folder
+from magicenum._native.toolchain import DIRECTIVES, FLAGS, KERNEL_FOLDERS, cython_folder
 from magicenum.compiler.holding import Style
 from magicenum.compiler.plan import Plan
 from magicenum.model.errors import EnvironmentFailure, TooLargeError
 
 MAX_CELLS = 64
+_PACKAGE = Path(__file__).parents[1]
 _KERNELS_KEPT = 200
 _ABANDONED_AFTER_SECONDS = 3600
 _loaded: dict[str, int] = {}
@@ -49,8 +50,9 @@ def c_compiler() -> list[str] | None:
 @cache
 def generator_hash() -> str:
     """A digest of everything that decides what a problem's kernel looks like."""
-    files = [path for folder in ("include", "templates") for path in sorted((cython_folder() / folder).iterdir())]
-    files += sorted(path for path in Path(__file__).parent.iterdir() if path.suffix in (".py", ".toml"))
+    files = [path for folder in KERNEL_FOLDERS for path in sorted((cython_folder() / folder).iterdir())]
+    for package in ("model", "algebra", "compiler"):
+        files += sorted(path for path in (_PACKAGE / package).iterdir() if path.suffix in (".py", ".toml"))
     return _digest(b"".join(path.read_bytes() for path in files))
 
 
@@ -124,13 +126,13 @@ def _compile(folder: Path, name: str, source: str, style: Style, compiler: list[
     if not (headers / "Python.h").exists():
         raise EnvironmentFailure("This needs Python's C headers and they are missing: install python3-dev.")
     (folder / f"{name}.pyx").write_text(source, encoding="utf-8")
-    include = f"-I{cython_folder() / 'include'}"
+    includes = [f"-I{cython_folder() / part}" for part in KERNEL_FOLDERS]
     directives = [f"--directive={directive}={value}" for directive, value in DIRECTIVES.items()]
     linking = ["-shared", "-fPIC", *(["-undefined", "dynamic_lookup"] if sys.platform == "darwin" else [])]
-    _run("Cython", [sys.executable, "-m", "cython", include, *directives, f"{name}.pyx"], folder)
+    _run("Cython", [sys.executable, "-m", "cython", *includes, *directives, f"{name}.pyx"], folder)
     _run(
         "The C compiler",
-        [*compiler, *_flags(style), *linking, include, f"-I{headers}", f"{name}.c", "-o", "new.so"],
+        [*compiler, *_flags(style), *linking, *includes, f"-I{headers}", f"{name}.c", "-o", "new.so"],
         folder,
     )
     return folder / "new.so"

@@ -5,8 +5,8 @@ from functools import cache
 from typing import NamedTuple
 
 from magicenum import _native
-from magicenum.compiler.obstacles import Impossible
 from magicenum.compiler.plan import Goal, Plan
+from magicenum.model.errors import Impossible
 from magicenum.model.families import FAMILIES
 from magicenum.model.problem import Problem, highest_power, is_plain
 
@@ -41,5 +41,5 @@ def load_builtin(name: str, variant: str) -> BuiltIn | None:
 
 @cache
 def _equivalent_family(families: tuple[str, ...]) -> str | None:
-    rules = {rule for name in families for rule in FAMILIES[name].rules}
-    return next((name for name in BUILT_IN_FAMILIES if set(FAMILIES[name].rules) == rules), None)
+    kinds = {kind for name in families for kind in FAMILIES[name].line_kinds}
+    return next((name for name in BUILT_IN_FAMILIES if set(FAMILIES[name].line_kinds) == kinds), None)

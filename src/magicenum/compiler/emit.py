@@ -1,4 +1,4 @@
-"""Prints a Plan as Cython. The templates are in cython/templates; only integers of ours reach them."""
+"""Prints a Plan as Cython. The templates are in cython/loops; only integers of ours reach them."""
 
 from collections.abc import Mapping
 from functools import cache
@@ -6,7 +6,7 @@ from functools import cache
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
 from magicenum._native.toolchain import cython_folder
-from magicenum.compiler.formula import Formula, format_sum
+from magicenum.algebra.formula import Formula, format_sum
 from magicenum.compiler.holding import Style, fits_mask, require_sums_fit
 from magicenum.compiler.lanes import Limit, Read, lower_to_lanes
 from magicenum.compiler.plan import Plan
@@ -114,7 +114,7 @@ def _word(bits: int) -> str:
 @cache
 def _templates() -> Environment:
     environment = Environment(
-        loader=FileSystemLoader(cython_folder() / "templates"),
+        loader=FileSystemLoader(cython_folder() / "loops"),
         trim_blocks=True,
         lstrip_blocks=True,
         undefined=StrictUndefined,

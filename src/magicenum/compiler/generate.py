@@ -7,15 +7,15 @@ from functools import cache
 from itertools import product
 from pathlib import Path
 
+from magicenum.algebra.system import prepare
 from magicenum.compiler.build import generator_hash
 from magicenum.compiler.builtin import BUILT_IN_FAMILIES, BUILT_IN_ORDERS, builtin_name
 from magicenum.compiler.emit import emit
 from magicenum.compiler.holding import Style
-from magicenum.compiler.obstacles import Impossible
 from magicenum.compiler.pipeline import Compiler
 from magicenum.compiler.plan import Forecast, Goal, Plan
-from magicenum.compiler.system import prepare
 from magicenum.model.cells import cell_name, parse_cell
+from magicenum.model.errors import Impossible
 from magicenum.model.problem import Problem
 
 LOOP_ORDERS = Path(__file__).with_name("loop_orders.toml")

@@ -1,11 +1,11 @@
-"""How a kernel holds its values: as a bit mask, or as a sorted table with a count of copies."""
+"""How a kernel holds its values: as a bit mask, or as a sorted list with a count of copies."""
 
 from array import array
 from collections.abc import Iterable
 from typing import NamedTuple
 
+from magicenum.algebra.pool import Pool
 from magicenum.compiler.plan import Level
-from magicenum.compiler.pool import Pool
 from magicenum.model.errors import InputError
 
 MASK_BITS = 64

@@ -8,13 +8,11 @@ every square found is worked out again in full.
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from magicenum.compiler.formula import Formula, make_formula
+from magicenum.algebra.formula import Formula, make_formula
 from magicenum.compiler.plan import Level, Plan
 from magicenum.model.cells import cell_name
 
 _MAX_COEFFICIENT = 16
-_FEWEST_NODES = 50_000
-_NODES_PER_DRAIN = 20_000
 
 
 class Slot(NamedTuple):
@@ -96,12 +94,7 @@ class Lanes(NamedTuple):
 
 def lower_to_lanes(plan: Plan, bits: int) -> Lanes | None:
     """The levels below the cut, or as many of the last ones as lanes can hold; None if that is too few."""
-    if plan.forecast.nodes < _FEWEST_NODES:
-        return None
-    # A stream drains the queues for each scalar node, so the lanes start where those have some thousands below them.
-    entered = plan.forecast.entered
-    upper = sum(nodes * _NODES_PER_DRAIN <= plan.forecast.nodes for nodes in entered[: len(entered) // 2])
-    for start in range(max(plan.cut, upper), len(plan.levels) - 1):
+    for start in range(plan.scalar_depth, len(plan.levels) - 1):
         if all(formula.divisor == 1 for level in plan.levels[start:] for formula in level.forced):
             lowering = _Lowering(plan, start, bits)
             sweeps = lowering.sweeps()

@@ -2,14 +2,14 @@
 
 from collections.abc import Iterable, Sequence
 
-from magicenum.compiler.formula import Formula, make_formula
-from magicenum.compiler.group import Group
+from magicenum.algebra.formula import Formula, make_formula
+from magicenum.algebra.group import Group
+from magicenum.algebra.system import ZERO, LinearSystem
 from magicenum.compiler.plan import Bound, Level, Lookahead, Plan
-from magicenum.compiler.system import ZERO, System
 from magicenum.compiler.tableau import Tableau
 
 
-def independent_cells(system: System, preferred: Iterable[int]) -> tuple[int, ...]:
+def independent_cells(system: LinearSystem, preferred: Iterable[int]) -> tuple[int, ...]:
     """A loop order: the cells of `preferred`, then the rest by rows, without those that are forced by then."""
     tableau = Tableau.of(system.formulas)
     loops = []
@@ -20,7 +20,7 @@ def independent_cells(system: System, preferred: Iterable[int]) -> tuple[int, ..
     return tuple(loops)
 
 
-def lay_out(system: System, loops: Sequence[int], group: Group, *, complement: bool, look_ahead: bool) -> Plan:
+def lay_out(system: LinearSystem, loops: Sequence[int], group: Group, *, complement: bool, look_ahead: bool) -> Plan:
     """Each base cell of `group` is made the least of its orbit, which leaves one square of each orbit."""
     floors = floors_of(group)
     tableau = Tableau.of(system.formulas)
@@ -67,7 +67,7 @@ def new_orderings(floors: dict[int, int], known: set[int], level: Level) -> tupl
     return tuple(sorted(pair for pair in pairs if pair[0] in new or pair[1] in new))
 
 
-def room_for_orbit(system: System, cell: int, orbit_size: int) -> Bound:
+def room_for_orbit(system: LinearSystem, cell: int, orbit_size: int) -> Bound:
     """The least cell of an orbit must leave larger values for the others."""
     taken = {formula.constant for formula in system.fixed}
     largest = [value for value in system.pool.values[-system.size :] if value not in taken]

@@ -3,28 +3,28 @@
 import random
 from collections.abc import Sequence
 
+from magicenum.algebra.system import LinearSystem
 from magicenum.compiler.layout import independent_cells
-from magicenum.compiler.system import System
 from magicenum.model.cells import cell_name
 from magicenum.model.errors import InputError
 from magicenum.model.families import FAMILIES, lines_of
 
 
-def row_major(system: System) -> tuple[int, ...]:
+def row_major(system: LinearSystem) -> tuple[int, ...]:
     return independent_cells(system, ())
 
 
-def diagonals_first(system: System) -> tuple[int, ...]:
+def diagonals_first(system: LinearSystem) -> tuple[int, ...]:
     """Both diagonals of a square, then the other cells by rows."""
     *_, main, anti = lines_of([FAMILIES["magic"]], system.formulas.shape[0])
     return independent_cells(system, [*main.cells, *anti.cells])
 
 
-def random_order(system: System, seed: int) -> tuple[int, ...]:
+def random_order(system: LinearSystem, seed: int) -> tuple[int, ...]:
     return independent_cells(system, random.Random(seed).sample(range(system.size), system.size))
 
 
-def given_order(system: System, cells: Sequence[int]) -> tuple[int, ...]:
+def given_order(system: LinearSystem, cells: Sequence[int]) -> tuple[int, ...]:
     """A user's first loops, completed by rows."""
     loops = independent_cells(system, cells)
     for place, cell in enumerate(cells):

@@ -1,8 +1,8 @@
 """The compiler from end to end. Each stage is a module with a pure function:
 
-    system.prepare    Problem -> System     solve the equations (SymPy), or say why nothing satisfies them
-    Symmetry          System  -> Group      derive the permutations of cells that preserve the solutions
-    Planner           System  -> loops      choose the order of the loops, by sampling
+    system.prepare    Problem -> LinearSystem     solve the equations (SymPy), or say why nothing satisfies them
+    Symmetry          LinearSystem  -> Group      derive the permutations of cells that preserve the solutions
+    Planner           LinearSystem  -> loops      choose the order of the loops, by sampling
     layout.lay_out    loops   -> Plan       forced cells, orderings and lookaheads for each loop
     emit.emit         Plan    -> Cython     for build.load_kernel; or the table kernel reads the Plan as it is
 
@@ -13,15 +13,15 @@ from collections.abc import Callable, Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING
 
-from magicenum.compiler.group import Group
+from magicenum.algebra.group import Group
+from magicenum.algebra.symmetry import Symmetry, group_of_isometries, has_complement
+from magicenum.algebra.system import LinearSystem
 from magicenum.compiler.holding import fits_mask, require_sums_fit
 from magicenum.compiler.layout import floors_of, independent_cells, lay_out, plan_cost
 from magicenum.compiler.plan import Forecast, Goal, Plan
-from magicenum.compiler.symmetry import Symmetry, group_of_turns, has_complement
-from magicenum.compiler.system import System
 
 if TYPE_CHECKING:
-    from magicenum.compiler.sampling import Sampler
+    from magicenum.compiler.forecasting import Sampler
 
 SQUARES_PER_BLOCK = 250_000
 
@@ -36,15 +36,15 @@ _HOPELESS_NODES = 10**14
 class Compiler:
     """Plans for one system. The switches turn parts of the method off, to show what each is worth."""
 
-    def __init__(self, system: System, goal: Goal = "any", *, symmetry: bool = True, masks: bool = True) -> None:
+    def __init__(self, system: LinearSystem, goal: Goal = "any", *, symmetry: bool = True, masks: bool = True) -> None:
         self.system, self.goal = system, goal
         self.masks = masks and fits_mask(system.pool)
         self.symmetry = Symmetry(system)
         self.complement = symmetry and goal == "any" and has_complement(system)
         # With repeated values an orbit's size depends on the square, so no symmetry is broken.
-        self.preset_group: Group | None = Group((), self.symmetry.turns)
+        self.preset_group: Group | None = Group((), self.symmetry.isometries)
         if symmetry and system.pool.distinct and goal != "sorted":
-            self.preset_group = None if goal == "any" else group_of_turns(self.symmetry.turns)
+            self.preset_group = None if goal == "any" else group_of_isometries(self.symmetry.isometries)
 
     def plan(self, loops: Sequence[int], forecast: Forecast | None = None, samples: int = 2048) -> Plan:
         """The plan for a loop order. Its forecast is sampled, unless it is given."""
@@ -94,7 +94,7 @@ class Compiler:
 
     @cached_property
     def sampler(self) -> "Sampler":
-        from magicenum.compiler.sampling import Sampler  # It needs a kernel, which does not exist during the build.
+        from magicenum.compiler.forecasting import Sampler  # It needs a kernel, which does not exist during the build.
 
         return Sampler(self.system.size, self.system.pool, self.system.allowed, self.masks)
 

@@ -2,13 +2,15 @@
 
 from typing import Literal, NamedTuple
 
-from magicenum.compiler.formula import Formula, make_formula
-from magicenum.compiler.group import Group
-from magicenum.compiler.pool import Pool
+from magicenum.algebra.formula import Formula, make_formula
+from magicenum.algebra.group import Group
+from magicenum.algebra.pool import Pool
 from magicenum.model.cells import Shape
 
 PIECES = 1_000
 NODES_PER_PIECE = 100_000
+FEWEST_NODES_IN_LANES = 50_000
+_NODES_PER_DRAIN = 20_000
 
 Goal = Literal["any", "sorted", "sorted_unique"]
 """A sorted plan begins with the first free cells by rows, so that their values cut the output into blocks."""
@@ -88,6 +90,15 @@ class Plan(NamedTuple):
     @property
     def loops(self) -> tuple[int, ...]:
         return tuple(level.cell for level in self.levels)
+
+    @property
+    def scalar_depth(self) -> int:
+        """So many outer loops stay out of the vector lanes, so any kernel can be given their values."""
+        entered, nodes = self.forecast.entered, self.forecast.nodes
+        if nodes < FEWEST_NODES_IN_LANES:
+            return len(self.levels)
+        # A stream drains the queues for each scalar node, so the lanes start where those have thousands below them.
+        return max(self.cut, sum(size * _NODES_PER_DRAIN <= nodes for size in entered[: len(entered) // 2]))
 
     @property
     def restricted(self) -> set[int]:

@@ -6,12 +6,12 @@ Effort is counted in work and scores are integers, so every machine finds the sa
 from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
+from magicenum.algebra.symmetry import Colouring, Symmetry, look_alikes
+from magicenum.algebra.system import LinearSystem
+from magicenum.compiler.forecasting import UNIT, Growth, Population, Sampler
 from magicenum.compiler.holding import sums_fit
 from magicenum.compiler.layout import new_orderings, node_cost, room_for_orbit
 from magicenum.compiler.plan import Bound, Level
-from magicenum.compiler.sampling import UNIT, Growth, Population, Sampler
-from magicenum.compiler.symmetry import Colouring, Symmetry, look_alikes
-from magicenum.compiler.system import System
 from magicenum.compiler.tableau import Tableau
 
 _TYPICAL_NODE_COST = 8
@@ -55,7 +55,12 @@ class _Extension(NamedTuple):
 
 class Planner:
     def __init__(
-        self, system: System, symmetry: Symmetry | None, sampler: Sampler, complement: bool, floors: dict[int, int]
+        self,
+        system: LinearSystem,
+        symmetry: Symmetry | None,
+        sampler: Sampler,
+        complement: bool,
+        floors: dict[int, int],
     ) -> None:
         """With `symmetry`, orderings follow the loop order; `floors` are orderings that are set beforehand."""
         self.system, self.symmetry, self.sampler = system, symmetry, sampler

@@ -4,9 +4,9 @@ import math
 from collections import defaultdict
 from functools import cached_property
 
-from magicenum.compiler.formula import Formula, Terms
+from magicenum.algebra.formula import Formula, Terms
+from magicenum.algebra.solve import SolvedEquations
 from magicenum.compiler.plan import Level, Lookahead
-from magicenum.compiler.solve import Formulas
 
 MAX_LOOKAHEAD_PARTNERS = 8
 
@@ -19,7 +19,7 @@ class Tableau:
         self.pending = pending
 
     @classmethod
-    def of(cls, formulas: Formulas) -> "Tableau":
+    def of(cls, formulas: SolvedEquations) -> "Tableau":
         rows = [*map(_itself, formulas.free), *(formula for formula in formulas.forced if formula.terms)]
         return cls({formula.cell: formula for formula in sorted(rows)}, frozenset(formulas.free))
 

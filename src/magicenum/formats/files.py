@@ -5,13 +5,12 @@ import fcntl
 import os
 import stat
 import sys
-import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import BinaryIO
 
-from magicenum.model.errors import EnvironmentFailure, InputError
+from magicenum.model.errors import EnvironmentFailure, InputError, warn
 
 PathLike = str | os.PathLike[str]
 
@@ -81,7 +80,7 @@ def try_lock(file: BinaryIO) -> bool:
     except BlockingIOError:
         return False
     except OSError:
-        warnings.warn("This file system has no locks, so take care not to run the command twice at once.", stacklevel=1)
+        warn("This file system has no locks, so take care not to run the command twice at once.")
     return True
 
 

@@ -25,8 +25,16 @@ _KINDS: dict[str, tuple[tuple[type, ...], str]] = {
 
 def read_problem(path: PathLike) -> Problem:
     """The Problem in a TOML file; "-" is standard input."""
+    return parse_problem(*problem_text(path))
+
+
+def problem_text(path: PathLike) -> tuple[str, str]:
+    """The text of a problem file, and what messages call the file."""
     name = "standard input" if is_standard_stream(path) else repr(str(path))
-    text = _read_text(path, name)
+    return _read_text(path, name), name
+
+
+def parse_problem(text: str, name: str) -> Problem:
     try:
         table = tomllib.loads(text)
     except (ValueError, RecursionError) as error:

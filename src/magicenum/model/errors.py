@@ -1,6 +1,16 @@
 """The errors that magicenum raises. Each message is one sentence that names the cause."""
 
+import sys
+import warnings
 from collections.abc import Iterable
+from typing import NamedTuple
+
+
+class Impossible(NamedTuple):
+    """What is returned in place of squares, once it is proved that there are none."""
+
+    reason: str
+    """A clause that can follow "because"."""
 
 
 class MagicEnumError(Exception):
@@ -23,6 +33,10 @@ class TimeLimitError(MagicEnumError):
     """Time ran out before the answer was known."""
 
 
+class CancelledError(MagicEnumError):
+    """The event that was passed as `cancel` was set."""
+
+
 class EnvironmentFailure(MagicEnumError):
     """The disk, the compiler or an optional package failed."""
 
@@ -35,6 +49,14 @@ def unknown_name(kind: str, name: object, known: Iterable[str]) -> InputError:
     nearest = get_close_matches(str(name).lower(), choices, n=1)
     advice = f"did you mean '{nearest[0]}'?" if nearest else f"choose from {', '.join(choices)}."
     return InputError(f"There is no {kind} {quoted(name)}; {advice}")
+
+
+def warn(sentence: str) -> None:
+    """Issue a warning that points at the line which called into magicenum."""
+    level, frame = 1, sys._getframe()
+    while frame.f_back and frame.f_globals.get("__name__", "").partition(".")[0] in ("magicenum", "contextlib"):
+        level, frame = level + 1, frame.f_back
+    warnings.warn(sentence, stacklevel=level)
 
 
 def quoted(text: object) -> str:

@@ -44,7 +44,7 @@ class Pattern(NamedTuple):
         return f"the pair c{self.cell(order, r, c, 0) + 1}, c{self.cell(order, r, c, 1) + 1}"
 
 
-Rule = Callable[[int], Iterator[Pattern]]
+LineKind = Callable[[int], Iterator[Pattern]]
 _FIRST = range(1)
 
 
@@ -133,7 +133,7 @@ def _mirrored(n: int, rows: range, columns: range, down: bool = True, across: bo
 class Family(NamedTuple):
     name: str
     definition: str
-    rules: tuple[Rule, ...]
+    line_kinds: tuple[LineKind, ...]
     least_order: int = 1
     even_orders_only: bool = False
     power: int = 1
@@ -216,14 +216,14 @@ def find_families(names: str | Iterable[str]) -> tuple[Family, ...]:
     return tuple(family for name, family in FAMILIES.items() if name in wanted)
 
 
-def rules_of(families: Iterable[Family]) -> list[Rule]:
-    """The rules of all the families, with those that they share given once."""
-    return list(dict.fromkeys(rule for family in families for rule in family.rules))
+def line_kinds_of(families: Iterable[Family]) -> list[LineKind]:
+    """The kinds of line of all the families, with those that they share given once."""
+    return list(dict.fromkeys(kind for family in families for kind in family.line_kinds))
 
 
 def lines_of(families: Iterable[Family], order: int) -> Iterator[Line]:
-    for rule in rules_of(families):
-        for pattern in rule(order):
+    for kind in line_kinds_of(families):
+        for pattern in kind(order):
             for r, c in product(pattern.rows, pattern.columns):
                 cells = [pattern.cell(order, r, c, i) for i in range(pattern.length)]
                 yield Line(pattern.label(order, r, c), cells)

@@ -1,12 +1,11 @@
 """The values that cells may take, and the SPEC notation for them: `1..9,12,primes:20..50`."""
 
 import re
-import warnings
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from itertools import groupby, islice
 
-from magicenum.model.errors import InputError, quoted
+from magicenum.model.errors import InputError, quoted, warn
 from magicenum.model.numbers import whole_number
 
 MAX_VALUES = 100_000
@@ -57,7 +56,7 @@ def _parse_spec(spec: str) -> list[int]:
         _require_at_most_limit(len(listed))
     if overlap := sorted(value for value, copies in in_ranges.items() if copies > 1):
         shown = quoted(format_values(overlap))
-        warnings.warn(f"The ranges overlap, so {shown} may be used more than once.", stacklevel=2)
+        warn(f"The ranges overlap, so {shown} may be used more than once.")
     return listed
 
 

@@ -12,6 +12,6 @@ def series_engine(problem: Problem, required: bool) -> Engine | None:
     required = required or highest_power(problem) > 1
     if not required and problem.order != FASTER_ORDER:
         return None
-    from magicenum.search.series import SeriesEngine, refusal
+    from magicenum.engines.series.engine import SeriesEngine, refusal
 
     return SeriesEngine(problem) if required or refusal(problem) is None else None

@@ -6,10 +6,11 @@ from contextlib import closing
 from fractions import Fraction
 from typing import Any, NamedTuple
 
-from magicenum.compiler.group import Group
-from magicenum.compiler.obstacles import Impossible
-from magicenum.formats.progress import reporting
+from magicenum.algebra.group import Group
+from magicenum.control import Stop
+from magicenum.model.errors import Impossible
 from magicenum.model.problem import Problem, highest_power
+from magicenum.progress_bar import reporting
 from magicenum.search.engine import Piece
 from magicenum.search.job import Job
 from magicenum.search.settings import Settings
@@ -18,7 +19,7 @@ Key = int | Fraction | None
 Tally = dict[Key, int]
 """The number of squares for each value of a cell or of S; a plain count has the one key None."""
 
-PieceCounter = Callable[[Piece, bytearray], Tally]
+PieceCounter = Callable[[Piece, Stop], Tally]
 
 
 class Counted(NamedTuple):
@@ -36,11 +37,11 @@ def count_squares(job: Job, settings: Settings, unique: bool = False, by: int | 
     with reporting(settings.progress, "counting") as report:
         if job.is_brief:
             for piece in job.engine.pieces():
-                total.update(count_piece(piece, bytearray(1)))
+                total.update(count_piece(piece, Stop()))
             report(1.0)
             return total
 
-        from magicenum.search.workers import as_finished
+        from magicenum.threads import as_finished
 
         settings.refuse_if_endless(job.engine.seconds, ways_forward(job.problem), resumable=True)
         pieces = job.engine.pieces()
@@ -62,11 +63,11 @@ def ways_forward(problem: Problem) -> str:
 
 
 def piece_counter(job: Job, unique: bool, by: int | None) -> PieceCounter:
-    if by is not None or (unique and not job.group.includes_turns):
+    if by is not None or (unique and not job.group.includes_isometries):
         from magicenum.search.tallies import looking_counter
 
         return looking_counter(job, unique, by)
-    weight = job.group.order // (len(job.group.turns) if unique else 1)
+    weight = job.group.order // (len(job.group.isometries) if unique else 1)
     return lambda piece, stop: {None: job.engine.search(piece, stop) * weight * (1 + piece.mirrored)}
 
 

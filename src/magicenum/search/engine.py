@@ -11,6 +11,9 @@ if TYPE_CHECKING:
     Deliver = Callable[[NDArray[Any]], object]
 
 
+from magicenum.control import Stop
+
+
 class Piece(NamedTuple):
     """A part of the search. Pieces depend on the problem and the algorithm, never on threads or the CPU."""
 
@@ -33,7 +36,7 @@ class Engine(Protocol):
     def pieces(self) -> Sequence[Piece]:
         """The whole search, cut into many more pieces than there are threads."""
 
-    def search(self, piece: Piece, stop: bytearray, deliver: Deliver | None = None) -> int:
+    def search(self, piece: Piece, stop: Stop, deliver: Deliver | None = None) -> int:
         """Return how many representatives the piece has. Threads call this at the same time.
 
         It releases the GIL, and returns within milliseconds of `stop[0]` becoming non-zero.

@@ -11,9 +11,10 @@ from random import Random
 from typing import Any
 
 from magicenum.compiler.plan import Plan
+from magicenum.control import Stop
+from magicenum.engines.loops.kernel import LoopEngine
 from magicenum.search.engine import Engine, Piece
 from magicenum.search.job import Job
-from magicenum.search.loops import LoopEngine
 
 VAST_NODES = 10**12
 _MOST_ROUNDS = 200
@@ -27,7 +28,7 @@ def with_fertile_start(job: Job) -> Engine:
         return loops
     if loops.plan.forecast.nodes < VAST_NODES or len(job.pool.values) > _MOST_SIBLINGS:
         return loops
-    from magicenum.search.completion.solver import search_problem
+    from magicenum.engines.propagate.solver import search_problem
 
     rounds = islice(search_problem(job.problem, Random(0)), _MOST_ROUNDS)
     square = next((round_.new[0] for round_ in rounds if round_.new), None)
@@ -60,5 +61,5 @@ class _Outwards:
             pieces += [piece for piece in siblings if piece.prefix != path[: depth + 1]]
         return pieces + [Piece((), other) for _, other in self.loops.plan.halves() if other != mirrored]
 
-    def search(self, piece: Piece, stop: bytearray, deliver: Callable[[Any], object] | None = None) -> int:
+    def search(self, piece: Piece, stop: Stop, deliver: Callable[[Any], object] | None = None) -> int:
         return self.loops.search(piece, stop, deliver)

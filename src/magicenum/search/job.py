@@ -6,18 +6,18 @@ from functools import cache
 from typing import NamedTuple
 
 from magicenum import _native
+from magicenum.algebra.formula import Formula
+from magicenum.algebra.group import Group
+from magicenum.algebra.obstacles import find_obstacle
+from magicenum.algebra.pool import Pool
 from magicenum.compiler.builtin import find_builtin
-from magicenum.compiler.formula import Formula
-from magicenum.compiler.group import Group
 from magicenum.compiler.holding import Style
-from magicenum.compiler.obstacles import Impossible, find_obstacle
 from magicenum.compiler.plan import Goal, Plan
-from magicenum.compiler.pool import Pool
-from magicenum.model.errors import EnvironmentFailure, InputError, TooLargeError, unknown_name
+from magicenum.engines.loops.kernel import LoopEngine, predicted_seconds
+from magicenum.model.errors import EnvironmentFailure, Impossible, InputError, TooLargeError, unknown_name
 from magicenum.model.problem import Problem, highest_power
 from magicenum.search.choose_series import series_engine
 from magicenum.search.engine import Engine
-from magicenum.search.loops import LoopEngine, predicted_seconds
 
 ENGINES = ("auto", "loops", "table", "series")
 WORTH_COMPILING_SECONDS = 5.0
@@ -81,8 +81,8 @@ def planned(
 ) -> Plan | Impossible:
     plan = _plans.get((problem, goal, limited)) or find_obstacle(problem)  # Neither waits for SymPy.
     if plan is None:
+        from magicenum.algebra.system import prepare
         from magicenum.compiler.pipeline import Compiler
-        from magicenum.compiler.system import prepare
 
         system = prepare(problem)
         most_nodes = _LIMITED_NODES if limited else None
@@ -141,8 +141,8 @@ def _series_job(problem: Problem, engine: Engine) -> Job | Impossible:
             return plan
         return Job(problem, engine, "series", plan.pool, plan.group, plan.magic_sum, plan.predicted_squares, True)
 
-    from magicenum.compiler.symmetry import Symmetry
-    from magicenum.compiler.system import prepare
+    from magicenum.algebra.symmetry import Symmetry
+    from magicenum.algebra.system import prepare
 
     system = prepare(problem)
     if isinstance(system, Impossible):

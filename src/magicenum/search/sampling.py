@@ -12,10 +12,11 @@ from typing import Any, TypeVar
 import numpy as np
 from numpy.typing import NDArray
 
-from magicenum.compiler.group import Group
-from magicenum.compiler.pool import pool_of
-from magicenum.formats.progress import Report, reporting
-from magicenum.search.expand import BATCH_CELLS, Expander, is_least
+from magicenum.algebra.group import Group
+from magicenum.algebra.pool import pool_of
+from magicenum.control import Stop
+from magicenum.engines.images import BATCH_CELLS, Expander, is_least
+from magicenum.progress_bar import Report, reporting
 from magicenum.search.settings import Settings
 from magicenum.search.sharing.cut import Name, Span
 from magicenum.search.sharing.remote import Work, results_of
@@ -33,7 +34,7 @@ def sample_squares(
 ) -> NDArray[Any] | None:
     """(size, cells) independent draws in the pool's own values, or None if there are no squares."""
     # Where classes differ in size, the candidates are the standard forms themselves, and nothing moves them.
-    listed = unique and not share.group.includes_turns
+    listed = unique and not share.group.includes_isometries
     with reporting(settings.progress, "sampling") as report:
         found = _each(share, _Counting(listed), share.spans(), settings, lambda done: report(done / 2))
         counts = dict(sorted((name, count) for name, count in found if count))
@@ -74,9 +75,9 @@ def _moved(squares: NDArray[Any], group: Group, unique: bool, random: np.random.
     if not unique:
         return squares
     standard = np.empty_like(squares)
-    for turn in group.turns:
-        turned = squares[:, turn]
-        least = is_least(turned, group.turns, squares.shape[1])
+    for isometry in group.isometries:
+        turned = squares[:, isometry]
+        least = is_least(turned, group.isometries, squares.shape[1])
         standard[least] = turned[least]
     return standard
 
@@ -95,13 +96,13 @@ def _each(
             settings.check_time()
 
 
-def _candidates(share: Share, listed: bool) -> Callable[[Name, bytearray, Callable[[NDArray[Any]], object]], object]:
+def _candidates(share: Share, listed: bool) -> Callable[[Name, Stop, Callable[[NDArray[Any]], object]], object]:
     job = share.job
     if not listed:
         return lambda name, stop, deliver: job.engine.search(share.piece(name), stop, deliver)
     expander = Expander(job.group, job.pool, True)
 
-    def search(name: Name, stop: bytearray, deliver: Callable[[NDArray[Any]], object]) -> object:
+    def search(name: Name, stop: Stop, deliver: Callable[[NDArray[Any]], object]) -> object:
         piece = share.piece(name)
         return job.engine.search(piece, stop, lambda block: [*map(deliver, expander.expand(block, piece.mirrored))])
 
@@ -112,10 +113,10 @@ def _candidates(share: Share, listed: bool) -> Callable[[Name, bytearray, Callab
 class _Counting:
     listed: bool
 
-    def __call__(self, share: Share) -> Callable[[Name, bytearray], int]:
+    def __call__(self, share: Share) -> Callable[[Name, Stop], int]:
         engine, search = share.job.engine, _candidates(share, self.listed)
 
-        def count(name: Name, stop: bytearray) -> int:
+        def count(name: Name, stop: Stop) -> int:
             if not self.listed:
                 return engine.search(share.piece(name), stop)
             sizes: list[int] = []
@@ -136,14 +137,14 @@ class _Fetching:
     """Ascending, for each piece."""
     sort: bool
 
-    def __call__(self, share: Share) -> Callable[[Name, bytearray], NDArray[Any]]:
+    def __call__(self, share: Share) -> Callable[[Name, Stop], NDArray[Any]]:
         search = _candidates(share, self.listed)
 
-        def fetch(name: Name, stop: bytearray) -> NDArray[Any]:
+        def fetch(name: Name, stop: Stop) -> NDArray[Any]:
             places, parts = self.places[name], [np.empty((0, share.problem.size), np.int8)]
             if self.sort:
                 search(name, stop, parts.append)
-                return parts[0] if stop[0] else sorted_squares(np.concatenate(parts))[places]
+                return parts[0] if stop.is_set() else sorted_squares(np.concatenate(parts))[places]
             seen = taken = 0
 
             def pick(block: NDArray[Any]) -> None:

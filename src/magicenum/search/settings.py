@@ -4,9 +4,9 @@ import os
 import time
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from magicenum.formats.progress import Report, check_progress
 from magicenum.model.errors import InputError, TimeLimitError, TooLargeError, quoted
 from magicenum.model.numbers import time_limit, whole_number
+from magicenum.progress_bar import Report, check_progress
 
 if TYPE_CHECKING:
     from concurrent.futures import Executor

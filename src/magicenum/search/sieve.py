@@ -11,11 +11,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from magicenum import _native
-from magicenum.compiler.group import Group
+from magicenum.algebra.group import Group
 from magicenum.compiler.plan import Plan
+from magicenum.control import Stop
+from magicenum.engines.images import Expander
 from magicenum.model.problem import Problem, allowed_values, has_normal_values, rule_equations
 from magicenum.search.engine import Engine, Piece
-from magicenum.search.expand import Expander
 
 _SQUARES_AT_ONCE = 2048
 _SIFTING_SECONDS = 2.0
@@ -55,7 +56,7 @@ class SieveEngine:
         # The complements are tested here too, so to the caller no piece is mirrored.
         return [Piece((piece.mirrored, *piece.prefix)) for piece in self.whole.pieces()]
 
-    def search(self, piece: Piece, stop: bytearray, deliver: Callable[[NDArray[Any]], object] | None = None) -> int:
+    def search(self, piece: Piece, stop: Stop, deliver: Callable[[NDArray[Any]], object] | None = None) -> int:
         mirrored, *prefix = piece.prefix
         found = 0
 

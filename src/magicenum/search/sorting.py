@@ -6,9 +6,10 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from magicenum.control import Stop
+from magicenum.engines.images import is_least
+from magicenum.engines.loops.kernel import LoopEngine
 from magicenum.search.engine import Piece
-from magicenum.search.expand import is_least
-from magicenum.search.loops import LoopEngine
 
 
 def sorted_squares(squares: NDArray[Any]) -> NDArray[Any]:
@@ -40,30 +41,30 @@ class BlockSorter:
         self.loops = loops
         self.seconds = loops.seconds
         group = loops.plan.group
-        self.turns_to_test = group.turns if unique and not group.includes_turns else ()
+        self.isometries_to_test = group.isometries if unique and not group.includes_isometries else ()
 
     def pieces(self) -> Sequence[Piece]:
         """Blocks can be too many to list, so a piece may hold a run of them."""
         return self.loops.cut(min(self.loops.plan.cut, self.loops.plan.forecast.depth_of_pieces()))
 
-    def search(self, piece: Piece, stop: bytearray, deliver: Callable[[NDArray[Any]], object] | None = None) -> int:
+    def search(self, piece: Piece, stop: Stop, deliver: Callable[[NDArray[Any]], object] | None = None) -> int:
         assert deliver
         found = 0
         for block in self._blocks(piece, stop):
             parts: list[NDArray[Any]] = []
-            if self.loops.search(block, stop, parts.append) and not stop[0]:
+            if self.loops.search(block, stop, parts.append) and not stop.is_set():
                 squares = np.concatenate(parts)
-                if self.turns_to_test:
-                    squares = squares[is_least(squares, self.turns_to_test, squares.shape[1])]
+                if self.isometries_to_test:
+                    squares = squares[is_least(squares, self.isometries_to_test, squares.shape[1])]
                 found += len(squares)
                 deliver(sorted_squares(squares))
         return found
 
-    def _blocks(self, piece: Piece, stop: bytearray) -> Iterator[Piece]:
+    def _blocks(self, piece: Piece, stop: Stop) -> Iterator[Piece]:
         if len(piece.prefix) == self.loops.plan.cut:
             yield piece
             return
         for part in self.loops.subdivide(piece, len(piece.prefix) + 1):
-            if stop[0]:
+            if stop.is_set():
                 return
             yield from self._blocks(part, stop)

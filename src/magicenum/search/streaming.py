@@ -7,20 +7,20 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from magicenum.compiler.obstacles import Impossible
-from magicenum.compiler.pool import Pool
-from magicenum.formats.progress import reporting
+from magicenum.algebra.pool import Pool
+from magicenum.control import Stop
+from magicenum.engines.images import BATCH_CELLS, Expander
+from magicenum.engines.loops.kernel import LoopEngine
 from magicenum.model.cells import Shape
-from magicenum.model.errors import TooLargeError
+from magicenum.model.errors import Impossible, TooLargeError
+from magicenum.progress_bar import reporting
 from magicenum.search.engine import Engine, Piece
-from magicenum.search.expand import BATCH_CELLS, Expander
 from magicenum.search.fertile import with_fertile_start
 from magicenum.search.job import Job, make_job
-from magicenum.search.loops import LoopEngine
 from magicenum.search.memory import memory_budget
 from magicenum.search.settings import Settings
 from magicenum.search.sorting import BlockSorter, sorted_squares
-from magicenum.search.workers import in_order
+from magicenum.threads import in_order
 
 Batches = Generator[NDArray[Any], None, None]
 
@@ -74,7 +74,7 @@ def as_wanted(batch: NDArray[Any], pool: Pool, dtype: np.dtype[Any], shape: Shap
 
 
 def predicted_squares(job: Job, unique: bool) -> int:
-    return job.predicted_squares // (len(job.group.turns) if unique else 1)
+    return job.predicted_squares // (len(job.group.isometries) if unique else 1)
 
 
 def predicted_seconds(job: Job, unique: bool) -> float:
@@ -111,7 +111,7 @@ def _delivered(engine: Engine, settings: Settings, brief: bool) -> Generator[tup
         if brief:
             for piece in pieces:
                 parts: list[NDArray[Any]] = []
-                engine.search(piece, bytearray(1), parts.append)
+                engine.search(piece, Stop(), parts.append)
                 yield from ((piece, part) for part in parts)
         else:
             done = 0

@@ -7,9 +7,10 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from numpy.typing import NDArray
 
+from magicenum.control import Stop
+from magicenum.engines.images import Expander
 from magicenum.model.errors import InputError
 from magicenum.search.engine import Piece
-from magicenum.search.expand import Expander
 from magicenum.search.job import Job
 
 if TYPE_CHECKING:
@@ -28,12 +29,12 @@ def looking_counter(job: Job, unique: bool, by: int | None) -> "PieceCounter":
         group, cells, weight = job.group, [by], 1  # type: ignore[list-item]
     expander = Expander(group, job.pool, unique)
 
-    def count_piece(piece: Piece, stop: bytearray) -> "Tally":
+    def count_piece(piece: Piece, stop: Stop) -> "Tally":
         seen: Counter[int | None] = Counter()
 
         def look(representatives: NDArray[Any]) -> None:
             for squares in expander.expand(representatives, piece.mirrored):
-                if stop[0]:
+                if stop.is_set():
                     return
                 seen.update({None: len(squares)} if by is None else _frequencies(_column(job, squares, cells)))
 

@@ -7,11 +7,11 @@ import click
 from magicenum.cli.options import json_option, output_options, quiet_option, seed_option, threads_option, timeout_option
 from magicenum.cli.problem import engine_option, force_option, make_problem, read_problem, rule_options, unique_option
 from magicenum.cli.reading import read_clue_grid, reading_options, square_shape
+from magicenum.engines.propagate.grid import restated
 from magicenum.model.cells import cell_name
 from magicenum.model.errors import InputError
 from magicenum.model.numbers import whole_number
 from magicenum.model.problem import Problem
-from magicenum.search.completion.system import restated
 
 
 @click.command("complete")

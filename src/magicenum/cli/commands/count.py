@@ -6,14 +6,13 @@ from typing import Any
 
 import click
 
+from magicenum.algebra.group import Group
 from magicenum.api.counting import parse_by, run_count
 from magicenum.cli.long_runs import long_run, long_run_options, output_path, print_count
 from magicenum.cli.options import json_option, quiet_option, threads_option, timeout_option
 from magicenum.cli.output import notice, show_progress
 from magicenum.cli.problem import engine_option, force_option, problem_options, read_problem, unique_option
-from magicenum.compiler.group import Group
-from magicenum.compiler.obstacles import Impossible
-from magicenum.model.errors import InputError
+from magicenum.model.errors import Impossible, InputError
 from magicenum.search.settings import make_settings
 
 
@@ -76,8 +75,8 @@ def _write_record(record: object, output: str | None) -> None:
 
 
 def _both_conventions(group: Group, total: int, unique: bool) -> str:
-    turns = len(group.turns)
-    if not group.includes_turns or turns == 1:
+    isometries = len(group.isometries)
+    if not group.includes_isometries or isometries == 1:
         return f"{total:,} {'unique' if unique else 'in all'}"
-    everything = total * turns if unique else total
-    return f"{everything:,} in all, {everything // turns:,} up to rotation and reflection"
+    everything = total * isometries if unique else total
+    return f"{everything:,} in all, {everything // isometries:,} up to rotation and reflection"

@@ -9,7 +9,7 @@ from magicenum.cli.options import json_option
 def command(files: tuple[str, ...], as_json: bool) -> None:
     """Add up the records of `count --shard`, if all are there."""
     from magicenum.cli.long_runs import print_count
-    from magicenum.search.sharing.merging import merge_files
+    from magicenum.store.merge import merge_files
 
     merged = merge_files(files)
     print_count(merged.tally, merged.unique, merged.by, as_json, shards=merged.shards)

@@ -39,8 +39,8 @@ def command(
 ) -> None:
     """Make grids with blanks that have exactly one completion."""
     from magicenum.api.completing import as_array, set_puzzles, with_blanks
-    from magicenum.compiler.obstacles import Impossible
     from magicenum.formats.write import choose_format, write_squares
+    from magicenum.model.errors import Impossible
 
     puzzle_format = choose_format(format, output)
     if puzzle_format == "npy":

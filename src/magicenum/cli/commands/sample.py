@@ -41,8 +41,8 @@ def command(
     """Draw exactly uniform random squares of any problem that can be counted."""
     from magicenum.api.sampling import draw_squares
     from magicenum.api.streaming import value_dtype
-    from magicenum.compiler.obstacles import Impossible
     from magicenum.formats.write import choose_format, write_squares
+    from magicenum.model.errors import Impossible
     from magicenum.search.settings import make_settings
 
     if quiet:

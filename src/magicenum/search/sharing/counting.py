@@ -6,17 +6,17 @@ from contextlib import closing
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from magicenum.compiler.obstacles import Impossible
-from magicenum.formats.progress import reporting
+from magicenum.model.errors import Impossible
 from magicenum.model.problem import Problem
+from magicenum.progress_bar import reporting
 from magicenum.search.counting import Counted, Key, Tally, piece_counter, ways_forward
 from magicenum.search.settings import Settings
-from magicenum.search.sharing.checkpoint import Checkpoint, opened
 from magicenum.search.sharing.cut import Name, Span, joined
 from magicenum.search.sharing.opening import cut_of, new_share
-from magicenum.search.sharing.records import SHARD, count_task, cut_fields, heading, read_tally, sealed, tally_fields
 from magicenum.search.sharing.remote import results_of
 from magicenum.search.sharing.share import Share
+from magicenum.store.checkpoint import Checkpoint, opened
+from magicenum.store.records import SHARD, count_task, cut_fields, heading, read_tally, sealed, tally_fields
 
 
 @dataclass

@@ -56,7 +56,7 @@ def plan_digest(plan: Plan) -> str:
 
 
 def next_seat(seat: int, seats: int, name: Name) -> int:
-    """The shards that have a part in a piece sit in a ring, which turns by a hash of each child's name.
+    """The shards that have a part in a piece sit in a ring, which isometries by a hash of each child's name.
 
     Those who land on the first few seats have a part in the child. The ring shrinks with depth to one seat,
     so each piece has one owner, yet a shard among millions never lists more than a sliver of the tree.

@@ -1,13 +1,12 @@
 """The share for a new search, or for one whose cut was stored, perhaps by an earlier release."""
 
 from magicenum.compiler.builtin import find_builtin
-from magicenum.compiler.obstacles import Impossible
 from magicenum.compiler.plan import Goal, Plan
-from magicenum.model.errors import InputError, unknown_name
+from magicenum.engines.loops.kernel import LoopEngine
+from magicenum.engines.series.engine import refusal
+from magicenum.model.errors import Impossible, InputError, unknown_name
 from magicenum.model.problem import Problem, highest_power
 from magicenum.search.job import ENGINES, make_job, planned
-from magicenum.search.loops import LoopEngine
-from magicenum.search.series import refusal
 from magicenum.search.sharing.cut import Cut, cut_loops, plan_digest
 from magicenum.search.sharing.share import LoopShare, SeriesShare, Share
 
@@ -94,9 +93,9 @@ def _stored_plan(problem: Problem, cut: Cut, streamed: bool) -> Plan | Impossibl
     if isinstance(usual, Plan) and (usual.loops, usual.split) == (cut.loops, cut.split):
         return usual
 
+    from magicenum.algebra.system import prepare
     from magicenum.compiler.layout import independent_cells
     from magicenum.compiler.pipeline import Compiler
-    from magicenum.compiler.system import prepare
 
     system = prepare(problem)
     if isinstance(system, Impossible):

@@ -18,14 +18,15 @@ from itertools import islice
 from queue import Empty, SimpleQueue
 from typing import Any, NamedTuple, TypeVar
 
+from magicenum.control import Stop
 from magicenum.model.errors import EnvironmentFailure, MagicEnumError
 from magicenum.search.settings import Settings
 from magicenum.search.sharing.cut import Name, Span
 from magicenum.search.sharing.share import Share
-from magicenum.search.workers import TICK_SECONDS, as_finished
+from magicenum.threads import TICK_SECONDS, as_finished
 
 Result = TypeVar("Result")
-Work = Callable[[Share], Callable[[Name, bytearray], Result]]
+Work = Callable[[Share], Callable[[Name, Stop], Result]]
 """It is pickled. On a worker it is given the share, once, and returns what is called for each piece."""
 
 _TASK_SECONDS = (0.05, 1.0)
@@ -61,7 +62,7 @@ def run_task(sender: str, parcel: bytes, names: list[Name], seconds: float, labe
         search = _prepared(parcel)
     started, results, size = time.monotonic(), [], 0
     for name in names:
-        results.append(search(name, bytearray(1)))
+        results.append(search(name, Stop()))
         size += getattr(results[-1], "nbytes", 0)
         if time.monotonic() - started > seconds or size > _TASK_BYTES:
             break
@@ -69,7 +70,7 @@ def run_task(sender: str, parcel: bytes, names: list[Name], seconds: float, labe
 
 
 @lru_cache(maxsize=8)
-def _prepared(parcel: bytes) -> Callable[[Name, bytearray], Any]:
+def _prepared(parcel: bytes) -> Callable[[Name, Stop], Any]:
     share, work = pickle.loads(zlib.decompress(parcel))
     return work(share)  # type: ignore[no-any-return]
 

@@ -7,14 +7,14 @@ from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
 
+from magicenum.algebra.group import Group
 from magicenum.compiler.builtin import find_builtin
-from magicenum.compiler.group import Group
 from magicenum.compiler.plan import Plan
+from magicenum.engines.loops.kernel import LoopEngine, predicted_seconds
 from magicenum.model.errors import EnvironmentFailure, TooLargeError
 from magicenum.model.problem import Problem, highest_power
 from magicenum.search.engine import Piece
 from magicenum.search.job import WORTH_COMPILING_SECONDS, Job, fastest_style, make_job
-from magicenum.search.loops import LoopEngine, predicted_seconds
 from magicenum.search.sharing.cut import Cut, Name, Span, covers, digest, next_seat
 
 
@@ -164,8 +164,8 @@ class SeriesShare(Share):
 
     def names(self, finished: Sequence[Span] = ()) -> Iterator[Name]:
         index, shards = self.shard
-        turns = (index, 2 * shards - 1 - index)
-        names = ((place,) for place in range(len(self._pieces)) if place % (2 * shards) in turns)
+        isometries = (index, 2 * shards - 1 - index)
+        names = ((place,) for place in range(len(self._pieces)) if place % (2 * shards) in isometries)
         return (name for name in names if not any(covers(span, name) for span in finished))
 
     def fraction(self, name: Name) -> float:
@@ -173,7 +173,7 @@ class SeriesShare(Share):
 
     def digest(self) -> str:
         """A piece names series by their ranks, so the ranking is part of its meaning."""
-        from magicenum.search.series.listing import ranked_series
+        from magicenum.engines.series.listing import ranked_series
 
         assert self.problem.order
         ranking = list(ranked_series(self.problem.order, highest_power(self.problem)))

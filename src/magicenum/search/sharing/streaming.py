@@ -1,6 +1,5 @@
 """Streams a share's squares in the order of its pieces, from threads or an executor."""
 
-import warnings
 from collections.abc import Callable, Generator, Sequence
 from contextlib import closing
 from dataclasses import dataclass
@@ -9,14 +8,15 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from magicenum.compiler.obstacles import Impossible
-from magicenum.compiler.pool import pool_of
-from magicenum.formats.progress import reporting
+from magicenum.algebra.pool import pool_of
+from magicenum.control import Stop
+from magicenum.engines.images import Expander
+from magicenum.engines.loops.kernel import LoopEngine
+from magicenum.model.errors import Impossible, warn
 from magicenum.model.problem import Problem
+from magicenum.progress_bar import reporting
 from magicenum.search.engine import Engine
-from magicenum.search.expand import Expander
 from magicenum.search.fertile import VAST_NODES
-from magicenum.search.loops import LoopEngine
 from magicenum.search.settings import Settings
 from magicenum.search.sharing.cut import Name, Span
 from magicenum.search.sharing.opening import new_share
@@ -31,7 +31,7 @@ from magicenum.search.streaming import (
     sorted_in_memory,
     too_many_to_sort,
 )
-from magicenum.search.workers import in_order
+from magicenum.threads import in_order
 
 Blocks = Generator[tuple[Name, NDArray[Any] | None], None, None]
 """The arrays of each piece, and then None."""
@@ -51,10 +51,7 @@ class Request(NamedTuple):
         """Squares that are too many to sort at the end come from a sorted plan, block by block."""
         share = new_share(self.problem, self.engine, shard or (0, 1), "any", True, self.limit)
         if isinstance(share, LoopShare) and share.plan.forecast.nodes > VAST_NODES and self.limit and not self.sort:
-            warnings.warn(
-                "Unlike a plain stream, this one starts at the smallest values, where squares may be long in coming.",
-                stacklevel=1,
-            )
+            warn("Unlike a plain stream, this one starts at the smallest values, where squares may be long in coming.")
         if not self.sort or isinstance(share, Impossible):
             return share
         if self.predicted_squares(share) * share.shard[1] * self.problem.size <= BYTES_SORTED_AT_ONCE:
@@ -68,7 +65,7 @@ class Request(NamedTuple):
         return self.sort and share.cut.goal == "any"
 
     def predicted_squares(self, share: Share) -> int:
-        return share.predicted_squares // (len(share.group.turns) if self.unique else 1)
+        return share.predicted_squares // (len(share.group.isometries) if self.unique else 1)
 
     def predicted_seconds(self, share: Share) -> float:
         return share.seconds + self.predicted_squares(share) * self.problem.size * SECONDS_PER_CELL_WRITTEN
@@ -115,7 +112,7 @@ def _from_threads(
 ) -> Blocks:
     engine = _engine(share, unique)
 
-    def search(name: Name, stop: bytearray, deliver: Callable[[Any], None]) -> int:
+    def search(name: Name, stop: Stop, deliver: Callable[[Any], None]) -> int:
         return engine.search(share.piece(name), stop, deliver)
 
     return in_order(search, share.names(finished), settings.threads, tick)
@@ -127,10 +124,10 @@ class _Finding:
 
     unique: bool
 
-    def __call__(self, share: Share) -> Callable[[Name, bytearray], NDArray[Any]]:
+    def __call__(self, share: Share) -> Callable[[Name, Stop], NDArray[Any]]:
         engine = _engine(share, self.unique)
 
-        def find(name: Name, stop: bytearray) -> NDArray[Any]:
+        def find(name: Name, stop: Stop) -> NDArray[Any]:
             parts: list[NDArray[Any]] = []
             engine.search(share.piece(name), stop, parts.append)
             return np.concatenate(parts) if parts else np.empty(0)

@@ -10,20 +10,19 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from magicenum.compiler.obstacles import Impossible
-from magicenum.compiler.pool import pool_of
+from magicenum.algebra.pool import pool_of
 from magicenum.formats.files import copy_mode, explaining_failure, writable_target
 from magicenum.formats.write import SquareWriter
-from magicenum.model.errors import InputError
+from magicenum.model.errors import Impossible, InputError
 from magicenum.search.settings import Settings
-from magicenum.search.sharing.checkpoint import Checkpoint, opened
 from magicenum.search.sharing.cut import Span, digest
 from magicenum.search.sharing.opening import cut_of
-from magicenum.search.sharing.partial import Mark, mark_fields, open_partial, reaches
-from magicenum.search.sharing.records import Record, cut_fields, heading
 from magicenum.search.sharing.share import Share
 from magicenum.search.sharing.streaming import Request, squares_by_piece
 from magicenum.search.streaming import STREAM_WAYS_FORWARD, Batches, as_wanted, in_batches, sorted_in_memory
+from magicenum.store.checkpoint import Checkpoint, opened
+from magicenum.store.partial import Mark, mark_fields, open_partial, reaches
+from magicenum.store.records import Record, cut_fields, heading
 
 
 def write_resumably(

@@ -1,0 +1,65 @@
+# Compiled once for each instruction set.
+"""Applies permutations to squares."""
+
+from basics cimport address
+from libc.stdint cimport int64_t, uint8_t
+from libc.string cimport memcpy
+
+cdef extern from "images.h" nogil:
+    bint HAS_BYTE_SHUFFLES
+    void shuffled_images(const uint8_t*, size_t, const uint8_t*, size_t, size_t, const uint8_t*, uint8_t*)
+
+ctypedef fused Cell:
+    uint8_t
+    int64_t
+
+
+cdef void plain_images(
+    const Cell* square, size_t size, const uint8_t* choices, size_t choice_count, size_t isometries, Cell* out
+) noexcept nogil:
+    cdef const uint8_t* best
+    cdef const uint8_t* other
+    cdef size_t choice, isometry, cell
+    for choice in range(choice_count):
+        best = choices + choice * isometries * size
+        for isometry in range(1, isometries):
+            other = choices + (choice * isometries + isometry) * size
+            if square[other[0]] < square[best[0]] or (other[0] == best[0] and square[other[1]] < square[best[1]]):
+                best = other
+        for cell in range(size):
+            out[choice * size + cell] = square[best[cell]]
+
+
+def images(squares, choices, out):
+    """For each square and each (isometries, cells) array of permutations in `choices`, write the least image.
+
+    With more than one isometry, a square's values must be distinct: then its first two cells decide.
+    `choices` and `out` need 32 spare bytes after them.
+    """
+    cdef size_t count = squares.shape[0], size = squares.shape[1], width = squares.itemsize
+    cdef size_t choice_count = choices.shape[0], isometries = choices.shape[1], i, isometry
+    cdef const uint8_t* source = <uint8_t*>address(squares)
+    cdef const uint8_t* orders = <uint8_t*>address(choices)
+    cdef uint8_t* target = <uint8_t*>address(out)
+    cdef bint shuffles = HAS_BYTE_SHUFFLES and width == 1 and size <= 32
+    cdef uint8_t[32] last
+    assert width in (1, 8)
+    key_bytes = bytearray(32 * choice_count if shuffles and isometries > 1 else 1)
+    cdef uint8_t* keys = <uint8_t*>address(key_bytes)
+    with nogil:
+        for i in range(choice_count if shuffles and isometries > 1 else 0):
+            for isometry in range(8):
+                keys[32 * i + 2 * isometry] = orders[(i * isometries + isometry % isometries) * size + 1]
+                keys[32 * i + 2 * isometry + 1] = orders[(i * isometries + isometry % isometries) * size]
+        for i in range(count):
+            if shuffles and (count - i) * size >= 32:
+                shuffled_images(source, size, orders, choice_count, isometries, keys, target)
+            elif shuffles:
+                memcpy(last, source, size)
+                shuffled_images(last, size, orders, choice_count, isometries, keys, target)
+            elif width == 1:
+                plain_images(source, size, orders, choice_count, isometries, target)
+            else:
+                plain_images(<int64_t*>source, size, orders, choice_count, isometries, <int64_t*>target)
+            source += size * width
+            target += choice_count * size * width

@@ -1,0 +1,217 @@
+# The table kernel: the loops of any Plan, read from a table instead of being compiled.
+
+cdef struct Term:
+    Value coefficient
+    int cell
+
+cdef struct Form:  # cell = (constant + terms + slope * x) / divisor
+    Value constant, slope, divisor
+    Term* terms
+    int term_count, cell
+    bint is_shift
+    bint closes  # the last partner of a lookahead
+
+cdef struct Step:
+    int cell, forced_count, gap_count, partner_count
+    Form* forced
+    Form* gaps
+    Form* partners
+
+cdef struct Walk:
+    Search* search
+    const Step* steps
+    int depth, size
+    bint masks
+    Value cells[MAX_CELLS]
+    # Sampling: keep `keep` of every `among` squares, evenly spaced, and try one value in `stride`.
+    uint64_t keep, among, credit
+    int stride
+    uint64_t random
+    Roulette* roulette  # for random descents, or NULL
+
+
+cdef inline Value base_of(const Form* form, const Value* cells) noexcept nogil:
+    cdef Value total = form.constant
+    cdef const Term* term = form.terms
+    cdef const Term* end = term + form.term_count
+    while term < end:  # padded to fours: most lines then take one pass, which the CPU predicts
+        total += (
+            term[0].coefficient * cells[term[0].cell] + term[1].coefficient * cells[term[1].cell]
+            + term[2].coefficient * cells[term[2].cell] + term[3].coefficient * cells[term[3].cell]
+        )
+        term += 4
+    return total
+
+
+cdef inline bint work_out(const Form* form, Value base, Value x, Value* value) noexcept nogil:
+    value[0] = base + form.slope * x
+    if form.divisor == 1:
+        return True
+    if value[0] % form.divisor:
+        return False
+    value[0] //= form.divisor
+    return True
+
+
+cdef inline Mask where_unused(const Form* form, Unused unused, Value base) noexcept nogil:
+    return where_plus(unused, base) if form.slope > 0 else where_minus(unused, base)
+
+
+cdef inline bint can_go_on(const Step* step, Unused unused, const Value* cells) noexcept nogil:
+    cdef Mask possible = unused.bits
+    cdef bint passed = True
+    cdef int i
+    for i in range(step.partner_count):
+        possible &= where_unused(&step.partners[i], unused, base_of(&step.partners[i], cells))
+        if step.partners[i].closes:
+            passed &= possible != 0
+            possible = unused.bits
+    return passed
+
+
+cdef bint arrive(Walk* walk) noexcept nogil:
+    cdef Search* search = walk.search
+    cdef int cell
+    search.found += 1
+    if search.row == NULL:
+        return False
+    walk.credit += walk.keep
+    while walk.credit >= walk.among:
+        walk.credit -= walk.among
+        if walk.masks:
+            for cell in range(walk.size):
+                search.row[cell] = <char>walk.cells[cell]
+        else:
+            memcpy(search.row, walk.cells, walk.size * sizeof(Value))
+        if row_written(search, walk.size * (1 if walk.masks else sizeof(Value))):
+            return True
+    return False
+
+
+cdef bint walk_masks(Walk* walk, int level, Unused unused) noexcept nogil:
+    if level == walk.depth:
+        return arrive(walk)
+    cdef Search* search = walk.search
+    cdef const Step* step = &walk.steps[level]
+    cdef Value* cells = walk.cells
+    cdef Value bases[MAX_CELLS]
+    cdef Value x, value
+    cdef Unused left
+    cdef int i
+    cdef Mask candidates = unused.bits & search.allowed[step.cell]
+    for i in range(step.gap_count):
+        candidates &= where_positive(base_of(&step.gaps[i], cells), step.gaps[i].slope)
+    for i in range(step.forced_count):
+        bases[i] = base_of(&step.forced[i], cells)
+        if step.forced[i].is_shift:
+            candidates &= where_unused(&step.forced[i], unused, bases[i])
+    while candidates:
+        if must_stop(search, 1):
+            return True
+        search.entered[level] += 1
+        x = cells[step.cell] = pop_lowest(&candidates)
+        left = without(unused, x)
+        for i in range(step.forced_count):
+            if not work_out(&step.forced[i], bases[i], x, &value):
+                break
+            if not has(left.bits & search.allowed[step.forced[i].cell], value):
+                break
+            cells[step.forced[i].cell] = value
+            left = without(left, value)
+        else:
+            if can_go_on(step, left, cells):
+                search.survived[level] += 1
+                if walk_masks(walk, level + 1, left) if walk.roulette == NULL else descend_from(walk, level + 1, left):
+                    return True
+    return False
+
+
+cdef bint walk_sorted(Walk* walk, int level) noexcept nogil:
+    if level == walk.depth:
+        return arrive(walk)
+    cdef Search* search = walk.search
+    cdef const Step* step = &walk.steps[level]
+    cdef const Form* form
+    cdef Value* cells = walk.cells
+    cdef Value bases[MAX_CELLS]
+    cdef Value x
+    cdef int i, place, held = search.taken_count
+    cdef Span span = search.span[step.cell]
+    for i in range(step.gap_count):
+        span = span_positive(search, span, base_of(&step.gaps[i], cells), step.gaps[i].slope)
+    for i in range(step.forced_count):
+        form = &step.forced[i]
+        bases[i] = base_of(form, cells)
+        span = narrowed(search, span, form.cell, bases[i], form.slope, form.divisor)
+    if walk.stride > 1:
+        walk.random = walk.random * 6364136223846793005ULL + 1442695040888963407ULL
+        span.first += (walk.random >> 33) % walk.stride
+    place = span.first
+    while place < span.end:
+        if must_stop(search, 1):
+            return True
+        if take_place(search, step.cell, place):
+            search.entered[level] += 1
+            x = cells[step.cell] = search.values[place]
+            for i in range(step.forced_count):
+                form = &step.forced[i]
+                if not (work_out(form, bases[i], x, &cells[form.cell]) and take_value(search, form.cell, cells[form.cell])):
+                    break
+            else:
+                search.survived[level] += 1
+                if walk_sorted(walk, level + 1) if walk.roulette == NULL else descend_from(walk, level + 1, search.unused):
+                    return True
+            give_back(search, held)
+        place += walk.stride
+    return False
+
+
+@cython.final
+cdef class Table:
+    """Levels of a Plan, in a form that the loops above can read without the GIL."""
+
+    cdef Step* steps
+    cdef int depth
+    cdef list memory
+
+    def __init__(self, levels):
+        cdef Step* step
+        self.memory = []
+        self.depth = len(levels)
+        self.steps = <Step*>self.allocate(self.depth * sizeof(Step))
+        for index, level in enumerate(levels):
+            step = &self.steps[<int>index]
+            step.cell = level.cell
+            step.forced_count, step.gap_count = len(level.forced), len(level.orderings)
+            step.forced = self.forms(level.forced, step.cell)
+            step.gaps = self.forms(level.gaps, step.cell)
+            step.partners = <Form*>self.allocate(sum([len(ahead.partners) for ahead in level.lookaheads]) * sizeof(Form))
+            for ahead in level.lookaheads:
+                for partner in ahead.partners:
+                    self.fill(&step.partners[step.partner_count], partner, ahead.cell)
+                    step.partner_count += 1
+                step.partners[step.partner_count - 1].closes = True
+
+    cdef void* allocate(self, size_t size) except NULL:
+        block = bytearray(size + 1)
+        self.memory.append(block)
+        return address(block)
+
+    cdef Form* forms(self, formulas, int x) except NULL:
+        cdef Form* forms = <Form*>self.allocate(len(formulas) * sizeof(Form))
+        cdef int i
+        for i in range(len(formulas)):
+            self.fill(&forms[i], formulas[i], x)
+        return forms
+
+    cdef fill(self, Form* form, formula, int x):
+        cdef int cell
+        form.cell, form.constant, terms, form.divisor = formula[:4]
+        form.terms = <Term*>self.allocate((len(terms) + 3) * sizeof(Term))
+        for cell, coefficient in terms:
+            if cell == x:
+                form.slope = coefficient
+            else:
+                form.terms[form.term_count] = Term(coefficient, cell)
+                form.term_count += 1
+        form.is_shift = form.divisor == 1 and (form.slope == 1 or form.slope == -1)

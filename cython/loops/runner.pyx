@@ -1,0 +1,200 @@
+"""Runs a Plan's kernel, compiled or table-driven: sets up its values, takes its squares, and stops it."""
+
+cimport cython
+from basics cimport address, stopped
+from libc.math cimport sqrt
+from libc.stdint cimport int8_t, int64_t, uint8_t, uint64_t
+from libc.string cimport memcpy, memset
+from search cimport *
+
+from array import array
+
+include "interpreter.pxi"
+include "roulette.pxi"
+
+cdef enum:
+    WORK_BETWEEN_POLLS = 1 << 15
+    POLLS_BETWEEN_DELIVERIES = 32
+    BUFFER_BYTES = 1 << 17
+
+
+@cython.final
+cdef class Values:
+    """A pool and each cell's allowed values, as masks or as a sorted list. Searches share it and only read it."""
+
+    cdef Search start
+    cdef readonly int size
+    cdef readonly bint masks
+    cdef int count
+    cdef object ascending, copies, slots
+    cdef list permitted
+
+    def __init__(self, int size, values, copies, dict allowed, bint masks):
+        cdef int cell, place, slot_bits = (4 * len(values)).bit_length()
+        cdef int* slots
+        cdef uint64_t slot
+        assert size <= MAX_CELLS and (not masks or (max(values) <= 64 and max(copies) == 1))
+        self.size, self.masks, self.count = size, masks, len(values)
+        self.ascending, self.copies = array("q", values), array("i", copies)
+        self.slots = array("i", [-1]) * ((1 << <object>slot_bits) + self.count)
+        self.start.values = <Value*>address(self.ascending)
+        self.start.slots = slots = <int*>address(self.slots)
+        self.start.hash_shift = 64 - slot_bits
+        for place in range(self.count):
+            slot = home_slot(&self.start, self.start.values[place])
+            while slots[slot] >= 0:
+                slot += 1
+            slots[slot] = place
+            if masks:
+                self.start.unused = without(self.start.unused, self.start.values[place])
+        for cell in range(size):
+            self.start.span[cell] = Span(0, self.count)
+            self.start.allowed[cell] = self.start.unused.bits
+        self.permitted = []
+        for cell, some in allowed.items():
+            self.permitted.append(bytes([value in some for value in values]))
+            self.start.permitted[cell] = <uint8_t*>address(self.permitted[len(self.permitted) - 1])
+            if masks:
+                self.start.allowed[cell] = sum([1 << (value - 1) for value in some])
+
+
+@cython.final
+cdef class Run:
+    """One search, on one thread. `deliver` is given bytearrays of whole squares: int8 with masks, else int64."""
+
+    cdef Search search
+    cdef Values values
+    cdef object copies, stop, deliver, buffer, error
+    cdef int64_t* stop_time
+    cdef int capacity, row_bytes, polls
+
+    def __init__(self, Values values, bounds, stop, deliver=None):
+        cdef int cell
+        cdef Value low, high
+        cdef Search* search = &self.search
+        self.values, self.stop, self.deliver = values, stop, deliver
+        self.stop_time = <int64_t*>address(stop)
+        self.copies = values.copies[:]
+        search[0] = values.start
+        search.copies_left = <int*>address(self.copies)
+        search.attend = attend
+        search.owner = <void*>self
+        search.work_left = WORK_BETWEEN_POLLS
+        for cell, low, high in bounds:
+            search.span[cell].first = first_above(search, search.span[cell], low - 1)
+            search.span[cell].end = first_above(search, search.span[cell], high)
+            if values.masks:
+                search.allowed[cell] &= above(low - 1) & ~above(high)
+        if deliver is not None:
+            self.row_bytes = values.size * (1 if values.masks else sizeof(Value))
+            self.capacity = BUFFER_BYTES // self.row_bytes
+            self.new_buffer()
+
+    @property
+    def found(self):
+        return self.search.found
+
+    def counters(self, int depth):
+        """The nodes entered, and those that survived, at each level. Compiled kernels count only on request."""
+        return [self.search.entered[i] for i in range(depth)], [self.search.survived[i] for i in range(depth)]
+
+    def compiled(self, size_t kernel, fixed):
+        for _, value in fixed:
+            self.use(value)
+        with nogil:
+            (<Kernel>kernel)(&self.search)
+        self.finish()
+
+    def interpreted(self, Table table, known, parents, uint64_t keep=1, uint64_t among=1, int stride=1, uint64_t seed=0):
+        """Search below each square of `parents`, whose `known` cells are filled."""
+        cdef Walk walk
+        cdef int i, known_count = len(known), size = self.values.size
+        cdef int known_cells[MAX_CELLS]
+        cdef const char* parent = <char*>address(parents)
+        cdef Py_ssize_t length = len(parents)
+        cdef const char* end = parent + length
+        cdef Value value
+        self.begin(&walk, table, stride, seed)
+        walk.keep, walk.among, walk.credit = keep, among, seed % among
+        for i in range(known_count):
+            known_cells[i] = known[i]
+        with nogil:
+            while parent < end:
+                self.search.unused = self.values.start.unused
+                for i in range(known_count):
+                    value = (<int8_t*>parent)[known_cells[i]] if walk.masks else (<Value*>parent)[known_cells[i]]
+                    walk.cells[known_cells[i]] = value
+                    self.use(value)
+                if walk_masks(&walk, 0, self.search.unused) if walk.masks else walk_sorted(&walk, 0):
+                    break
+                give_back(&self.search, 0)
+                parent += size * (1 if walk.masks else sizeof(Value))
+        self.finish()
+
+    def descend(self, Table table, fixed, guide, thresholds, credits, int stride, uint64_t seed):
+        """One random descent: (promised, arrived, entered, seen, kept) for each stage."""
+        cdef Walk walk
+        cdef Roulette roulette
+        cdef Stage stage
+        cdef int cell
+        self.begin(&walk, table, stride, seed)
+        prepare_roulette(&roulette, guide, thresholds, credits)
+        walk.roulette = &roulette
+        for cell, value in fixed:
+            walk.cells[cell] = value
+            self.use(value)
+        with nogil:
+            descend_from(&walk, 0, self.search.unused)
+        return [
+            (stage.promised, stage.arrived, stage.entered, stage.seen, stage.kept)
+            for stage in roulette.stages[: table.depth + 1]
+        ]
+
+    cdef void begin(self, Walk* walk, Table table, int stride, uint64_t seed) noexcept:
+        memset(walk, 0, sizeof(Walk))
+        walk.search, walk.steps, walk.depth = &self.search, table.steps, table.depth
+        walk.size, walk.masks, walk.stride, walk.random = self.values.size, self.values.masks, stride, seed
+
+    cdef inline void use(self, Value value) noexcept nogil:
+        cdef int place
+        if self.values.masks:
+            self.search.unused = without(self.search.unused, value)
+        else:
+            place = self.search.taken[self.search.taken_count] = place_of(&self.search, value)
+            self.search.copies_left[place] -= 1
+            self.search.taken_count += 1
+
+    cdef new_buffer(self):
+        self.buffer = bytearray(self.capacity * self.row_bytes)
+        self.search.row = <char*>address(self.buffer)
+        self.search.rows_left = self.capacity
+
+    cdef pass_on(self):
+        full = self.buffer
+        del full[(self.capacity - self.search.rows_left) * self.row_bytes :]
+        self.new_buffer()
+        self.deliver(full)
+
+    cdef finish(self):
+        if self.error is not None:
+            raise self.error
+        if self.search.rows_left < self.capacity:
+            self.pass_on()
+
+    cdef bint poll(self) noexcept nogil:
+        self.search.work_left = WORK_BETWEEN_POLLS
+        if self.search.rows_left < self.capacity:
+            self.polls += 1
+            if self.search.rows_left == 0 or self.polls >= POLLS_BETWEEN_DELIVERIES:
+                self.polls = 0
+                with gil:
+                    try:
+                        self.pass_on()
+                    except BaseException as error:
+                        self.error = error
+                        return True
+        return stopped(self.stop_time)
+
+
+cdef bint attend(Search* search) noexcept nogil:
+    return (<Run>search.owner).poll()

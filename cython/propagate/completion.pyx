@@ -1,0 +1,163 @@
+"""A depth-first search for the blanks of a grid, which chooses its next cell as it goes and can be paused."""
+
+cimport cython
+from libc.math cimport sqrt
+from libc.stdint cimport int64_t, uint64_t
+from libc.stdlib cimport calloc, free, llabs
+from libc.string cimport memcpy, memset
+
+from basics cimport address, lowest_bit, popcount
+
+cdef extern from * nogil:
+    int leading_zeros "__builtin_clzll" (uint64_t bits)
+
+include "completion_rules.pxi"
+include "completion_algebra.pxi"
+include "completion_state.pxi"
+include "completion_narrow.pxi"
+include "completion_choice.pxi"
+
+cdef enum:
+    PATIENCE = 1000  # Dead ends in the shortest run between restarts.
+
+
+@cython.no_gc
+cdef class Tree(Model):
+    """Without a seed it meets every completion once.
+
+    With a seed it tries likely values first and restarts when stuck, so it may meet a completion again.
+    Either way, it has met them all once it is `finished`.
+    """
+
+    cdef State state
+    cdef Node* nodes
+    cdef size_t node_bytes
+    cdef int depth
+    cdef bint guided
+    cdef uint64_t random
+    cdef int64_t patience, runs, stretch
+
+    def __init__(self, grid, seed=None):
+        Model.__init__(self, grid)
+        cdef State* state = &self.state
+        cdef int cells = self.board.cells, rules = self.board.rule_count, cell
+        self.guided, self.random = seed is not None, seed or 0
+        self.patience, self.runs, self.stretch = PATIENCE, 1, 1
+        state.board, state.stride = self.board, FACTORS + cells
+        state.order, state.position = self.integers(cells), self.integers(cells)
+        state.singles, state.members = self.integers(cells + 1), self.integers(cells + 1)
+        state.followers = self.integers(cells)
+        state.ring_mask = (2 << int(rules).bit_length()) - 1
+        state.queue, state.queued = self.integers(state.ring_mask + 1), <char*>self.take(rules)
+        state.masks = <uint64_t*>self.take(2 * self.board.words * sizeof(uint64_t))
+        for cell in range(cells):
+            state.order[cell] = state.position[cell] = cell
+        self.node_bytes = ((cells + 1) * self.board.words + rules) * 8 + cells * sizeof(Range) + rules * sizeof(int)
+        self.nodes = <Node*>self.take((cells + 1) * sizeof(Node))
+        self.allocate(self.nodes)
+        self.depth = 0 if self.settle_root() else -1
+
+    @property
+    def finished(self):
+        return self.depth < 0
+
+    @property
+    def done(self):
+        """The share of the tree that lies behind, if sibling branches are alike in size."""
+        cdef double done = self.depth < 0, share = 1
+        cdef int depth
+        for depth in range(self.depth + 1):
+            if self.nodes[depth].cell >= 0:
+                share /= self.nodes[depth].choices
+                done += share * (self.nodes[depth].tried - (depth < self.depth))
+        return done
+
+    def run(self, int64_t work, int64_t limit, found=None):
+        """Search until the work is done or `limit` completions are met, and return how many were.
+
+        The indices of their values go into the int32 array `found`, a row for each.
+        """
+        cdef int* rows = NULL if found is None else <int*>address(found)
+        cdef int64_t count = 0
+        cdef int cell
+        cdef Node* node
+        work += self.state.work
+        with nogil:
+            while self.depth >= 0 and count < limit and self.state.work < work:
+                node = self.state.node = &self.nodes[self.depth]
+                if node.placed < self.board.cells:
+                    if not node[1].candidates:
+                        with gil:
+                            self.allocate(node + 1)
+                    self.step(node)
+                    continue
+                for cell in range(self.board.cells if rows else 0):
+                    rows[count * self.board.cells + cell] = node.range[cell].low
+                count += 1
+                self.depth -= 1
+        return count
+
+    cdef int* integers(self, int count) except NULL:
+        return <int*>self.take(count * sizeof(int))
+
+    cdef int allocate(self, Node* node) except -1:
+        node.untried = <uint64_t*>self.take(self.board.words * sizeof(uint64_t))
+        node.formulas = <uint64_t*>self.take((self.board.cells + 1) * self.state.stride * sizeof(uint64_t))
+        node.candidates = <uint64_t*>self.take(self.node_bytes)
+        node.unused = node.candidates + self.board.cells * self.board.words
+        node.rest = <int64_t*>(node.unused + self.board.words)
+        node.range = <Range*>(node.rest + self.board.rule_count)
+        node.open = <int*>(node.range + self.board.cells)
+        return 0
+
+    cdef bint settle_root(self) noexcept:
+        cdef State* state = &self.state
+        cdef Node* root = self.nodes
+        cdef int index
+        state.node, root.cell = root, -1
+        memcpy(root.candidates, self.board.allowed, self.board.cells * self.board.words * sizeof(uint64_t))
+        for index in range(self.board.values):
+            root.unused[index >> 6] |= bit(index)
+        for index in range(self.board.rule_count):
+            root.rest[index], root.open[index] = self.board.rules[index].target, self.board.rules[index].length
+            enqueue(state, index)
+        for index in range(self.board.cells):
+            # Wider than one value, so that a cell with one candidate is seen to move.
+            root.range[index] = Range(0, 64 * self.board.words - 1)
+            if not shrunk(state, index):
+                return False
+        root.width = solve_rules(&self.board, root.formulas, state.order)
+        return root.width and settle(state, root.formulas)
+
+    cdef void step(self, Node* node) noexcept nogil:
+        """Try the node's next value, or go back if it has none."""
+        cdef State* state = &self.state
+        cdef Node* child = node + 1
+        if node.cell < 0:
+            choose_cell(state, &self.random if self.guided else NULL)
+        if node.tried == node.choices:
+            self.depth -= 1
+            return
+        cdef int value = promising_value(state, &self.random) if self.guided else least_value(node)
+        node.untried[value >> 6] ^= bit(value)
+        node.tried += 1
+        memcpy(child.candidates, node.candidates, self.node_bytes)
+        child.width, child.placed, child.solved, child.cell = node.width, node.placed, node.solved, -1
+        state.node = child
+        state.work += 20 + self.node_bytes // 64
+        keep_between(state, node.cell, value, value)
+        if settle(state, node.formulas):
+            self.depth += 1
+        elif self.guided:
+            self.patience -= 1
+            if not self.patience:
+                self.restart()
+
+    cdef void restart(self) noexcept nogil:
+        """The runs' lengths follow Luby's sequence, 1 1 2 1 1 2 4 ..., so that some run is long enough."""
+        if self.runs & -self.runs == self.stretch:
+            self.runs, self.stretch = self.runs + 1, 1
+        else:
+            self.stretch *= 2
+        self.depth, self.nodes[0].cell, self.patience = 0, -1, self.stretch * PATIENCE
+        memset(self.state.followers, 0, self.board.cells * sizeof(int))  # They describe the last node.

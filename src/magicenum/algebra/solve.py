@@ -1,0 +1,142 @@
+"""Equations to formulas: a few free cells, and every other cell in terms of them. Exact, by SymPy."""
+
+import math
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple
+
+from sympy import ZZ
+from sympy.polys.matrices import DomainMatrix
+
+from magicenum.algebra.formula import Formula, format_formula, make_formula
+from magicenum.model.cells import Shape, cell_label, cell_name
+from magicenum.model.equations import Equation
+from magicenum.model.errors import Impossible, InputError
+from magicenum.model.problem import Problem, allowed_values, rule_equations, uses_every_value
+
+
+class SolvedEquations(NamedTuple):
+    """The solved system. Its unknowns are the cells and then, if any equation has it, the magic sum S."""
+
+    shape: Shape
+    free: tuple[int, ...]
+    forced: tuple[Formula, ...]
+
+    @property
+    def size(self) -> int:
+        """The number of cells, which is also the index of S."""
+        return math.prod(self.shape)
+
+    def name(self, unknown: int) -> str:
+        return "S" if unknown == self.size else cell_name(unknown)
+
+    def label(self, unknown: int) -> str:
+        return "S" if unknown == self.size else cell_label(unknown, self.shape)
+
+
+def equations_of(problem: Problem) -> list[Equation]:
+    """The rules, the clues that leave one value, and what is known of the sum."""
+    equations = list(rule_equations(problem))
+    for cell, values in allowed_values(problem).items():
+        if len(values) == 1:
+            equations.append(Equation(((cell, 1),), 0, min(values), f"the clue for {cell_name(cell)}"))
+    if isinstance(problem.sum, int):
+        equations.append(Equation((), 1, -problem.sum, "the given sum"))
+    if problem.values and uses_every_value(problem) and problem.sum != "unknown":
+        equations.append(total_equation(problem.values))
+    return equations
+
+
+def total_equation(values: Sequence[int]) -> Equation:
+    return Equation(tuple((cell, 1) for cell in range(len(values))), 0, sum(values), "the total of the values")
+
+
+def solve(problem: Problem, free: Sequence[int] = ()) -> SolvedEquations | Impossible:
+    """The free unknowns are the first independent ones among `free`, S, and the cells in row-major order."""
+    formulas = solve_equations(equations_of(problem), problem.shape, [*free, problem.size])
+    repeats = problem.repeats or (problem.values is not None and len(set(problem.values)) < len(problem.values))
+    return formulas if isinstance(formulas, Impossible) else (find_conflict(formulas, repeats) or formulas)
+
+
+def solve_equations(
+    equations: Iterable[Equation], shape: Shape, free: Sequence[int] = ()
+) -> SolvedEquations | Impossible:
+    size = math.prod(shape)
+    rows = [dict(equation.terms) | {size: -equation.sum_coefficient, -1: equation.constant} for equation in equations]
+    unknowns = list(dict.fromkeys([*free, *range(size + 1)]))
+    if not any(row[size] for row in rows):
+        unknowns.remove(size)
+    # Row reduction takes its pivots from the left, so the unknowns that should stay free go on the right.
+    columns = [*reversed(unknowns), -1]
+    place = {unknown: column for column, unknown in enumerate(columns)}
+    entries = [{place[unknown]: ZZ(entry) for unknown, entry in row.items() if entry} for row in rows]
+    matrix = DomainMatrix(dict(enumerate(filter(None, entries))), (len(rows) or 1, len(columns)), ZZ)
+    reduced, divisor, pivots = matrix.rref_den()
+    if len(unknowns) in pivots:
+        return Impossible("the equations contradict each other")
+
+    forced = []
+    for index, row in reduced.to_dod().items():
+        terms = {columns[column]: -int(entry) for column, entry in row.items() if column != pivots[index]}
+        constant = -terms.pop(-1, 0)
+        forced.append(make_formula(columns[pivots[index]], constant, terms, int(divisor)))
+    taken = {formula.cell for formula in forced}
+    return SolvedEquations(shape, tuple(unknown for unknown in unknowns if unknown not in taken), tuple(sorted(forced)))
+
+
+def require_free(problem: Problem, formulas: SolvedEquations, cells: Sequence[int]) -> None:
+    """Name the first of `cells` that the ones before it determine, and the equation that ties it."""
+    forced = {formula.cell: formula for formula in formulas.forced}
+    if tied := next((forced[cell] for cell in cells if cell in forced), None):
+        involved = {tied.cell, *(cell for cell, _ in tied.terms)}
+        source = (equation.label for equation in equations_of(problem) if {c for c, _ in equation.terms} == involved)
+        tie = f"{formulas.name(tied.cell)} = {format_formula(tied, formulas.name)}"
+        raise InputError(f"Cell {formulas.label(tied.cell)} cannot be free: {next(source, 'the system')} gives {tie}.")
+
+
+def find_conflict(formulas: SolvedEquations, repeats: bool) -> Impossible | None:
+    """A reason, if the formulas show one, why no choice of the free cells can give a square."""
+    cells = [formula for formula in formulas.forced if formula.cell < formulas.size]
+    for formula in formulas.forced:
+        if not formula.terms and formula.divisor > 1 and formula.cell == formulas.size:
+            return Impossible(f"there is no integer solution, as S would be {format_formula(formula, formulas.name)}")
+    if stuck := _first_never_whole(formulas.free, cells):
+        return Impossible(f"there is no integer solution, as {formulas.label(stuck.cell)} cannot be a whole number")
+    if not repeats:
+        seen: dict[object, int] = {(0, ((cell, 1),), 1): cell for cell in formulas.free if cell < formulas.size}
+        for formula in cells:
+            twin = seen.setdefault((formula.constant, formula.terms, formula.divisor), formula.cell)
+            if twin != formula.cell:
+                first, second = map(formulas.label, sorted((twin, formula.cell)))
+                return Impossible(f"{first} and {second} are forced to be equal")
+    return None
+
+
+def _first_never_whole(free: Sequence[int], forced: Iterable[Formula]) -> Formula | None:
+    """Narrow the lattice of integer points by one congruence after another, until one cannot be met."""
+    fractions = [formula for formula in forced if formula.divisor > 1]
+    modulus = math.lcm(*(formula.divisor for formula in fractions))
+    place = {cell: index for index, cell in enumerate(free)}
+    point = [0] * len(free)
+    basis = [[int(row == column) for column in free] for row in free]
+
+    def add(vector: list[int], times: int, other: list[int]) -> list[int]:
+        return [(a + times * b) % modulus for a, b in zip(vector, other, strict=True)]
+
+    def apply(formula: Formula, vector: list[int]) -> int:
+        return sum(coefficient * vector[place[cell]] for cell, coefficient in formula.terms) % formula.divisor
+
+    for formula in fractions:
+        # Euclid's algorithm on the vectors leaves all but one of them with no effect on the formula.
+        lead, lead_effect = [0] * len(free), formula.divisor
+        for index, vector in enumerate(basis):
+            effect = apply(formula, vector)
+            while effect:
+                times, remainder = divmod(lead_effect, effect)
+                lead, vector = vector, add(lead, -times, vector)
+                lead_effect, effect = effect, remainder
+            basis[index] = vector
+        times, remainder = divmod(formula.constant + apply(formula, point), lead_effect)
+        if remainder:
+            return formula
+        point = add(point, -times, lead)
+    return None

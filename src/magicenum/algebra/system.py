@@ -1,0 +1,91 @@
+"""A problem made ready for planning: solved, in the pool's own values, with S eliminated."""
+
+from typing import NamedTuple
+
+from magicenum.algebra.formula import Formula, make_formula
+from magicenum.algebra.obstacles import find_obstacle
+from magicenum.algebra.pool import Pool, pool_of
+from magicenum.algebra.solve import SolvedEquations, equations_of, find_conflict, solve_equations, total_equation
+from magicenum.model.equations import Equation
+from magicenum.model.errors import Impossible
+from magicenum.model.problem import Problem, allowed_values, uses_every_value
+
+ZERO = -1
+"""The `cell` of a Formula that states an equation: its right-hand side is 0."""
+
+
+class LinearSystem(NamedTuple):
+    pool: Pool
+    formulas: SolvedEquations
+    """Of the cells alone."""
+    magic_sum: Formula | None
+    """S, in the user's units, from the cells; None if no equation has it."""
+    equations: tuple[Formula, ...]
+    """The equations as they were stated, which are shorter than the solved ones."""
+    allowed: dict[int, frozenset[int]]
+    """For the cells that may take some of the values, but not all."""
+
+    @property
+    def size(self) -> int:
+        return self.formulas.size
+
+    @property
+    def fixed(self) -> tuple[Formula, ...]:
+        """The cells that have one value in every solution."""
+        return tuple(formula for formula in self.formulas.forced if not formula.terms)
+
+
+def prepare(problem: Problem) -> LinearSystem | Impossible:
+    pool = pool_of(problem)
+    if obstacle := find_obstacle(problem):
+        return obstacle
+    stated = equations_of(problem)
+    if problem.values and uses_every_value(problem) and problem.sum == "unknown":
+        stated.append(total_equation(problem.values))
+    # Labels become comments in generated code, which a user's own text must never reach.
+    own = {text: f"equation {number}" for number, text in enumerate(problem.equations, start=1)}
+    stated = [equation._replace(label=own.get(equation.label, equation.label)) for equation in stated]
+    allowed = {cell: pool.from_user(values) for cell, values in allowed_values(problem).items()}
+    equations = [_rescaled(equation, pool) for equation in stated]
+    equations += [
+        Equation(((cell, 1),), 0, min(values), "a clue") for cell, values in allowed.items() if len(values) == 1
+    ]
+
+    solved = solve_equations(equations, problem.shape)
+    if isinstance(solved, Impossible):
+        return solved
+    if conflict := find_conflict(solved, repeats=not pool.distinct):
+        return conflict
+    cells = solved._replace(forced=tuple(formula for formula in solved.forced if formula.cell < problem.size))
+    magic_sum = solved.forced[-1] if len(solved.forced) > len(cells.forced) else None
+    system = LinearSystem(pool, cells, magic_sum, (), allowed)
+    if conflict := _fixed_cell_conflict(system):
+        return conflict
+
+    known = [*system.fixed, *([magic_sum] if magic_sum else [])]
+    settled = {formula.cell for formula in system.fixed}
+    return system._replace(
+        equations=tuple(_as_formula(equation, problem.size).substitute_all(known) for equation in equations),
+        allowed={cell: set_ for cell, set_ in allowed.items() if cell not in settled and len(set_) < len(pool.values)},
+    )
+
+
+def _rescaled(equation: Equation, pool: Pool) -> Equation:
+    shift = pool.offset * sum(coefficient for _, coefficient in equation.terms)
+    terms = tuple((cell, coefficient * pool.stride) for cell, coefficient in equation.terms)
+    return equation._replace(terms=terms, constant=equation.constant - shift)
+
+
+def _as_formula(equation: Equation, size: int) -> Formula:
+    terms = dict(equation.terms) | {size: -equation.sum_coefficient}
+    return make_formula(ZERO, -equation.constant, terms, reason=equation.label)
+
+
+def _fixed_cell_conflict(system: LinearSystem) -> Impossible | None:
+    left = dict(zip(system.pool.values, system.pool.copies, strict=True))
+    for cell, value, *_ in system.fixed:
+        if not left.get(value) or value not in system.allowed.get(cell, [value]):
+            label, shown = system.formulas.label(cell), system.pool.to_user(value)
+            return Impossible(f"{label} would have to be {shown}, a value that it cannot have")
+        left[value] -= 1
+    return None

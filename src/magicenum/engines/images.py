@@ -1,0 +1,93 @@
+"""From representatives to all the squares that they stand for."""
+
+import math
+from collections.abc import Iterator, Sequence
+from functools import reduce
+from itertools import product
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from magicenum import _native
+from magicenum.algebra.group import Group
+from magicenum.algebra.pool import Pool
+from magicenum.model.cells import Permutation
+
+BATCH_CELLS = 1 << 20
+_SLACK = 32
+"""The vector kernel reads and writes whole vectors, which may reach this far past an array's end."""
+
+
+class Expander:
+    """The group's permutations are listed if they fit one batch, and otherwise made afresh for each square."""
+
+    def __init__(self, group: Group, pool: Pool, unique: bool) -> None:
+        self.kernel = _native.load("images")
+        self.size = len(group.isometries[0])
+        self.pair = 1 + pool.highest
+        # With `unique`, the permutations that differ by an isometry make one choice, and each square picks from it.
+        self.isometries = group.isometries if unique and group.includes_isometries else group.isometries[:1]
+        self.isometries_to_test = group.isometries if unique and not group.includes_isometries else ()
+        self.outer = [np.array(link.transversal, np.uint8) for link in group.chain]
+        self.inner = _padded((1, self.size), np.uint8)
+        self.inner[0] = range(self.size)
+        while self.outer and len(self.outer[-1]) * self.inner.size <= BATCH_CELLS:
+            self.inner = self._images(self.outer.pop(), self.inner[:, None])
+        self.listed = None if self.outer else self._choices(self.inner)
+
+    def expand(self, representatives: NDArray[Any], mirrored: bool) -> Iterator[NDArray[Any]]:
+        """New (k, cells) arrays. Their order does not depend on how the representatives were batched."""
+        if mirrored:
+            # Whole rows as single items: NumPy interleaves short rows very slowly.
+            row = f"V{representatives.itemsize * self.size}"
+            rows = [np.ascontiguousarray(half).view(row) for half in (representatives, self.pair - representatives)]
+            both = np.hstack(rows).view(representatives.dtype)
+            representatives = both.reshape(-1, self.size)
+        step = 1 if self.listed is None else max(1, BATCH_CELLS // (len(self.listed) * self.size))
+        for start in range(0, len(representatives), step):
+            for choices in self._all_choices() if self.listed is None else [self.listed]:
+                squares = self._images(representatives[start : start + step], choices)
+                if self.isometries_to_test:
+                    squares = squares[is_least(squares, self.isometries_to_test, self.size)]
+                if len(squares):
+                    yield squares
+
+    def _all_choices(self) -> Iterator[NDArray[np.uint8]]:
+        for outer in product(*self.outer):
+            first = reduce(lambda left, right: left[right], outer)
+            yield self._choices(self._images(first[None], self.inner[:, None]))
+
+    def _choices(self, permutations: NDArray[np.uint8]) -> NDArray[np.uint8]:
+        """(choices, isometries, cells). A permutation is itself a square, so the standard ones stand for the cosets."""
+        if len(self.isometries) == 1:
+            return permutations[:, None]
+        isometries = _padded((len(self.isometries), 1, self.size), np.uint8)
+        isometries[:, 0] = self.isometries
+        standard = permutations[is_least(permutations, self.isometries, 2)]
+        return self._images(standard, isometries).reshape(-1, len(self.isometries), self.size)
+
+    def _images(self, squares: NDArray[Any], choices: NDArray[np.uint8]) -> NDArray[Any]:
+        out = _padded((len(squares) * len(choices), self.size), squares.dtype)
+        if out.size:
+            self.kernel.images(np.ascontiguousarray(squares), choices, out)
+        return out
+
+
+def is_least(squares: NDArray[Any], isometries: Sequence[Permutation], cells: int) -> NDArray[np.bool_]:
+    """Which squares come no later than their images, judging by the first `cells` cells."""
+    least = np.ones(len(squares), np.bool_)
+    for isometry in isometries[1:]:
+        tied = np.flatnonzero(least)
+        for cell in range(cells):
+            own, other = squares[tied, cell], squares[tied, isometry[cell]]
+            least[tied[own > other]] = False
+            tied = tied[own == other]
+            if not len(tied):
+                break
+    return least
+
+
+def _padded(shape: tuple[int, ...], dtype: Any) -> NDArray[Any]:
+    size = math.prod(shape)
+    return np.empty(size + _SLACK, dtype)[:size].reshape(shape)

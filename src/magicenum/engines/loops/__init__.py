@@ -1,0 +1,1 @@
+"""Nested loops over the free cells, compiled or read from a table."""

@@ -1,0 +1,91 @@
+"""Guesses that narrow a search, for the families whose rules are too interlocked for a blind one."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable, Iterator, Sequence
+from random import Random
+from typing import TYPE_CHECKING, NamedTuple
+
+from magicenum.engines.propagate.grid import Allowed, Rule
+from magicenum.model.cells import cell_name, rotations_and_reflections
+from magicenum.model.families import FAMILIES, blocks, broken_diagonals, inner_squares
+from magicenum.model.problem import Problem
+
+if TYPE_CHECKING:
+    from magicenum.engines.propagate.solver import Round
+
+    Solver = Callable[[Problem, Random], Iterator[Round]]
+
+_LEAST_ORDER = 7  # Smaller squares need no help.
+
+
+class Guess(NamedTuple):
+    allowed: Allowed
+    rules: Sequence[Rule] = ()
+    """In addition to the problem's own."""
+
+
+def guesses(problem: Problem, allowed: Allowed, generator: Random, solver: Solver) -> Iterator[Guess | None]:
+    """Each step is quick; None means that the next guess is not ready yet."""
+    n = problem.order or 0
+    kinds = {kind for name in problem.families for kind in FAMILIES[name].line_kinds}
+    if n >= _LEAST_ORDER and "bordered" in problem.families:
+        yield from _finished_centres(problem, n, allowed, generator, solver)
+    elif n >= _LEAST_ORDER and kinds & {blocks, broken_diagonals}:
+        yield from _addition_tables(n, sorted(set(problem.values or ())), blocks in kinds, allowed, generator)
+
+
+def _finished_centres(
+    problem: Problem, n: int, allowed: Allowed, generator: Random, solver: Solver
+) -> Iterator[Guess | None]:
+    """A bordered square's ring has its own values, so any inner square will do, and a restart need not undo it."""
+    assert problem.values
+    cells = next(inner_squares(n))
+    if not all(allowed[cell] for cell in cells):
+        return
+    clues = {cell_name(place): allowed[cell] for place, cell in enumerate(cells)}
+    inner = Problem(n - 2, "bordered", values=problem.values[2 * n - 2 : 2 - 2 * n], clues=clues)
+    for found in solver(inner, generator):
+        if found.new:
+            break
+        yield None
+    else:
+        return
+    centred = {**allowed, **{cell: frozenset([value]) for cell, value in zip(cells, found.new[0], strict=True)}}
+    just_above = frozenset(problem.values[2 - 2 * n : 2 - n])
+    while True:
+        yield Guess(centred)
+        if n % 2:
+            # An odd line has more values on one side of the middle, so those must lie as near to it as they can.
+            top, left = generator.sample(range(1, n - 1), n // 2 - 1), generator.sample(range(1, n - 1), n // 2)
+            turn = generator.choice(rotations_and_reflections(n))
+            near = [turn[cell] for cell in (0, n - 1, *top, *(row * n for row in left))]
+            yield Guess(centred | {cell: centred.get(cell, just_above) & just_above for cell in near})
+
+
+def _addition_tables(n: int, values: list[int], compact: bool, allowed: Allowed, generator: Random) -> Iterator[Guess]:
+    """Many pandiagonal and compact squares are addition tables in disguise.
+
+    Cell (r, c) holds A[r + a*c] + B[b*r + c], with units in A and multiples of n in B.
+    """
+    slopes = [(a, b) for a in range(2, n - 1) for b in range(2, n - 1) if math.gcd(1 - a * b, n) == 1]
+    if compact:
+        slopes = [(n // 2, n // 2)] if n % 4 == 0 else []
+    while slopes and len(values) >= n * n:
+        a, b = generator.choice(slopes)
+        top, left = generator.randrange(n), generator.randrange(n)
+        table = {((r + a * c + top) % n, (b * r + c + left) % n): r * n + c for r in range(n) for c in range(n)}
+        if generator.random() < 0.5:
+            table = {(v, u): cell for (u, v), cell in table.items()}
+        units, multiples = frozenset(values[:n]), frozenset(values[: n * n : n])
+        narrowed = dict(allowed)
+        for index in range(n):
+            for cell, digits in ((table[index, 0], units), (table[0, index], multiples)):
+                narrowed[cell] = narrowed.get(cell, digits) & digits
+        sums = [
+            Rule(((cell, 1), (table[0, 0], 1), (table[u, 0], -1), (table[0, v], -1)), 0)
+            for (u, v), cell in table.items()
+            if u and v
+        ]
+        yield Guess(narrowed, sums)

@@ -1,0 +1,1 @@
+"""The files that outlive a search: checkpoints, shards' records and half-written streams."""

@@ -1,0 +1,133 @@
+"""A checkpoint file: always whole, and used by one process at a time.
+
+Each save writes a new file, locks it and renames it over the old one, so the name never stands unlocked.
+The system drops the lock with its process, so none goes stale.
+"""
+
+import json
+import os
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import BinaryIO
+
+from magicenum.formats.files import explaining_failure, try_lock, writable_target
+from magicenum.model.errors import Impossible, InputError, TimeLimitError
+from magicenum.model.problem import Problem
+from magicenum.search.sharing.cut import Span
+from magicenum.search.sharing.opening import stored_share
+from magicenum.search.sharing.share import Share
+from magicenum.store.records import CHECKPOINT, Record, checked, difference, read_cut, sealed
+
+SAVE_SECONDS = 1.0
+MAX_BYTES = 1 << 27
+
+
+class Checkpoint:
+    def __init__(self, path: str, heading: Record) -> None:
+        self.name, self.heading = repr(path), heading
+        self.stored: Record | None = None
+        """What the file held when it was opened."""
+        self._held: BinaryIO | None = None
+        self._next_save = 0.0
+        with explaining_failure(f"the checkpoint {self.name}"):
+            self._path = writable_target(path)
+
+    @property
+    def is_due(self) -> bool:
+        return time.monotonic() >= self._next_save
+
+    @property
+    def finished(self) -> tuple[Span, ...]:
+        spans = self.stored["finished"] if self.stored else ()
+        return tuple((tuple(after), tuple(through)) for after, through in spans)
+
+    def share(
+        self, problem: Problem, engine: str, streamed: bool = False, limit: int | None = None
+    ) -> Share | Impossible:
+        assert self.stored
+        index, shards = self.heading["shard"]
+        share = stored_share(problem, engine, (index, shards), read_cut(self.stored["cut"]), streamed, limit)
+        if share is None:
+            raise InputError(
+                f"The checkpoint {self.name} cuts the search in a way that this release cannot repeat; "
+                "finish it with the release that made it."
+            )
+        return share
+
+    def save(self, fields: Record) -> None:
+        text = json.dumps(sealed(CHECKPOINT, self.heading | fields)) + "\n"
+        # Whoever holds the lock reuses one name, so that kills leave no litter.
+        draft = self._path.with_name(f".{self._path.name[:200]}.{'new' if self._held else os.urandom(4).hex()}")
+        with explaining_failure(f"the checkpoint {self.name}"):
+            file = draft.open("wb", buffering=0)
+            try:
+                try_lock(file)
+                with open(file.fileno(), "w", encoding="ascii", closefd=False) as writer:
+                    writer.write(text)
+                os.fsync(file.fileno())
+                self._publish(draft)
+                file, self._held = self._held or file, file  # type: ignore[assignment]
+            finally:
+                if file is not self._held:
+                    file.close()
+                draft.unlink(missing_ok=True)
+        self._next_save = time.monotonic() + SAVE_SECONDS
+
+    def load(self) -> None:
+        with explaining_failure(f"the checkpoint {self.name}"), suppress(FileNotFoundError):
+            self._held = self._path.open("r+b")
+            # A file that has lost its name since it was opened was replaced by its owner.
+            if not try_lock(self._held) or not os.path.samestat(os.fstat(self._held.fileno()), self._path.stat()):
+                raise self._in_use()
+            self.stored = self._parse(self._held.read(MAX_BYTES))
+
+    def close(self) -> None:
+        if self._held:
+            self._held.close()
+
+    def _parse(self, data: bytes) -> Record:
+        source = f"The checkpoint {self.name}"
+        try:
+            parsed = json.loads(data)
+        except (ValueError, RecursionError):
+            parsed = None
+        record = checked(parsed, [CHECKPOINT], source)
+        if reason := difference(record, self.heading):
+            raise InputError(f"{source} {reason}.")
+        if record["shard"] != self.heading["shard"]:
+            found, wanted = ("{}/{}".format(*each["shard"]) for each in (record, self.heading))
+            raise InputError(f"{source} is for shard {found}, not {wanted}; {{shard}} in its name gives each its own.")
+        return record
+
+    def _publish(self, draft: Path) -> None:
+        if self._held is None:
+            try:
+                return os.link(draft, self._path)  # Unlike a rename, it fails if another process came first.
+            except FileExistsError:
+                raise self._in_use() from None
+            except OSError:
+                pass  # This file system has no hard links.
+        draft.replace(self._path)
+        return None
+
+    def _in_use(self) -> InputError:
+        return InputError(f"The checkpoint {self.name} is in use by another process.")
+
+
+@contextmanager
+def opened(path: str | None, heading: Record) -> Iterator[Checkpoint | None]:
+    """Lock and read the checkpoint, if there is a path. A new one appears at its first save."""
+    if path is None:
+        yield None
+        return
+    checkpoint = Checkpoint(path, heading)
+    try:
+        checkpoint.load()
+        yield checkpoint
+    except TimeLimitError as error:
+        saved = f"; it is saved in {checkpoint.name}, and the same command goes on from there."
+        raise TimeLimitError(str(error).removesuffix(".") + saved) from None
+    finally:
+        checkpoint.close()

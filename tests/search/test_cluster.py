@@ -1,0 +1,103 @@
+"""Against a real scheduler and real workers, each a process of its own on loopback."""
+
+import json
+import os
+import socket
+import subprocess
+import sys
+from contextlib import ExitStack
+
+import pytest
+
+import magicenum as me
+from search.processes import magicenum, running, saved, wait_until
+
+distributed = pytest.importorskip("distributed")
+
+LOOPBACK = ("--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0")
+QUIET = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
+
+
+class Cluster:
+    def __init__(self, stack, folder):
+        self.stack, self.folder, file = stack, folder, folder / "scheduler.json"
+        self.scheduler = self.start("scheduler", "--port", 0, "--scheduler-file", file)
+        wait_until(lambda: file.exists() and file.read_text().endswith("}"), self.scheduler)
+        self.address = json.loads(file.read_text())["address"]
+
+    def start(self, *arguments, **options):
+        return self.stack.enter_context(running("-m", "dask", *arguments, *LOOPBACK, **QUIET, **options))
+
+    def workers(self, count, **options):
+        arguments = ("worker", self.address, "--no-nanny", "--nthreads", 1, "--local-directory", self.folder)
+        started = [self.start(*arguments, **options) for _ in range(count)]
+        with distributed.Client(self.address) as client:
+            client.wait_for_workers(count, timeout=120)
+        return started
+
+
+@pytest.fixture
+def cluster(tmp_path):
+    with ExitStack() as stack:
+        yield Cluster(stack, tmp_path)
+
+
+def test_a_count_outlives_a_worker_and_resumes_after_the_scheduler(cli, cluster, tmp_path):
+    doomed, _ = cluster.workers(2)
+    assert cli("stream", 4, "--dask", cluster.address) == cli("stream", 4)
+    with distributed.Client(cluster.address) as client:
+        assert me.count(4, executor=client) == me.count(4, executor=client.get_executor()) == 7040
+
+    path = tmp_path / "worker-killed"
+    with magicenum("count", 5, "--unique", "--dask", cluster.address, "--checkpoint", path) as process:
+        wait_until(lambda: saved(path)["count"] > 30_000_000, process)
+        doomed.kill()
+        assert not saved(path)["complete"]
+        assert process.communicate(timeout=120) == ("275305224\n", "")
+
+    path = tmp_path / "scheduler-killed"
+    with magicenum("count", 5, "--unique", "--dask", cluster.address, "--checkpoint", path) as process:
+        wait_until(lambda: saved(path)["count"] > 30_000_000, process)
+        cluster.scheduler.kill()
+        out, err = process.communicate(timeout=120)
+    assert (process.returncode, out) == (4, "")
+    assert err == f"magicenum: The Dask scheduler at '{cluster.address}' is gone; the search is saved in '{path}'.\n"
+    assert cli("count", 5, "--unique", "--checkpoint", path).out == "275305224\n"
+
+
+def test_no_worker_and_then_one_of_another_version(cli, cluster, tmp_path):
+    status, _, err = cli("count", 4, "--dask", cluster.address, "--timeout", 2)
+    assert status == 3 and "no workers yet" in err
+    (metadata := tmp_path / "other" / "magicenum-0.0.1.dist-info").mkdir(parents=True)
+    (metadata / "METADATA").write_text("Metadata-Version: 2.1\nName: magicenum\nVersion: 0.0.1\n")
+    cluster.workers(1, env=os.environ | {"PYTHONPATH": os.pathsep.join([str(metadata.parent), *sys.path])})
+    status, out, err = cli("count", 4, "--dask", cluster.address)
+    assert (status, out) == (4, "") and "has magicenum 0.0.1" in err and err.count("\n") == 1
+
+
+def test_a_worker_without_the_package(cli, cluster, tmp_path):
+    (broken := tmp_path / "broken").mkdir()
+    (broken / "magicenum.py").write_text("raise ImportError")
+    cluster.workers(1, env=os.environ | {"PYTHONPATH": str(broken)})
+    status, _, err = cli("count", 4, "--dask", cluster.address, "--timeout", 60)
+    assert status == 4 and "cannot import magicenum" in err
+
+
+def test_an_unreachable_scheduler_is_one_sentence(cli):
+    with socket.socket() as unused:
+        unused.bind(("127.0.0.1", 0))
+        address = f"tcp://127.0.0.1:{unused.getsockname()[1]}"
+    sentence = f"magicenum: No Dask scheduler answered at '{address}' within 0.5 s.\n"
+    assert cli("count", 4, "--dask", address, "--timeout", 0.5) == (4, "", sentence)
+
+
+@pytest.mark.parametrize("address", ["", "tcp://127.0.0.1:port", "nonsense://127.0.0.1"])
+def test_a_malformed_address_is_bad_input(cli, address):
+    status, _, err = cli("count", 4, "--dask", address)
+    assert status == 2 and "such as tcp://" in err
+
+
+def test_without_dask_the_package_is_named(cli, monkeypatch):
+    monkeypatch.setitem(sys.modules, "distributed", None)
+    status, _, err = cli("count", 4, "--dask", "tcp://127.0.0.1:0")
+    assert status == 4 and "dask[distributed]" in err
