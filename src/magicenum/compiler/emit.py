@@ -8,7 +8,8 @@ from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from magicenum._native.toolchain import cython_folder
 from magicenum.algebra.formula import Formula, format_sum
 from magicenum.compiler.holding import Style, fits_mask, require_sums_fit
-from magicenum.compiler.lanes import Limit, Read, lower_to_lanes
+from magicenum.compiler.lane_code import lane_code
+from magicenum.compiler.lanes import lower_to_lanes
 from magicenum.compiler.plan import Plan
 from magicenum.model.cells import cell_name
 
@@ -51,8 +52,7 @@ def _kernel(plan: Plan, prefix: str, style: Style, lane_bits: int) -> str:
             use_masks=use_masks,
             counters=style.counters,
             scalar_depth=lanes.sweeps[0].depth if lanes else len(plan.levels),
-            sweeps=lanes.sweeps if lanes else [],
-            lanes=lanes,
+            lanes=lane_code(plan, lanes, style.counters) if lanes else None,
             queues_parameter=f", {prefix}Queues* queues" if lanes else "",
             next_call=next_call,
         )
@@ -71,10 +71,9 @@ def _heading(plan: Plan) -> list[str]:
     return lines
 
 
-def _base(formula: Formula, x: int | None) -> str:
+def _base(formula: Formula, x: int) -> str:
     """The part of a formula that is known before the loop over x begins."""
-    terms = formula.terms if x is None else formula.without(x)
-    return format_sum(formula.constant, terms, lambda cell: f"grid.{cell_name(cell)}", " * ")
+    return format_sum(formula.constant, formula.without(x), lambda cell: f"grid.{cell_name(cell)}", " * ")
 
 
 def _assignment(formula: Formula, x: int, target: str) -> str:
@@ -84,31 +83,6 @@ def _assignment(formula: Formula, x: int, target: str) -> str:
     if formula.divisor > 1:
         lines += [f"if {target} % {formula.divisor}:", "    continue", f"{target} //= {formula.divisor}"]
     return "\n".join(lines)
-
-
-def _bytes(read: Read) -> str:
-    sums = f"next_sums{read.word}"
-    if (read.sign, read.constant) != (1, 0):
-        constant = f"splat({_word(read.constant % 256 << 8 * read.byte)})"
-        sums = f"{'add' if read.sign > 0 else 'subtract'}_bytes({constant}, {sums})"
-    return f"byte({sums}, {read.byte})"
-
-
-def _window(limits: list[Limit], mirrored: bool, highest: int, bits: int) -> str:
-    """The mask of the values that a cell's orderings leave it, or that mask's mirror image."""
-    forms = {
-        (False, False): "above({})",
-        (False, True): f"~above({bits} - {{}})",
-        (True, False): f"~above({highest} - {{}})",
-        (True, True): f"above({bits - highest} + {{}})",
-    }
-    return " & ".join(
-        forms[limit.of_complement, bool(mirrored)].format(f"grid.{cell_name(limit.floor)}") for limit in limits
-    )
-
-
-def _word(bits: int) -> str:
-    return f"0x{bits:08X}U" if bits < 2**32 else f"0x{bits:016X}ULL"
 
 
 @cache
@@ -123,9 +97,6 @@ def _templates() -> Environment:
         "name": cell_name,
         "base": _base,
         "assignment": _assignment,
-        "bytes": _bytes,
-        "word": _word,
-        "window": _window,
         "reason": lambda formula: f"  # {formula.reason}" if formula.reason else "",
         "where": lambda formula, x: "where_plus" if formula.coefficient(x) > 0 else "where_minus",
         "cells_of": lambda ahead: [ahead.cell, *(partner.cell for partner in ahead.partners)],

@@ -10,7 +10,6 @@ from typing import NamedTuple
 
 from magicenum.algebra.formula import Formula, make_formula
 from magicenum.compiler.plan import Level, Plan
-from magicenum.model.cells import cell_name
 
 _MAX_COEFFICIENT = 16
 
@@ -53,7 +52,6 @@ class Sweep(NamedTuple):
     """The level only splits a pair with a fixed sum, so a node yields both arrangements at once."""
     updates: list[list[int]]
     """For each word of sums, passes of a sign for each byte."""
-    words_after: int
     trail_word: int
     trail_shift: int
     forced: list[Read]
@@ -65,21 +63,6 @@ class Sweep(NamedTuple):
     floor: Read | None
     limits: dict[int, list[Limit]]
     """For the cells of the following level."""
-
-    @property
-    def queue_after(self) -> str:
-        return "found" if self.following is None else cell_name(self.following.cell)
-
-    def fields(self, trail: bool) -> list[str]:
-        trails = self.trail_word + bool(self.trail_shift) if trail else 0
-        return ["candidates", "unused", *_numbered("sums", len(self.updates)), *_numbered("trail", trails)]
-
-    def child_fields(self, trail: bool) -> list[str]:
-        node = [] if self.following is None else ["candidates", "unused", *_numbered("sums", self.words_after)]
-        return node + _numbered("trail", self.trail_word + 1 if trail else 0)
-
-    def child_names(self, trail: bool) -> list[str]:
-        return [f"next_{field}" for field in dict.fromkeys(self.fields(False) + self.child_fields(trail))]
 
 
 class Lanes(NamedTuple):
@@ -123,7 +106,6 @@ class _Lowering:
     def _sweep(self, index: int) -> Sweep:
         level = self.levels[index]
         following = self.levels[index + 1] if index + 1 < len(self.levels) else None
-        words_after = len(self.words())
         candidates, floor = [], None
         limits: dict[int, list[Limit]] = {}
         if following is not None:
@@ -158,7 +140,6 @@ class _Lowering:
             depth=self.start + index,
             twins=twins,
             updates=updates,
-            words_after=words_after,
             trail_word=trail_word,
             trail_shift=trail_field * trail_bits,
             forced=forced,
@@ -271,7 +252,3 @@ def _affine(formula: Formula, sign: int, constant: int) -> Formula:
 def _passes(steps: list[int]) -> Iterator[int]:
     for done in range(max(map(abs, steps))):
         yield sum((1 if step > 0 else 0xFF) << 8 * place for place, step in enumerate(steps) if abs(step) > done)
-
-
-def _numbered(name: str, count: int) -> list[str]:
-    return [f"{name}{number}" for number in range(count)]

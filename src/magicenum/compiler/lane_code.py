@@ -1,0 +1,260 @@
+"""Turns lowered Lanes into the names, expressions and statements that fill the holes of cython/loops/lanes.pyx.j2.
+
+The template has the queues, and the loops that move nodes between them. What differs from level to level is written
+here: above all the statements that make a child from a node (`sums0` becomes `next_sums0`) and test it.
+"""
+
+from collections.abc import Container, Iterator
+from itertools import pairwise
+from typing import Literal, NamedTuple
+
+from magicenum.algebra.formula import Formula, format_formula
+from magicenum.compiler.lanes import Lanes, Read, Slot, Sweep
+from magicenum.compiler.plan import Level, Plan
+from magicenum.model.cells import cell_name
+
+_VECTOR_BITS = 256
+_SETS = ("candidates", "unused")
+"""The first two fields of a node. Its sums follow, and then its trail."""
+
+Mode = Literal["count", "stream"]
+
+
+class Queue(NamedTuple):
+    """The nodes that wait for one loop, or the squares found. It has a row for each field."""
+
+    name: str
+    fields: list[str]
+
+
+class SweepFunction(NamedTuple):
+    """One level's function, which takes nodes from `source` and puts their surviving children in `target`."""
+
+    mode: Mode
+    source: Queue
+    target: Queue
+    queues_children: bool
+    """False at the last level of a count, where they are only added up."""
+    cell_names: list[str]
+    twins: bool
+    picks: list[str]
+    """The variables that hold the candidates tried in one step. Each makes a child."""
+    windows: dict[int, str]
+    """For cells of the following level, the mask of the values that symmetry leaves them."""
+    child_variables: list[str]
+    child_statements: list[str]
+    """From `x`, the position of a pick's bit, they set the child's variables and mark the survivors in `chosen`."""
+
+
+class DecodedCell(NamedTuple):
+    """One cell of a square found, read from its trail or worked out from the cells before it."""
+
+    name: str
+    value: str
+    may_wrap: bool
+
+
+class LaneCode(NamedTuple):
+    nodes_per_vector: int
+    exact: bool
+    """Whether there are functions that count. Without them a count streams, so that each square is checked."""
+    counts_at_once: bool
+    """A count, too, empties the queues before the scalar cells change."""
+    queues: list[Queue]
+    found: Queue
+    first_level: Level
+    first_sums: dict[int, list[str]]
+    """For each row of sums in the first queue, the bytes that a node starts with."""
+    functions: list[SweepFunction]
+    decoded_cells: list[DecodedCell]
+
+
+def lane_code(plan: Plan, lanes: Lanes, counters: bool) -> LaneCode:
+    """All that the template prints for a plan's lanes. With `counters`, the code also counts each level's nodes."""
+    writer = _SweepWriter(plan, lanes, counters)
+    modes: list[Mode] = ["count", "stream"] if lanes.exact else ["stream"]
+    *queues, found = _queues(lanes.sweeps, "stream")  # A count uses the same queues, without the rows of the trail.
+    return LaneCode(
+        nodes_per_vector=_VECTOR_BITS // lanes.bits,
+        exact=lanes.exact,
+        counts_at_once=lanes.exact and any(sweep.limits for sweep in lanes.sweeps),
+        queues=queues,
+        found=found,
+        first_level=lanes.sweeps[0].level,
+        first_sums={row: _first_bytes(word) for row, word in enumerate(lanes.first_sums, len(_SETS))},
+        functions=[
+            writer.function(sweep, mode, source, target)
+            for mode in modes
+            for sweep, (source, target) in zip(lanes.sweeps, pairwise(_queues(lanes.sweeps, mode)), strict=True)
+        ],
+        decoded_cells=list(_decoded_cells(lanes)),
+    )
+
+
+def _queues(sweeps: list[Sweep], mode: Mode) -> list[Queue]:
+    """Each sweep's queue, and then that of the squares found."""
+    queues, trail = [], list[str]()
+    for sweep in sweeps:
+        queues.append(Queue(cell_name(sweep.level.cell), [*_node_fields(sweep), *trail]))
+        if mode == "stream":
+            trail = [f"trail{word}" for word in range(sweep.trail_word + 1)]
+    return [*queues, Queue("found", trail)]
+
+
+def _node_fields(sweep: Sweep) -> list[str]:
+    return [*_SETS, *(f"sums{word}" for word in range(len(sweep.updates)))]
+
+
+def _first_bytes(word: list[Slot]) -> list[str]:
+    return [
+        f"(<Word>({_from_grid(slot.start)}) & 255) << {8 * byte}  # for {cell_name(slot.start.cell)}"
+        for byte, slot in enumerate(word)
+    ]
+
+
+def _decoded_cells(lanes: Lanes) -> Iterator[DecodedCell]:
+    for sweep in lanes.sweeps:
+        position = f"queues.found[{sweep.trail_word}][i] >> {sweep.trail_shift} & {lanes.bits - 1}"
+        yield DecodedCell(cell_name(sweep.level.cell), f"({position}) + 1", may_wrap=False)
+        for formula in sweep.level.forced:
+            yield DecodedCell(cell_name(formula.cell), _from_grid(formula), may_wrap=not lanes.exact)
+
+
+class _SweepWriter:
+    def __init__(self, plan: Plan, lanes: Lanes, counters: bool) -> None:
+        self.highest, self.restricted = plan.pool.highest, plan.restricted
+        self.bits, self.paired, self.counters = lanes.bits, lanes.paired, counters
+
+    def function(self, sweep: Sweep, mode: Mode, source: Queue, target: Queue) -> SweepFunction:
+        return SweepFunction(
+            mode=mode,
+            source=source,
+            target=target,
+            queues_children=bool(target.fields),
+            cell_names=[cell_name(cell) for cell in sweep.level.cells],
+            twins=sweep.twins,
+            picks=["low", "high"] if sweep.twins else ["low"],
+            windows={cell: self._window(sweep, cell) for cell in sweep.limits},
+            child_variables=[f"next_{field}" for field in dict.fromkeys(_node_fields(sweep) + target.fields)],
+            child_statements=[
+                *self._add_to_sums(sweep),
+                *(self._add_to_trail(sweep) if mode == "stream" else ()),
+                *self._place_cells(sweep),
+                *self._look_ahead(sweep),
+                *(self._count_nodes(sweep) if self.counters else ()),
+                *self._choose_survivors(sweep),
+            ],
+        )
+
+    def _add_to_sums(self, sweep: Sweep) -> Iterator[str]:
+        for word, passes in enumerate(sweep.updates):
+            sums = f"sums{word}"
+            if not passes:
+                yield f"next_{sums} = {sums}"
+            for done, signs in enumerate(passes):
+                yield f"next_{sums} = add_signed({'next_' if done else ''}{sums}, x, {_hex(signs)})"
+
+    def _add_to_trail(self, sweep: Sweep) -> Iterator[str]:
+        for word in range(sweep.trail_word):
+            yield f"next_trail{word} = trail{word}"
+        trail, position = f"trail{sweep.trail_word}", f"x & splat({self.bits - 1})"
+        if sweep.trail_shift:
+            yield f"next_{trail} = {trail} | ({position}) << {sweep.trail_shift}"
+        else:
+            yield f"next_{trail} = {position}"
+
+    def _place_cells(self, sweep: Sweep) -> Iterator[str]:
+        """Take the forced values out of `next_unused`. A child is `dead` if one is missing or out of order."""
+        # The nodes that only fill a vector die at the next candidates, which is too late if they are counted here.
+        yield "dead = is_zero(low)" if sweep.following is None or self.counters else "dead = splat(0)"
+        if self.paired:
+            yield f"next_unused &= ~shift_right(splat({_hex(1 << self.highest - 1)}), byte(x, 0))  # the complement"
+        for read in sweep.forced:
+            shift, start = ("shift_right", _hex(1 << self.bits - 1)) if read.mirrored else ("shift_left", "1")
+            yield f"bit = next_unused & {shift}(splat({start}), {_byte(read)})  # {cell_name(read.cell)}"
+            if read.cell in self.restricted:
+                yield f"bit &= splat(search.allowed[{read.cell}])"
+            yield "dead |= is_zero(bit)"
+            yield "next_unused ^= bit"
+            if self.paired:
+                complement = f"add_bytes({_byte(read)}, splat({(self.highest - self.bits) % 256}))"
+                yield f"next_unused &= ~shift_left(splat(1), {complement})"
+        for read in sweep.orderings:
+            yield f"dead |= greater({_byte(read)}, splat(127))  # symmetry"
+
+    def _look_ahead(self, sweep: Sweep) -> Iterator[str]:
+        """Set `mirror`. A child is also `dead` if its unused values cannot fill the cells of a lookahead."""
+        yield (
+            f"mirror = next_unused << {self.bits - self.highest}" if self.paired else "mirror = mirror_of(next_unused)"
+        )
+        for reads in sweep.lookaheads:
+            if len(reads) == 1 and reads[0].mirrored:
+                # A pair with a fixed sum marks two bits; a lone bit is a value paired with itself.
+                pairs = f"next_unused & slide(mirror, {_byte(reads[0])})"
+                yield f"dead |= is_zero(without_lowest({pairs}))  # no pair for {cell_name(reads[0].cell)}"
+            else:
+                yield "bit = next_unused"
+                yield from (_narrow("bit", read) for read in reads)
+                yield "dead |= is_zero(bit)"
+
+    def _count_nodes(self, sweep: Sweep) -> Iterator[str]:
+        yield f"search.entered[{sweep.depth}] += popcount(nonzero(low))"
+        yield f"search.survived[{sweep.depth}] += popcount(top_bits(~dead))"
+
+    def _choose_survivors(self, sweep: Sweep) -> Iterator[str]:
+        """Mark in `chosen` the children that are not dead and, if a level follows, have candidates for it."""
+        if sweep.following is None:
+            yield "chosen = top_bits(~dead)"
+            return
+        cell, twins = sweep.following.cell, sweep.following_twins
+        yield "next_candidates = next_unused & ~dead"
+        if cell in self.restricted:
+            yield f"next_candidates &= splat(search.allowed[{cell}])"
+        if cell in sweep.limits:
+            yield f"next_candidates &= {cell_name(cell)}_window"
+        if sweep.floor:
+            yield f"next_candidates &= shift_left(~splat(0), {_byte(sweep.floor)})  # symmetry"
+        # Twins need two candidates, so a lone midpoint drops out by itself.
+        yield from (_narrow("next_candidates", read, sweep.limits, keep_midpoint=twins) for read in sweep.candidates)
+        yield "chosen = nonzero(without_lowest(next_candidates))" if twins else "chosen = nonzero(next_candidates)"
+
+    def _window(self, sweep: Sweep, cell: int) -> str:
+        """The mask of the values that a cell's orderings leave it; mirrored, if the cell is looked up in `mirror`."""
+        if any(read.cell == cell and read.mirrored for read in sweep.candidates):
+            own, of_complement = f"~above({self.bits} - {{}})", f"above({self.bits - self.highest} + {{}})"
+        else:
+            own, of_complement = "above({})", f"~above({self.highest} - {{}})"
+        return " & ".join(
+            (of_complement if limit.of_complement else own).format(_in_grid(limit.floor))
+            for limit in sweep.limits[cell]
+        )
+
+
+def _narrow(variable: str, read: Read, windowed: Container[int] = (), keep_midpoint: bool = False) -> str:
+    """The statement that keeps in `variable` only the values that leave an unused one for the cell of `read`."""
+    name = cell_name(read.cell)
+    values = "mirror" if read.mirrored else "next_unused"
+    window = f" & {name}_window" if read.cell in windowed else ""
+    distinct = f" & ~midpoint({_byte(read)})" if read.mirrored and not keep_midpoint else ""
+    return f"{variable} &= slide({values}{window}, {_byte(read)}){distinct}  # {name}"
+
+
+def _byte(read: Read) -> str:
+    """The expression that takes a Read's quantity from the child's sums."""
+    sums = f"next_sums{read.word}"
+    if (read.sign, read.constant) != (1, 0):
+        constant = f"splat({_hex(read.constant % 256 << 8 * read.byte)})"
+        sums = f"{'add' if read.sign > 0 else 'subtract'}_bytes({constant}, {sums})"
+    return f"byte({sums}, {read.byte})"
+
+
+def _from_grid(formula: Formula) -> str:
+    return format_formula(formula, _in_grid, " * ")
+
+
+def _in_grid(cell: int) -> str:
+    return f"grid.{cell_name(cell)}"
+
+
+def _hex(word: int) -> str:
+    return f"0x{word:08X}U" if word < 2**32 else f"0x{word:016X}ULL"
