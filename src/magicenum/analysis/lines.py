@@ -10,6 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from magicenum.analysis.values import magnitude
+from magicenum.model.errors import printable
 from magicenum.model.families import FAMILIES, Family, LineKind, Pattern, inner_margins, line_kinds_of
 
 MAX_FAILURES = 10_000
@@ -25,7 +26,8 @@ class Failure(NamedTuple):
     expected: int | Fraction
 
     def __str__(self) -> str:
-        return f"{self.line} sums to {self.sum}, not {self.expected}"
+        expected = f"{printable(self.expected.numerator)}/{self.expected.denominator}".removesuffix("/1")
+        return f"{self.line} sums to {printable(self.sum)}, not {expected}"
 
 
 def exact_powers(squares: NDArray[Any], power: int = 1) -> NDArray[Any]:

@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 from magicenum.analysis.lines import MAX_FAILURES, Failure, failures, families_that_hold
 from magicenum.analysis.order4 import DUDENEY_DIAGRAMS, Catalogue
 from magicenum.analysis.values import magnitude, value_kinds
+from magicenum.model.errors import printable
 from magicenum.model.families import FAMILIES, Family
 from magicenum.model.numbers import whole_number
 
@@ -53,11 +54,11 @@ def headline(report: Report) -> str:
         verdict = "equal sums with repeated values"
     else:
         verdict = "magic" if "magic" in report.families else "semimagic"
-    facts = [f"order {report.order}", *([] if report.sum is None else [f"sum {report.sum}"])]
+    facts = [f"order {report.order}", *([] if report.sum is None else [f"sum {printable(report.sum)}"])]
     if report.normal:
         facts.append("normal")
     elif report.consecutive:
-        facts.append(f"consecutive from {report.least}")
+        facts.append(f"consecutive from {printable(report.least)}")
     elif report.missing or not report.repeats:
         facts.append("repeated values" if report.repeats else "distinct values")
     parts = [f"{verdict}: {', '.join(facts + ['all prime'] * report.prime)}"]

@@ -11,6 +11,7 @@ from magicenum.api.given import given_squares
 from magicenum.formats.draw import MAX_SQUARES, Svg, pages_of, picture_kind, write_picture
 from magicenum.formats.draw.svg import svg_text
 from magicenum.formats.files import PathLike
+from magicenum.model.errors import text_of
 from magicenum.model.numbers import whole_number
 
 
@@ -35,7 +36,8 @@ def draw(
     kind = picture_kind(path)
     columns = None if columns is None else whole_number(columns, "The number of columns", least=1)
     limit = None if limit is None else min(whole_number(limit, "The limit", least=1), MAX_SQUARES + 1)
-    pages = pages_of(islice(_each(square), limit), style, "" if title is None else str(title), sums, columns, kind)
+    heading = "" if title is None else text_of(title)
+    pages = pages_of(islice(_each(square), limit), style, heading, sums, columns, kind)
     if path is None:
         return Svg(svg_text(pages[0]))
     write_picture(pages, path, kind)

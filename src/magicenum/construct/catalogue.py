@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from magicenum.construct import bordered, compact, euler, even, genetic, la_hire, lucas, odd, steps
 from magicenum.construct.grids import Square
-from magicenum.model.errors import unknown_name
+from magicenum.model.errors import text_of, unknown_name
 
 LARGEST_ORDER = 20_000  # 3.2 GB of int64.
 
@@ -184,7 +184,7 @@ METHODS = {
 
 def find_method(name: object) -> Method:
     """Case and hyphens do not matter."""
-    spelling = "".join(filter(str.isalnum, str(name).lower()))
+    spelling = "".join(filter(str.isalnum, text_of(name).lower()))
     for method in METHODS.values():
         if method.name.replace("-", "") == spelling:
             return method

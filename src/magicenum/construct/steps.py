@@ -4,7 +4,7 @@ from math import gcd
 from typing import Any, NamedTuple
 
 from magicenum.construct.grids import Random, Square, counting, cyclic
-from magicenum.model.errors import InputError, quoted
+from magicenum.model.errors import InputError, printable, quoted
 from magicenum.model.numbers import whole_number
 
 Pair = tuple[int, int]
@@ -45,7 +45,7 @@ class Walk(NamedTuple):
             "pandiagonal": {"H+K": h + k, "H-K": h - k, "(L-H)+(M-K)": a + b, "(L-H)-(M-K)": a - b},
         }
         return tuple(
-            Condition(purpose, quantity, value, gcd(value, self.order) == 1)
+            Condition(purpose, quantity, printable(value), gcd(value, self.order) == 1)
             for purpose, group in quantities.items()
             for quantity, value in group.items()
         )
@@ -195,4 +195,4 @@ def _pair(value: Any, what: str, parts: str) -> Pair | None:
 
 
 def _typed(pair: Pair) -> str:
-    return f"{pair[0]},{pair[1]}"
+    return f"{printable(pair[0])},{printable(pair[1])}"

@@ -4,7 +4,7 @@ import math
 import re
 from collections.abc import Iterable
 
-from magicenum.model.errors import InputError, quoted
+from magicenum.model.errors import InputError, quoted, text_of
 
 Shape = tuple[int, ...]
 Permutation = tuple[int, ...]
@@ -48,9 +48,10 @@ def parse_cells(names: str | Iterable[object], shape: Shape) -> tuple[int, ...]:
     listed = names.replace(",", " ").split() if isinstance(names, str) else names
     if not isinstance(listed, Iterable):
         raise InputError(f"Cells must be named, as in 'c1,c2', not {quoted(names)}.")
-    cells = tuple(parse_cell(str(name), shape) for name in listed)
-    if twice := [cell for place, cell in enumerate(cells) if cell in cells[:place]]:
-        raise InputError(f"Cell {cell_label(twice[0], shape)} is listed twice.")
+    cells = tuple(parse_cell(text_of(name), shape) for name in listed)
+    for place, cell in enumerate(cells):
+        if cell in cells[:place]:
+            raise InputError(f"Cell {cell_label(cell, shape)} is listed twice.")
     return cells
 
 

@@ -1,9 +1,14 @@
 """The errors that magicenum raises. Each message is one sentence that names the cause."""
 
+import math
+import re
 import sys
 import warnings
 from collections.abc import Iterable
-from typing import NamedTuple
+from typing import Any, NamedTuple
+
+MAX_PRINTED_DIGITS = 4_300  # Python raises ValueError rather than print an int with more.
+UNPRINTABLE = 10**MAX_PRINTED_DIGITS
 
 
 class Impossible(NamedTuple):
@@ -15,6 +20,9 @@ class Impossible(NamedTuple):
 
 class MagicEnumError(Exception):
     """The base of every error that magicenum raises on purpose."""
+
+    def __str__(self) -> str:
+        return shortened(super().__str__())
 
 
 class InputError(MagicEnumError, ValueError):
@@ -46,7 +54,7 @@ def unknown_name(kind: str, name: object, known: Iterable[str]) -> InputError:
     from difflib import get_close_matches
 
     choices = list(known)
-    nearest = get_close_matches(str(name).lower(), choices, n=1)
+    nearest = get_close_matches(text_of(name).lower(), choices, n=1)
     advice = f"did you mean '{nearest[0]}'?" if nearest else f"choose from {', '.join(choices)}."
     return InputError(f"There is no {kind} {quoted(name)}; {advice}")
 
@@ -56,10 +64,45 @@ def warn(sentence: str) -> None:
     level, frame = 1, sys._getframe()
     while frame.f_back and frame.f_globals.get("__name__", "").partition(".")[0] in ("magicenum", "contextlib"):
         level, frame = level + 1, frame.f_back
-    warnings.warn(sentence, stacklevel=level)
+    warnings.warn(shortened(sentence), stacklevel=level)
 
 
 def quoted(text: object) -> str:
     """A user's input as a message shows it: on one line, and short."""
-    shown = repr(text)
+    try:
+        shown = repr(printable(text))
+    except (ValueError, RecursionError):
+        return f"a {type(text).__name__} too large to show"
     return shown if len(shown) <= 70 else f"{shown[:66]}...{shown[-1]}"
+
+
+def text_of(value: object) -> str:
+    """`str`, for an argument that may be or hold a number too long to print."""
+    try:
+        return str(value)
+    except (ValueError, RecursionError):
+        return quoted(value)
+
+
+def shortened(sentence: str) -> str:
+    """The sentence with each number of more than 70 digits rounded, as in 1.23e+4000."""
+
+    def rounded(match: re.Match[str]) -> str:
+        digits = match[0].replace(",", "")
+        return f"{int(digits[:3]) / 100:g}e+{len(digits) - 1}"
+
+    return re.sub(r"[0-9]{71,}|[0-9]{1,3}(?:,[0-9]{3}){23,}", rounded, sentence)
+
+
+def printable(value: Any) -> Any:
+    """An equal value; an int that Python would refuse to print is then printed rounded."""
+    return _Vast(value) if isinstance(value, int) and abs(value) >= UNPRINTABLE else value
+
+
+class _Vast(int):
+    def __repr__(self) -> str:
+        exponent, fraction = divmod(round(math.log10(abs(self)), 6), 1)
+        return f"{'-' * (self < 0)}{min(10**fraction, 9.99):.3g}e+{exponent:.0f}"
+
+    def __format__(self, spec: str) -> str:
+        return repr(self)

@@ -1,16 +1,17 @@
 """Checks on the numbers that users pass as arguments."""
 
+import math
 import operator
 from numbers import Real
 from typing import Any
 
-from magicenum.model.errors import InputError, quoted
+from magicenum.model.errors import InputError, printable, quoted
 
 
 def whole_number(value: Any, what: str, least: int | None = None) -> int:
-    """`value` as a Python int. `what` begins the sentence of an error: "The order"."""
+    """`value` as an int that any message can show. `what` begins the sentence of an error: "The order"."""
     try:
-        number = None if isinstance(value, bool) else operator.index(value)
+        number: int | None = None if isinstance(value, bool) else printable(operator.index(value))
     except TypeError:
         number = None
     if number is None:
@@ -24,6 +25,10 @@ def time_limit(value: Any) -> float | None:
     """A `timeout` argument in seconds; None means no limit."""
     if value is None:
         return None
-    if isinstance(value, bool) or not isinstance(value, Real) or not float(value) > 0:
+    try:
+        seconds = float(value) if isinstance(value, Real) and not isinstance(value, bool) else 0.0
+    except OverflowError:
+        seconds = math.inf if value > 0 else 0.0
+    if not seconds > 0:
         raise InputError(f"The timeout must be a positive number of seconds, not {quoted(value)}.")
-    return float(value)
+    return seconds

@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 
 from magicenum.formats.draw import scene
 from magicenum.formats.draw.scene import Box, Dot, Label, Panel, Raster, Shape, Strokes
+from magicenum.model.errors import MAX_PRINTED_DIGITS, UNPRINTABLE, InputError
 
 MAX_NUMBERED_ORDER = 32
 """Above this, only the numbers style shows numbers."""
@@ -155,6 +156,8 @@ def _fitted(size: float, room: float, texts: list[str]) -> float:
 
 
 def _text(value: int) -> str:
+    if abs(value) >= UNPRINTABLE:
+        raise InputError(f"A picture shows numbers of up to {MAX_PRINTED_DIGITS:,} digits.")
     return str(value).replace("-", "−")
 
 

@@ -19,7 +19,7 @@ from magicenum.formats.read.npy import SIGNATURE, npy_batches
 from magicenum.formats.read.repeats import learn_template
 from magicenum.formats.read.source import Lines, Rewound, Source, decoded, opened, source_name
 from magicenum.model.cells import Shape
-from magicenum.model.errors import InputError, quoted
+from magicenum.model.errors import InputError, quoted, text_of
 
 __all__ = ["Blank", "Source", "read_batches", "read_clues", "source_name"]
 
@@ -62,7 +62,7 @@ def read_clues(
 
 
 def _parse_blank(blank: Blank) -> int | str | None:
-    text = str(blank).strip()
+    text = text_of(blank).strip()
     if text.lower() == "none":
         return None
     if isinstance(blank, bool) or not isinstance(blank, int | np.integer | str) or len(text.split()) != 1:
