@@ -1,31 +1,51 @@
 """Clues: the values that particular cells may take."""
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from functools import lru_cache
 from typing import Any
 
 from magicenum.model.cells import Shape, cell_label, parse_cell
-from magicenum.model.errors import InputError, quoted
-from magicenum.model.values import ValuesLike, format_values, parse_values
+from magicenum.model.errors import InputError, quoted, text_of
+from magicenum.model.values import ValuesLike, different_values, format_values
+
+MAX_CLUE_VALUES = 15_000_000  # A search takes nearly 2 GB for so many.
 
 Clues = tuple[tuple[int, tuple[int, ...]], ...]
-"""(cell, its allowed values in ascending order), by cell."""
+"""(cell, its allowed values in ascending order), by cell. Equal clues share a tuple."""
 
 CluesLike = Mapping[str, ValuesLike] | Iterable[Any]
 
 
 def parse_clues(clues: CluesLike, shape: Shape) -> Clues:
     """Read a mapping from cell names to values, a list of such pairs, or a grid with None or masked blanks."""
-    allowed: dict[int, set[int]] = {}
+    entries: dict[int, list[ValuesLike]] = {}
     for cell, values in _entries(clues, shape):
-        new = set(parse_values(values))
+        entries.setdefault(cell, []).append(values)
+    read_text = lru_cache(8)(different_values)
+    allowed = {}
+    different: dict[Sequence[int], Sequence[int]] = {}
+    # A cell at a time, so that only its final values are kept, and equal clues only once.
+    for cell, given in entries.items():
+        each = (read_text(values) if isinstance(values, str) else different_values(values) for values in given)
+        common = _common_values(each, cell_label(cell, shape))
+        allowed[cell] = different.setdefault(common, common)
+        if sum(map(len, different)) > MAX_CLUE_VALUES:
+            raise InputError(f"The different clues allow more than {MAX_CLUE_VALUES:,} values, which is the limit.")
+    written = {id(values): tuple(values) for values in different}
+    return tuple((cell, written[id(values)]) for cell, values in sorted(allowed.items()))
+
+
+def _common_values(clues: Iterable[Sequence[int]], label: str) -> Sequence[int]:
+    old: Sequence[int] = ()
+    for new in clues:
         if not new:
-            raise InputError(f"The clue for {cell_label(cell, shape)} allows no value.")
-        old = allowed.setdefault(cell, new)
-        if not old & new:
-            first, second = (quoted(format_values(sorted(clue))) for clue in (old, new))
-            raise InputError(f"The clues {first} and {second} for {cell_label(cell, shape)} disagree.")
-        allowed[cell] = old & new
-    return tuple((cell, tuple(sorted(values))) for cell, values in sorted(allowed.items()))
+            raise InputError(f"The clue for {label} allows no value.")
+        common = tuple(filter(set(new).__contains__, old)) if old and old is not new else new
+        if not common:
+            first, second = (quoted(format_values(clue)) for clue in (old, new))
+            raise InputError(f"The clues {first} and {second} for {label} disagree.")
+        old = common
+    return old
 
 
 def _entries(clues: CluesLike, shape: Shape) -> Iterator[tuple[int, ValuesLike]]:
@@ -38,7 +58,7 @@ def _entries(clues: CluesLike, shape: Shape) -> Iterator[tuple[int, ValuesLike]]
 
 
 def _is_named(entry: Any) -> bool:
-    return isinstance(entry, tuple | list) and len(entry) == 2 and str(entry[0])[:1] in "cCrR"
+    return isinstance(entry, tuple | list) and len(entry) == 2 and text_of(entry[0])[:1] in "cCrR"
 
 
 def _as_list(items: Any) -> list[Any]:

@@ -4,12 +4,13 @@ import math
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from itertools import islice
 from typing import Literal
 
 from magicenum.model.cells import Shape, cell_name
 from magicenum.model.clues import Clues, CluesLike, parse_clues
 from magicenum.model.equations import Equation, parse_equations
-from magicenum.model.errors import InputError, quoted
+from magicenum.model.errors import MAX_PRINTED_DIGITS, UNPRINTABLE, InputError, printable, quoted
 from magicenum.model.families import FAMILIES, find_families, inner_squares, lines_of
 from magicenum.model.numbers import whole_number
 from magicenum.model.values import ValuesLike, format_values, parse_values
@@ -67,6 +68,8 @@ class Problem:
             _clues=() if clues is None else parse_clues(clues, grid),
             _equations=_parse_own_equations(equations, grid),
         )
+        if isinstance(self.sum, int) and abs(self.sum) >= UNPRINTABLE:
+            raise InputError(f"The sum may have up to {MAX_PRINTED_DIGITS:,} digits.")
         if "bordered" in self.families and not uses_every_value(self):
             raise InputError(f"A bordered square needs exactly {self.size} values, without repeats allowed.")
 
@@ -149,7 +152,10 @@ def rule_equations(problem: Problem) -> Iterator[Equation]:
 
 def allowed_values(problem: Problem) -> dict[int, frozenset[int]]:
     """For each cell that a clue or a family restricts, the values left to it. Clues may lie outside the pool."""
-    allowed = {cell: frozenset(values) for cell, values in problem._clues}
+    # Equal clues are one tuple, and get one set.
+    different = {id(values): values for _, values in problem._clues}
+    sets = {key: frozenset(values) for key, values in different.items()}
+    allowed = {cell: sets[id(values)] for cell, values in problem._clues}
     if any(FAMILIES[name].nested_values for name in problem.families):
         assert problem.order and problem.values
         for cells in inner_squares(problem.order):
@@ -175,7 +181,7 @@ def _parse_shape(order: int | None, shape: Sequence[int] | None) -> Shape:
         raise InputError(f"The shape must list one to eight sides, such as [3, 5], not {quoted(shape)}.")
     sides = tuple(whole_number(side, "A side of the shape", least=1) for side in shape)
     if math.prod(sides) > MAX_CELLS:
-        raise InputError(f"Problems have up to {MAX_CELLS} cells, but this shape has {math.prod(sides):,}.")
+        raise InputError(f"Problems have up to {MAX_CELLS} cells, but this shape has {printable(math.prod(sides)):,}.")
     return sides
 
 
@@ -205,9 +211,9 @@ def _parse_pool(values: ValuesLike | None, size: int, repeats: bool) -> tuple[in
 
 
 def _parse_own_equations(texts: str | Iterable[str], shape: Shape) -> tuple[Equation, ...]:
-    equations: list[Equation] = []
-    for text in texts if isinstance(texts, Iterable) and not isinstance(texts, str) else [texts]:
-        equations += parse_equations(text, shape)
-        if len(equations) > MAX_EQUATIONS:
-            raise InputError(f"There are more than {MAX_EQUATIONS:,} equations, which is the limit.")
-    return tuple(equations)
+    several = isinstance(texts, Iterable) and not isinstance(texts, str)
+    listed = list(islice(texts, MAX_EQUATIONS + 1)) if several else [texts]
+    # Counting the equals signs is far quicker than parsing.
+    if sum(text.count("=") - text.count("==") for text in listed if isinstance(text, str)) > MAX_EQUATIONS:
+        raise InputError(f"There are more than {MAX_EQUATIONS:,} equations, which is the limit.")
+    return tuple(equation for text in listed for equation in parse_equations(text, shape))

@@ -1,9 +1,10 @@
 """The values that cells may take, and the SPEC notation for them: `1..9,12,primes:20..50`."""
 
+import math
 import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
-from itertools import groupby, islice
+from itertools import chain, groupby, islice, pairwise
 
 from magicenum.model.errors import InputError, quoted, warn
 from magicenum.model.numbers import whole_number
@@ -22,10 +23,24 @@ def parse_values(values: ValuesLike) -> tuple[int, ...]:
     if isinstance(values, str):
         listed = _parse_spec(values)
     elif isinstance(values, Iterable) and getattr(values, "ndim", None) != 0:
-        listed = [_value(value) for value in _within_limit(getattr(values, "flat", values))]
+        listed = _within_limit(getattr(values, "flat", values))
+        if set(map(type, listed)) != {int} or max(max(listed), -min(listed)) > MAX_MAGNITUDE:
+            listed = list(map(_value, listed))
     else:
         listed = [_value(values)]
-    return tuple(sorted(listed))
+    listed.sort()
+    return tuple(listed)
+
+
+def different_values(values: ValuesLike) -> Sequence[int]:
+    """The values in ascending order, each once. A single range is not written out, so it is cheap to measure."""
+    match = _ITEM.fullmatch(values.strip()) if isinstance(values, str) else None
+    if match and match[2]:
+        values = _range(match)
+    if isinstance(values, range) and values and values.step > 0:
+        _require_at_most_limit((_value(values[-1]) - _value(values[0])) // values.step + 1)
+        return values
+    return tuple(dict.fromkeys(parse_values(values)))
 
 
 def format_values(values: Sequence[int]) -> str:
@@ -39,7 +54,7 @@ def format_values(values: Sequence[int]) -> str:
 
 def _parse_spec(spec: str) -> list[int]:
     listed: list[int] = []
-    in_ranges: Counter[int] = Counter()
+    runs: list[list[int]] = []
     for item in spec.replace("−", "-").strip().removesuffix(",").split(","):
         match = _ITEM.fullmatch(item.strip())
         if match is None:
@@ -50,24 +65,26 @@ def _parse_spec(spec: str) -> list[int]:
         if match[4] is not None:
             listed.append(_value(int(match[4])))
         else:
-            run = _within_limit(_range((match[1] or "").lower(), _value(int(match[2])), _value(int(match[3]))))
-            in_ranges.update(run)
+            run = _within_limit(_range(match))
+            runs += [run] if run else []
             listed += run
         _require_at_most_limit(len(listed))
-    if overlap := sorted(value for value, copies in in_ranges.items() if copies > 1):
+    apart = all(first[-1] < second[0] for first, second in pairwise(sorted(runs)))
+    if not apart and (overlap := sorted(value for value, copies in Counter(chain(*runs)).items() if copies > 1)):
         shown = quoted(format_values(overlap))
         warn(f"The ranges overlap, so {shown} may be used more than once.")
     return listed
 
 
-def _range(kind: str, low: int, high: int) -> Iterable[int]:
+def _range(match: re.Match[str]) -> Iterable[int]:
+    kind, low, high = (match[1] or "").lower(), _value(int(match[2])), _value(int(match[3]))
     if low > high:
         raise InputError(f"The range {low}..{high} runs backwards; write {high}..{low}.")
     if kind == "primes":
+        # A wide span has a prime for every log(high) numbers, to well within 3%; refuse it before looking for them.
+        _require_at_most_limit(int(0.97 * (high - max(low, 0)) / math.log(max(high, 2))))
         from sympy import primerange
 
-        # A span this wide holds too many primes at any size; say so before looking for them.
-        _require_at_most_limit((high - max(low, 0)) // 40)
         return map(int, primerange(low, high + 1))
     if kind:
         return range(low + (low + (kind == "odd")) % 2, high + 1, 2)

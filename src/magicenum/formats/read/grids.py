@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from magicenum.formats.read.margins import without_labels, without_margins, without_totals
 from magicenum.formats.read.rows import MAX_ORDER, Break, Cells, LineError, Row, counted
-from magicenum.formats.read.triples import grid_of_triples, has_triples
+from magicenum.formats.read.triples import MAX_BLANKS, clues_of_triples, has_triples
 from magicenum.model.cells import Shape
 
 _LONG_SECTION = 256  # Rows; a longer run is read in parts, to bound the memory.
@@ -27,6 +27,7 @@ class Grids:
         self.run = 0  # How many rows at the end of the section are as long as the last.
         self.filled = 0  # How many of those are not empty.
         self.used = 0  # The most cells that one of those uses.
+        self.unwritten = 0  # The blanks that lists of clues have left so far.
         self.gap_after: Row | None = None
         self.layout: tuple[int, int] | None = None
         """The lines that the last grid took, and the cells on each."""
@@ -79,9 +80,8 @@ class Grids:
         rows, self.rows = self.rows, []
         gap_after, self.gap_after = self.gap_after, None
         self.run = self.filled = self.used = 0
-        if has_triples(rows) and (grid := grid_of_triples(rows, self.shape)) is not None:
-            self.layout, self.last_shape = None, (len(grid), len(grid))
-            yield _array(grid).reshape(1, len(grid), len(grid))
+        if has_triples(rows) and (clues := clues_of_triples(rows, self.shape)) is not None:
+            yield self._grid_of(clues, int(rows[0].cells[0]), rows[0].line)
             return
         if not self.unbroken:
             bare = without_totals(without_labels(rows, self.shape))
@@ -97,6 +97,17 @@ class Grids:
             if gap_after and not self.shape:
                 _require_gap_between_grids(run, gap_after, self.layout[0])
             yield _array([row.cells for row in run]).reshape(-1, *shape)
+
+    def _grid_of(self, clues: dict[int, int], order: int, line: int) -> NDArray[Any]:
+        self.layout, self.last_shape = None, (order, order)
+        self.unwritten += order**2 - len(clues)
+        if self.unwritten > MAX_BLANKS:
+            raise LineError(line, f"a file's lists of clues may leave up to {MAX_BLANKS:,} blanks")
+        values = _array([list(clues.values())])
+        grid, blanks = np.zeros((1, order, order), values.dtype), np.ones((1, order, order), bool)
+        grid.put(list(clues), values)
+        blanks.put(list(clues), False)
+        return np.ma.MaskedArray(grid, blanks) if len(clues) < order**2 else grid
 
     def _shape_of(self, rows: list[Row]) -> Shape:
         height, width = len(rows), len(rows[0].cells)
