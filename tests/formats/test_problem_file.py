@@ -27,3 +27,34 @@ def test_bad_files(tmp_path, text, message):
     (tmp_path / "p.toml").write_text(text)
     with pytest.raises(me.InputError, match=message):
         me.read_problem(tmp_path / "p.toml")
+
+
+PAST_A_LIMIT = {
+    "key": ("a." * 30_000 + "a = 1", "8 dotted parts"),
+    "header": ("[" + "'a' . " * 30_000 + "a]", "8 dotted parts"),
+    "inline table": ("clues = {" + '"=,#".' * 30_000 + "a = 1}", "8 dotted parts"),
+    "after strings": ("a = \"\"\"\n\"#\\\"\"\"\"\nb = ''''#''''\n" + "c." * 8 + "c = 1", "8 dotted parts"),
+    "tables": ("".join(f"[a{i}.b.c]\n" for i in range(40_000)), "100,000 keys and brackets"),
+    "nesting": ("values = " + "[" * 5000, "too deeply"),
+    "decimal": ("order = " + "9" * 4301, "4,300 digits"),
+    "hexadecimal": (f"order = 4\nvalues = [0x{'f' * 5000}]", "4,300 digits"),
+    "order": ("order = 0x" + "f" * 4000, r"not 3\.02e\+4816;"),
+    "sum": ("order = 4\nsum = 0x" + "f" * 4000, "4,300 digits"),
+    "size": ("#" * 2**23 + "\n", "8 MB"),
+}
+
+
+@pytest.mark.parametrize("name", PAST_A_LIMIT)
+def test_files_past_a_limit(tmp_path, name):
+    text, message = PAST_A_LIMIT[name]
+    (tmp_path / "p.toml").write_text(text)
+    with pytest.raises(me.InputError, match=message):
+        me.read_problem(tmp_path / "p.toml")
+
+
+@pytest.mark.parametrize("quote", ['"', "'", '"""', "'''"])
+def test_strings_and_comments_are_not_keys(tmp_path, quote):
+    equation = "c1 = " + " + ".join(["0.5"] * 10)
+    text = f"# Dürer's {'.' * 200_000} {'9' * 5000}\norder = 4\nclues.c2 = 3\nequations = {quote}{equation}{quote}"
+    (tmp_path / "p.toml").write_text(text, "utf-8")
+    assert me.read_problem(tmp_path / "p.toml") == me.Problem(4, clues={"c2": 3}, equations=equation)

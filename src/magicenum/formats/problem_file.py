@@ -1,5 +1,6 @@
 """Problem files: TOML whose keys are the arguments of Problem."""
 
+import os
 import re
 import sys
 import tomllib
@@ -7,10 +8,19 @@ from pathlib import Path
 from typing import Any
 
 from magicenum.formats.files import PathLike, is_standard_stream
-from magicenum.model.errors import InputError, quoted, unknown_name
+from magicenum.model.errors import MAX_PRINTED_DIGITS, InputError, quoted, unknown_name
 from magicenum.model.problem import Problem
 
 MAX_BYTES = 1 << 23
+MAX_KEY_PARTS = 8
+MAX_KEYS_AND_BRACKETS = 100_000
+
+# Closing quotes are optional, so that text which lacks them is not scanned again and again.
+_STRING_OR_COMMENT = re.compile(
+    r'"""(?:[^"\\]++|\\.|"(?!""))*+"{0,5}|"(?:[^"\\\n]++|\\.)*+"?|'
+    r"'''(?:[^']++|'(?!''))*+'{0,5}|'[^'\n]*+'?|#[^\n]*+",
+    re.DOTALL,
+)
 _KINDS: dict[str, tuple[tuple[type, ...], str]] = {
     "order": ((int,), "a whole number"),
     "shape": ((list,), "a list such as [3, 5]"),
@@ -30,14 +40,19 @@ def read_problem(path: PathLike) -> Problem:
 
 def problem_text(path: PathLike) -> tuple[str, str]:
     """The text of a problem file, and what messages call the file."""
+    if not isinstance(path, str | os.PathLike):
+        raise InputError(f"A problem is read from a path, not from {quoted(path)}.")
     name = "standard input" if is_standard_stream(path) else repr(str(path))
     return _read_text(path, name), name
 
 
 def parse_problem(text: str, name: str) -> Problem:
+    _require_modest(text, name)
     try:
         table = tomllib.loads(text)
-    except (ValueError, RecursionError) as error:
+    except RecursionError:
+        raise InputError(f"The problem in {name} nests its brackets too deeply.") from None
+    except ValueError as error:
         raise InputError(f"The problem in {name} is not valid TOML: {error}.") from None
     for key, value in table.items():
         try:
@@ -66,6 +81,20 @@ def _read_text(path: PathLike, name: str) -> str:
     return data.decode("utf-16" if data[:2] in (b"\xff\xfe", b"\xfe\xff") else "utf-8-sig", errors="replace")
 
 
+def _require_modest(text: str, name: str) -> None:
+    """tomllib takes a kilobyte for each table, far more for long keys, and a hundred bytes for each digit."""
+    bare = _STRING_OR_COMMENT.sub("", text)
+    if re.search(rf"(?:\.[^.=,\n]*+){{{MAX_KEY_PARTS}}}", bare):
+        fault = f"a key of more than {MAX_KEY_PARTS} dotted parts"
+    elif sum(map(bare.count, "=.[{")) > MAX_KEYS_AND_BRACKETS:
+        fault = f"more than {MAX_KEYS_AND_BRACKETS:,} keys and brackets"
+    elif re.search(rf"\b[0-9](?:_?[0-9a-fA-Fox]){{{MAX_PRINTED_DIGITS}}}", bare):
+        fault = f"a number of more than {MAX_PRINTED_DIGITS:,} digits"
+    else:
+        return
+    raise InputError(f"The problem in {name} has {fault}, which is the limit.")
+
+
 def _check_entry(key: str, value: Any) -> None:
     if key not in _KINDS:
         raise unknown_name("key", key, _KINDS)
@@ -75,7 +104,7 @@ def _check_entry(key: str, value: Any) -> None:
 
 
 def _line_of(key: str, text: str) -> int:
-    match = re.search(rf"""^[ \t\[]*["']?{re.escape(key)}["']?[ \t]*[=.\]]""", text, re.MULTILINE)
+    match = re.search(rf"""^[ \t\[]*["']?{re.escape(key[:100])}["']?[ \t]*[=.\]]""", text, re.MULTILINE)
     return text.count("\n", 0, match.start()) + 1 if match else 1
 
 
