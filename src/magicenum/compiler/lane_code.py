@@ -46,14 +46,6 @@ class SweepFunction(NamedTuple):
     """From `x`, the position of a pick's bit, they set the child's variables and mark the survivors in `chosen`."""
 
 
-class DecodedCell(NamedTuple):
-    """One cell of a square found, read from its trail or worked out from the cells before it."""
-
-    name: str
-    value: str
-    may_wrap: bool
-
-
 class LaneCode(NamedTuple):
     nodes_per_vector: int
     exact: bool
@@ -61,25 +53,23 @@ class LaneCode(NamedTuple):
     counts_at_once: bool
     """A count, too, empties the queues before the scalar cells change."""
     queues: list[Queue]
-    found: Queue
     first_level: Level
     first_sums: dict[int, list[str]]
     """For each row of sums in the first queue, the bytes that a node starts with."""
     functions: list[SweepFunction]
-    decoded_cells: list[DecodedCell]
+    decoding: list[str]
+    """The statements that fill `grid` from the trail of a square found."""
 
 
 def lane_code(plan: Plan, lanes: Lanes, counters: bool) -> LaneCode:
     """All that the template prints for a plan's lanes. With `counters`, the code also counts each level's nodes."""
     writer = _SweepWriter(plan, lanes, counters)
     modes: list[Mode] = ["count", "stream"] if lanes.exact else ["stream"]
-    *queues, found = _queues(lanes.sweeps, "stream")  # A count uses the same queues, without the rows of the trail.
     return LaneCode(
         nodes_per_vector=_VECTOR_BITS // lanes.bits,
         exact=lanes.exact,
         counts_at_once=lanes.exact and any(sweep.limits for sweep in lanes.sweeps),
-        queues=queues,
-        found=found,
+        queues=_queues(lanes.sweeps, "stream"),  # A count uses the same queues, without the rows of the trail.
         first_level=lanes.sweeps[0].level,
         first_sums={row: _first_bytes(word) for row, word in enumerate(lanes.first_sums, len(_SETS))},
         functions=[
@@ -87,7 +77,7 @@ def lane_code(plan: Plan, lanes: Lanes, counters: bool) -> LaneCode:
             for mode in modes
             for sweep, (source, target) in zip(lanes.sweeps, pairwise(_queues(lanes.sweeps, mode)), strict=True)
         ],
-        decoded_cells=list(_decoded_cells(lanes)),
+        decoding=list(_decode(lanes, plan.pool.highest)),
     )
 
 
@@ -112,12 +102,15 @@ def _first_bytes(word: list[Slot]) -> list[str]:
     ]
 
 
-def _decoded_cells(lanes: Lanes) -> Iterator[DecodedCell]:
+def _decode(lanes: Lanes, highest: int) -> Iterator[str]:
     for sweep in lanes.sweeps:
         position = f"queues.found[{sweep.trail_word}][i] >> {sweep.trail_shift} & {lanes.bits - 1}"
-        yield DecodedCell(cell_name(sweep.level.cell), f"({position}) + 1", may_wrap=False)
+        yield f"{_in_grid(sweep.level.cell)} = ({position}) + 1"
         for formula in sweep.level.forced:
-            yield DecodedCell(cell_name(formula.cell), _from_grid(formula), may_wrap=not lanes.exact)
+            if not lanes.exact:
+                yield f"if not 1 <= {_from_grid(formula)} <= {highest}:  # Its byte may have wrapped around."
+                yield "    continue"
+            yield f"{_in_grid(formula.cell)} = {_from_grid(formula)}"
 
 
 class _SweepWriter:
@@ -148,20 +141,17 @@ class _SweepWriter:
 
     def _add_to_sums(self, sweep: Sweep) -> Iterator[str]:
         for word, passes in enumerate(sweep.updates):
-            sums = f"sums{word}"
             if not passes:
-                yield f"next_{sums} = {sums}"
+                yield f"next_sums{word} = sums{word}"
             for done, signs in enumerate(passes):
-                yield f"next_{sums} = add_signed({'next_' if done else ''}{sums}, x, {_hex(signs)})"
+                yield f"next_sums{word} = add_signed({'next_' if done else ''}sums{word}, x, {_hex(signs)})"
 
     def _add_to_trail(self, sweep: Sweep) -> Iterator[str]:
         for word in range(sweep.trail_word):
             yield f"next_trail{word} = trail{word}"
         trail, position = f"trail{sweep.trail_word}", f"x & splat({self.bits - 1})"
-        if sweep.trail_shift:
-            yield f"next_{trail} = {trail} | ({position}) << {sweep.trail_shift}"
-        else:
-            yield f"next_{trail} = {position}"
+        value = f"{trail} | ({position}) << {sweep.trail_shift}" if sweep.trail_shift else position
+        yield f"next_{trail} = {value}"
 
     def _place_cells(self, sweep: Sweep) -> Iterator[str]:
         """Take the forced values out of `next_unused`. A child is `dead` if one is missing or out of order."""
@@ -184,9 +174,8 @@ class _SweepWriter:
 
     def _look_ahead(self, sweep: Sweep) -> Iterator[str]:
         """Set `mirror`. A child is also `dead` if its unused values cannot fill the cells of a lookahead."""
-        yield (
-            f"mirror = next_unused << {self.bits - self.highest}" if self.paired else "mirror = mirror_of(next_unused)"
-        )
+        mirror = f"next_unused << {self.bits - self.highest}" if self.paired else "mirror_of(next_unused)"
+        yield f"mirror = {mirror}"
         for reads in sweep.lookaheads:
             if len(reads) == 1 and reads[0].mirrored:
                 # A pair with a fixed sum marks two bits; a lone bit is a value paired with itself.
@@ -221,13 +210,11 @@ class _SweepWriter:
     def _window(self, sweep: Sweep, cell: int) -> str:
         """The mask of the values that a cell's orderings leave it; mirrored, if the cell is looked up in `mirror`."""
         if any(read.cell == cell and read.mirrored for read in sweep.candidates):
-            own, of_complement = f"~above({self.bits} - {{}})", f"above({self.bits - self.highest} + {{}})"
+            own, opposite = f"~above({self.bits} - {{}})", f"above({self.bits - self.highest} + {{}})"
         else:
-            own, of_complement = "above({})", f"~above({self.highest} - {{}})"
-        return " & ".join(
-            (of_complement if limit.of_complement else own).format(_in_grid(limit.floor))
-            for limit in sweep.limits[cell]
-        )
+            own, opposite = "above({})", f"~above({self.highest} - {{}})"
+        limits = sweep.limits[cell]
+        return " & ".join((opposite if limit.of_complement else own).format(_in_grid(limit.floor)) for limit in limits)
 
 
 def _narrow(variable: str, read: Read, windowed: Container[int] = (), keep_midpoint: bool = False) -> str:

@@ -6,6 +6,7 @@ every square found is worked out again in full.
 """
 
 from collections.abc import Iterator
+from itertools import product
 from typing import NamedTuple
 
 from magicenum.algebra.formula import Formula, make_formula
@@ -109,11 +110,7 @@ class _Lowering:
         candidates, floor = [], None
         limits: dict[int, list[Limit]] = {}
         if following is not None:
-            shifts = (
-                formula
-                for formula in self._tested(following.forced, following.cell)
-                if formula.is_shift_of(following.cell)
-            )
+            shifts = (f for f in self._tested(following.forced, following.cell) if f.is_shift_of(following.cell))
             candidates = [self._shift(formula, following.cell, index) for formula in shifts]
             limits, low, _ = self._sort_orderings(following)
             if low is not None:
@@ -124,11 +121,8 @@ class _Lowering:
             if (tested := self._tested(partners, lead))
         ]
         twins = self._has_twins(index)
-        forced = (
-            []
-            if twins
-            else [self._bit(formula, level.cell, index) for formula in self._tested(level.forced, level.cell)]
-        )
+        to_place = [] if twins else self._tested(level.forced, level.cell)
+        forced = [self._bit(formula, level.cell, index) for formula in to_place]
         # The scalar code that fills the first queue has applied all of that level's orderings.
         late = self._sort_orderings(level)[2] if index else []
         orderings = [self._read(make_formula(high, -1, {high: 1, low: -1}), False, index) for low, high in late]
@@ -199,25 +193,24 @@ class _Lowering:
         return self._read(_affine(base, -1, self.bits + 1) if mirrored else base, mirrored, index)
 
     def _read(self, quantity: Formula, mirrored: bool, index: int) -> Read:
-        """`quantity`, just after level `index` has added its part, from a slot that has it or a new one."""
+        """`quantity`, just after level `index` has added its part, as a read of a running sum."""
         quantity = quantity.substitute_all(f for level in reversed(self.levels[: index + 1]) for f in level.forced)
         loops = [level.cell for level in self.levels[: index + 1]]
         steps = tuple(map(quantity.coefficient, loops))
         outer = tuple(term for term in quantity.terms if term[0] not in loops)
         start = Formula(quantity.cell, quantity.constant + sum(steps), outer)  # A value is its bit's position + 1.
-        for number, slot in enumerate(self.slots):
-            for sign in (1, -1):
-                same_steps = steps == tuple(sign * step for step in slot.steps[: index + 1])
-                if same_steps and outer == _affine(slot.start, sign, 0).terms:
-                    return Read(
-                        quantity.cell,
-                        mirrored,
-                        *divmod(number, self.bits // 8),
-                        sign,
-                        start.constant - sign * slot.start.constant,
-                    )
-        self.slots.append(Slot(start, steps))
-        return Read(quantity.cell, mirrored, *divmod(len(self.slots) - 1, self.bits // 8), 1, 0)
+        number, sign = self._slot_for(Slot(start, steps))
+        constant = start.constant - sign * self.slots[number].start.constant
+        return Read(quantity.cell, mirrored, *divmod(number, self.bits // 8), sign, constant)
+
+    def _slot_for(self, wanted: Slot) -> tuple[int, int]:
+        """The number of a slot that equals `wanted` up to a sign and a constant, and that sign. It may be a new one."""
+        for (number, slot), sign in product(enumerate(self.slots), (1, -1)):
+            steps = tuple(sign * step for step in slot.steps[: len(wanted.steps)])
+            if (steps, _affine(slot.start, sign, 0).terms) == (wanted.steps, wanted.start.terms):
+                return number, sign
+        self.slots.append(wanted)
+        return len(self.slots) - 1, 1
 
 
 def _bytes_are_exact(level: Level, highest: int) -> bool:
