@@ -97,6 +97,32 @@ cdef class Tree(Model):
                 self.depth -= 1
         return count
 
+    def probe(self, uint64_t seed):
+        """Knuth's estimates of the whole search's work and of its completions, from one random path; and its own work.
+
+        The tree must not be `finished` at the outset, and is good for nothing but more probes afterwards.
+        """
+        cdef double weight = 1, work = 0
+        cdef int64_t start = self.state.work, before
+        cdef int alive, value, chosen = 0
+        cdef Node* node = self.nodes
+        memset(self.state.followers, 0, self.board.cells * sizeof(int))
+        while weight and node.placed < self.board.cells:
+            if not node[1].candidates:
+                self.allocate(node + 1)
+            self.state.node, before, alive = node, self.state.work, 0
+            choose_cell(&self.state, NULL)
+            while node.tried < node.choices:
+                value = least_value(node)
+                if self.enter(node, value):
+                    alive += 1
+                    chosen = value if fraction(&seed) * alive < 1 else chosen
+            work += weight * (self.state.work - before)
+            # Propagation may get further on a second try, as it depends on the order of the cells.
+            weight = weight * alive if alive and self.enter(node, chosen) else 0
+            node += 1
+        return work, weight, self.state.work - start
+
     cdef int* integers(self, int count) except NULL:
         return <int*>self.take(count * sizeof(int))
 
@@ -132,26 +158,30 @@ cdef class Tree(Model):
     cdef void step(self, Node* node) noexcept nogil:
         """Try the node's next value, or go back if it has none."""
         cdef State* state = &self.state
-        cdef Node* child = node + 1
         if node.cell < 0:
             choose_cell(state, &self.random if self.guided else NULL)
         if node.tried == node.choices:
             self.depth -= 1
             return
         cdef int value = promising_value(state, &self.random) if self.guided else least_value(node)
-        node.untried[value >> 6] ^= bit(value)
-        node.tried += 1
-        memcpy(child.candidates, node.candidates, self.node_bytes)
-        child.width, child.placed, child.solved, child.cell = node.width, node.placed, node.solved, -1
-        state.node = child
-        state.work += 20 + self.node_bytes // 64
-        keep_between(state, node.cell, value, value)
-        if settle(state, node.formulas):
+        if self.enter(node, value):
             self.depth += 1
         elif self.guided:
             self.patience -= 1
             if not self.patience:
                 self.restart()
+
+    cdef inline bint enter(self, Node* node, int value) noexcept nogil:
+        """Make the child in which the node's cell has this value. False if that is a dead end."""
+        cdef Node* child = node + 1
+        node.untried[value >> 6] ^= bit(value)
+        node.tried += 1
+        memcpy(child.candidates, node.candidates, self.node_bytes)
+        child.width, child.placed, child.solved, child.cell = node.width, node.placed, node.solved, -1
+        self.state.node = child
+        self.state.work += 20 + self.node_bytes // 64
+        keep_between(&self.state, node.cell, value, value)
+        return settle(&self.state, node.formulas)
 
     cdef void restart(self) noexcept nogil:
         """The runs' lengths follow Luby's sequence, 1 1 2 1 1 2 4 ..., so that some run is long enough."""

@@ -181,7 +181,7 @@ cdef int write_square(Search* search, const uint64_t* rows, const uint64_t* colu
 
 
 def search(int order, bint diagonals, ranked, prefix, stop, deliver=None, uint64_t seed=0):
-    """Search the squares that have the rows `prefix`, and no other row or column ranked after prefix[0].
+    """Search the squares that have the rows, and then the columns, `prefix`, and no other ranked after prefix[0].
 
     `ranked` is an array of every series' mask, and `prefix` indexes it. Returns (squares, work).
     With a seed it follows one random path instead, and returns unbiased estimates of the two.
@@ -190,7 +190,7 @@ def search(int order, bint diagonals, ranked, prefix, stop, deliver=None, uint64
     # Three lists a row and column for transversals, and two for each level of `cover`; little of it is touched.
     cdef size_t count = len(ranked), lists = 7 * order + 1
     cdef int placed = 0, i
-    cdef uint64_t taken = 0, row
+    cdef uint64_t taken = 0, line
     cdef Masks fitting
     cdef Search* state = <Search*>malloc(sizeof(Search) + lists * (count + 4) * sizeof(uint64_t))
     if not state:
@@ -211,16 +211,18 @@ def search(int order, bint diagonals, ranked, prefix, stop, deliver=None, uint64
             state.columns.narrowed[i].items = room
             room += count + 4
         for index in prefix:
-            row = ranked[index]
-            if taken & row:
+            line = ranked[index]
+            if placed == order:
+                taken = 0
+            if taken & line:
                 return 0, 0
-            taken |= row
-            place(state, placed, row)
+            taken |= line
+            place(state, placed, line)
             placed += 1
         for i in range(placed + 1):
             state.weights[i] = 1
         with nogil:
-            fitting = matching(state.columns.narrowed[0], taken, 0, room)
+            fitting = matching(transversals(state, &state.columns, order if placed > order else 0), taken, 0, room)
             cover(state, placed, state.values ^ taken, fitting, room + fitting.size)
             send(&state.outbox)
         if seed:

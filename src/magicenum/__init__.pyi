@@ -10,6 +10,7 @@ from .api.counting import count as count
 from .api.counting import count_by as count_by
 from .api.drawing import draw as draw
 from .api.estimating import estimate as estimate
+from .api.explaining import explain as explain
 from .api.making import check_steps as check_steps
 from .api.making import make as make
 from .api.making import split as split

@@ -60,6 +60,10 @@ class Control:
         if done < 1:
             self.check()
 
+    def without_progress(self) -> Control:
+        """For one step of the work, whose own fractions would mislead. Its reports still stop it as this would."""
+        return Control(progress=lambda _: self.report(self._done))
+
     @contextmanager
     def phase(self, title: str) -> Iterator[None]:
         """If a bar is wanted, it has this title until the block ends. An inner phase shares the outer one's bar."""
@@ -130,7 +134,7 @@ class Stop(array):  # type: ignore[type-arg]
 
     def __new__(cls, seconds: float | None = None) -> Self:
         when = 2**63 - 1 if seconds is None else _now() + int(min(seconds, 1e9) * 1e9)
-        return super().__new__(cls, "q", [when])
+        return super().__new__(cls, "q", [when])  # type: ignore[return-value]
 
     def set(self) -> None:
         self[0] = 0

@@ -1,57 +1,42 @@
 """A progress bar on standard error, for work that takes over a second."""
 
 import time
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
 from typing import TYPE_CHECKING
 
-from magicenum.model.errors import InputError, quoted
+from magicenum.model.durations import rough_duration
 
 if TYPE_CHECKING:
     from rich.progress import Progress
-
-Report = Callable[[float], object]
-"""Called now and then with the fraction of the work that is done."""
 
 DELAY_SECONDS = 1.0
 REDRAW_SECONDS = 0.1
 
 
-def check_progress(progress: object) -> None:
-    if not (progress is None or isinstance(progress, bool) or callable(progress)):
-        raise InputError(f"progress must be True, False or a function, not {quoted(progress)}.")
-
-
-@contextmanager
-def reporting(progress: bool | Report | None, title: str) -> Iterator[Report]:
-    """What a `progress` argument asks for: a bar (True), the user's function, or nothing."""
-    check_progress(progress)
-    if progress is not True:
-        yield progress or (lambda fraction: None)
-        return
-    bar = _Bar(title)
-    try:
-        yield bar.update
-    finally:
-        bar.close()
-
-
-class _Bar:
+class ProgressBar:
     """Draws only when it is updated, so it needs no thread; Rich is imported only if it appears."""
 
-    def __init__(self, title: str) -> None:
+    def __init__(self, title: str, started: float) -> None:
+        """`started` is when the whole call began, of which this may be a later phase."""
         self.title = title
-        self.next_redraw = time.monotonic() + DELAY_SECONDS
+        self.next_redraw = started + DELAY_SECONDS
+        self.first: tuple[float, float] | None = None
         self.display: Progress | None = None
 
-    def update(self, fraction: float) -> None:
-        if time.monotonic() < self.next_redraw:
+    def update(self, done: float) -> None:
+        now = time.monotonic()
+        began, done_before = self.first = self.first or (now, done)
+        if now < self.next_redraw:
             return
+        left = f"{now - began:.0f} s so far"
+        if done > done_before and now - began > DELAY_SECONDS / 2:
+            left = f"about {rough_duration((1 - done) * (now - began) / (done - done_before))} left"
         if self.display is None:
             self.display = _new_display()
-            self.display.add_task(self.title, total=1, completed=fraction)  # type: ignore[arg-type]
-            self.display.start()
-        self.display.update(self.display.task_ids[0], completed=fraction, refresh=True)
+            self.display.add_task(self.title, total=None)
+        # Without a total the bar pulses, which suits work that cannot say how far it is.
+        self.display.update(self.display.task_ids[0], total=1 if done else None, completed=done, left=left)
+        self.display.start()
+        self.display.refresh()
         self.next_redraw = time.monotonic() + REDRAW_SECONDS
 
     def close(self) -> None:
@@ -61,15 +46,16 @@ class _Bar:
 
 def _new_display() -> "Progress":
     from rich.console import Console
-    from rich.progress import Progress
+    from rich.progress import BarColumn, Progress, TaskProgressColumn
 
     return Progress(
-        *Progress.get_default_columns(),
-        "left",
+        "{task.description}",
+        BarColumn(),
+        TaskProgressColumn(),
+        "{task.fields[left]}",
         console=Console(stderr=True),
         auto_refresh=False,
         transient=True,
         redirect_stdout=False,
         redirect_stderr=False,
-        speed_estimate_period=600,
     )

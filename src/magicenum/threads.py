@@ -1,31 +1,43 @@
-"""Threads that work through pieces. However the caller leaves, they have stopped by the time it has."""
+"""Threads that work through items. However the caller leaves, they have stopped by the time it has."""
 
 import atexit
 import threading
 from collections import deque
 from collections.abc import Callable, Generator, Iterable, Iterator
 from contextlib import contextmanager
-from operator import length_hint
-from typing import Any, Generic, TypeVar
+from itertools import chain, islice
+from typing import Any, Protocol, TypeVar
 
-from magicenum.control import Stop
+from magicenum.control import TICK_SECONDS, Stop
 from magicenum.model.errors import EnvironmentFailure
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
 
-TICK_SECONDS = 0.05
 _BYTES_WAITING = 1 << 22
-"""A piece whose output is not being read pauses when it has this much."""
+"""A task whose output is not being read pauses when it has this much."""
 
 
-class Crew:
+class NewStop(Protocol):
+    def __call__(self, seconds: float | None = None) -> Stop: ...
+
+
+Task = Callable[[Item, NewStop, Callable[[Result], None]], object]
+"""It is given an item, a source of Stops that are also set when the caller leaves, and a function for its results."""
+
+
+class Dismissed(Exception):
+    """Ends a task whose caller has left."""
+
+
+class WorkerPool:
     def __init__(self) -> None:
-        self.stop = Stop()
         self.changed = threading.Condition()
         self.threads: list[threading.Thread] = []
         self.running = 0
+        self.dismissed = False
         self.error: BaseException | None = None
+        self._stops: dict[int, Stop] = {}
 
     @contextmanager
     def working(self, count: int, work: Callable[[], None]) -> Iterator[None]:
@@ -44,9 +56,17 @@ class Crew:
             self.dismiss()
             atexit.unregister(self.dismiss)
 
+    def new_stop(self, seconds: float | None = None) -> Stop:
+        stop = self._stops[threading.get_ident()] = Stop(seconds)
+        if self.dismissed:
+            raise Dismissed
+        return stop
+
     def dismiss(self) -> None:
         with self.changed:
-            self.stop.set()
+            self.dismissed = True
+            for stop in list(self._stops.values()):
+                stop.set()
             self.changed.notify_all()
         # The garbage collector can close an abandoned iterator on one of its own workers.
         if threading.current_thread() not in self.threads:
@@ -72,75 +92,73 @@ class Crew:
                 self.changed.notify_all()
 
 
-def as_finished(
-    task: Callable[[Item, Stop], Result], items: Iterable[Item], threads: int
-) -> Generator[list[tuple[Item, Result]], None, None]:
-    """Every tick, the results that have come in. Waking for each piece would take time from the workers."""
-    crew = Crew()
-    waiting, taking = iter(items), threading.Lock()
-    finished: deque[tuple[Item, Result]] = deque()
+def as_finished(task: Task[Item, Result], items: Iterable[Item], threads: int) -> Generator[list[Result], None, None]:
+    """Every tick, the results that have come in. Waking for each would take time from the workers."""
+    pool, taking = WorkerPool(), threading.Lock()
+    waiting, threads = _no_more_threads_than(items, threads)
+    finished: deque[Result] = deque()
 
     def work() -> None:
-        while not crew.stop.is_set():
+        while not pool.dismissed:
             with taking:
                 item = next(waiting, None)
             if item is None:
                 return
-            finished.append((item, task(item, crew.stop)))
+            task(item, pool.new_stop, finished.append)
 
-    with crew.working(min(threads, length_hint(items, threads)), work):
-        while crew.running or finished or crew.error:
-            crew.wait_for(lambda: not crew.running)
+    with pool.working(threads, work):
+        while pool.running or finished or pool.error:
+            pool.wait_for(lambda: not pool.running)
             yield [finished.popleft() for _ in range(len(finished))]
 
 
-class _Channel(Generic[Item]):
-    """The output of one piece."""
+class _Channel:
+    """The results of one task, and then None."""
 
-    def __init__(self, item: Item, crew: Crew) -> None:
-        self.item, self.crew = item, crew
-        self.blocks: deque[Any] = deque()
+    def __init__(self, pool: WorkerPool) -> None:
+        self.pool = pool
+        self.results: deque[Any] = deque()
         self.bytes_waiting = 0
 
-    def put(self, block: Any) -> None:
-        with self.crew.changed:
-            self.crew.changed.wait_for(lambda: self.bytes_waiting < _BYTES_WAITING or self.crew.stop.is_set())
-            self.blocks.append(block)
-            self.bytes_waiting += getattr(block, "nbytes", 0)
-            self.crew.changed.notify_all()
+    def put(self, result: Any) -> None:
+        with self.pool.changed:
+            self.pool.changed.wait_for(lambda: self.bytes_waiting < _BYTES_WAITING or self.pool.dismissed)
+            self.results.append(result)
+            self.bytes_waiting += getattr(result, "nbytes", 0)
+            self.pool.changed.notify_all()
 
 
-def in_order(
-    task: Callable[[Item, Stop, Callable[[Any], None]], object],
-    items: Iterable[Item],
-    threads: int,
-    tick: Callable[[], object],
-) -> Generator[tuple[Item, Any], None, None]:
-    """The arrays that each task delivers and then None, item by item, whatever the number of threads."""
-    crew = Crew()
-    waiting = iter(items)
-    window: deque[_Channel[Item]] = deque()
+def in_order(task: Task[Item, Result], items: Iterable[Item], threads: int) -> Generator[Result | None, None, None]:
+    """The tasks' results, item by item, whatever the number of threads; and None for each tick without one."""
+    pool = WorkerPool()
+    waiting, threads = _no_more_threads_than(items, threads)
+    window: deque[_Channel] = deque()
 
     def work() -> None:
         while True:
-            with crew.changed:
-                crew.changed.wait_for(lambda: len(window) < 2 * threads + 2 or crew.stop.is_set())
-                if crew.stop.is_set() or (item := next(waiting, None)) is None:
+            with pool.changed:
+                pool.changed.wait_for(lambda: len(window) < 2 * threads + 2 or pool.dismissed)
+                if pool.dismissed or (item := next(waiting, None)) is None:
                     return
-                window.append(channel := _Channel(item, crew))
-            task(channel.item, crew.stop, channel.put)
+                window.append(channel := _Channel(pool))
+            task(item, pool.new_stop, channel.put)
             channel.put(None)
 
-    with crew.working(min(threads, length_hint(items, threads)), work):
-        while crew.running or window or crew.error:
-            crew.wait_for(lambda: window[0].blocks if window else not crew.running)
-            tick()
-            if window and window[0].blocks:
-                with crew.changed:
-                    channel = window[0]
-                    block = channel.blocks.popleft()
-                    channel.bytes_waiting -= getattr(block, "nbytes", 0)
-                    if block is None:
+    with pool.working(threads, work):
+        while pool.running or window or pool.error:
+            pool.wait_for(lambda: window[0].results if window else not pool.running)
+            result = None
+            if window and window[0].results:
+                with pool.changed:
+                    result = window[0].results.popleft()
+                    window[0].bytes_waiting -= getattr(result, "nbytes", 0)
+                    if result is None:
                         window.popleft()
-                    crew.changed.notify_all()
-                yield channel.item, block
+                    pool.changed.notify_all()
+            yield result
+
+
+def _no_more_threads_than(items: Iterable[Item], threads: int) -> tuple[Iterator[Item], int]:
+    rest = iter(items)
+    first = list(islice(rest, threads))
+    return chain(first, rest), len(first)

@@ -2,11 +2,11 @@ from itertools import repeat
 
 import numpy as np
 import pytest
-from magicenum.search.completion import answers
 
 import magicenum as me
 from magicenum.api.completing import answer, complete, puzzle
-from magicenum.engines.propagate.solver import Round
+from magicenum.api.options import make_settings
+from magicenum.engines.propagate.grid import Round
 from magicenum.model.errors import Impossible
 
 DURER = [[16, 3, 2, 13], [5, 10, 11, 8], [9, 6, 7, 12], [4, 15, 14, 1]]
@@ -77,8 +77,8 @@ def test_answers_beyond_int64_stay_exact():
     ("clues", "only"), [({"c1": 1, "c2": 2, "c3": 13, "c4": 24}, False), ({"c1": 1, "c7": 2, "c13": 3, "c19": 4}, None)]
 )
 def test_the_counting_engines_take_over_a_stubborn_grid(monkeypatch, clues, only):
-    monkeypatch.setattr(answers, "search_problem", lambda *_: repeat(Round([], 0, False)))
-    outcome, _ = answer(me.Problem(5, clues=clues), default_values=True)
+    monkeypatch.setattr("magicenum.search.complete.search_problem", lambda *_: repeat(Round([], 0, False)))
+    outcome, _ = answer(me.Problem(5, clues=clues), True, None, make_settings(), compare=False)
     if only is None:
         assert isinstance(outcome, Impossible)  # The diagonal would need a 55.
     else:

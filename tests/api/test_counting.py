@@ -6,7 +6,6 @@ import pytest
 import magicenum as me
 from famous import LARGE_PRIMES, PRIMES, SAGRADA
 from magicenum import Problem
-from magicenum.search.job import make_job
 
 EXAMPLES = Path(__file__).parents[2] / "examples"
 # Unique squares of orders 1 to 5 (OEIS A271103, A006052, A027567, A081262, A081263).
@@ -102,13 +101,11 @@ def test_a_clue_at_order_5_is_compiled_and_right():
     ids=["with symmetry", "without"],
 )
 @pytest.mark.filterwarnings("ignore:Of the 8")
-def test_sifting_all_of_order_5_agrees_with_the_loops(rules, monkeypatch):
-    monkeypatch.setattr("magicenum.search.job.WORTH_COMPILING_SECONDS", 0)
+def test_sifting_all_of_order_5_agrees_with_the_loops(rules):
     problem = Problem(5, **rules)
-    assert make_job(problem).engine_name == "sieve"
-    sifted, looped = (me.squares(problem, unique=True, sort=True, dtype="i1", engine=e) for e in ("auto", "loops"))
+    sifted, looped = (me.squares(problem, unique=True, sort=True, dtype="i1", engine=e) for e in ("sieve", "loops"))
     assert np.array_equal(sifted, looped)
-    assert me.count(problem, unique=True) == len(looped) > 0
+    assert me.count(problem, unique=True, engine="sieve") == len(looped) > 0
 
 
 # The stars and cubes are Dudeney's 80 and Andrews's 4, times their 12 and 48 symmetries.
@@ -137,11 +134,6 @@ def test_an_endless_count_is_refused_with_a_prediction():
 def test_timeout():
     with pytest.raises(me.TimeLimitError):
         me.count(5, engine="table", timeout=0.2)
-
-
-def test_planning_heeds_the_timeout():
-    with pytest.raises(me.TimeLimitError):
-        me.count(7, "ultramagic", timeout=0.5)
 
 
 def test_progress_ends_at_one():

@@ -5,8 +5,7 @@ import pytest
 
 import magicenum as me
 from magicenum.api.sampling import sample
-from magicenum.search import sampling
-from magicenum.search.sharing import cut
+from magicenum.engines.loops import cut
 
 
 def assert_uniform(drawn, population):
@@ -40,7 +39,7 @@ def test_samples_are_uniform(problem, unique, total):
 @pytest.mark.parametrize("engine", ["table", "series"])
 def test_samples_are_uniform_over_many_unsorted_pieces(monkeypatch, engine):
     monkeypatch.setattr(cut, "NODES_PER_PIECE", 100)
-    monkeypatch.setattr(sampling, "_MOST_SORTED", 0)
+    monkeypatch.setattr("magicenum.search.sample._MOST_SORTED", 0)
     assert_uniform(sample(4, size=40 * 7040, seed=2, engine=engine), me.squares(4))
 
 
@@ -89,5 +88,7 @@ def test_refusals(cli, arguments, status, cause):
 
 
 def test_no_squares_is_an_error():
-    with pytest.raises(me.InputError, match="no such square"):
-        sample(2)
+    for verb in (me.sample, me.puzzle):
+        with pytest.raises(me.ImpossibleError, match="no such square") as caught:
+            verb(2)
+        assert isinstance(caught.value, me.InputError)  # What the first release raised.

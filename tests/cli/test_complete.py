@@ -99,7 +99,7 @@ def test_running_out_of_time_is_not_a_no(cli, mode):
         ([4, "--engine", "table", "--clue", "c1=1"], 416),
         ([5, "-f", "pandiagonal"], 28_800),
         ([4, "-f", "bimagic"], 0),
-        ([4, "--clue", "c1=22"], 0),
+        ([4, "--clue", "c1=22", "--values", "1..16"], 0),
     ],
 )
 def test_count(cli, arguments, expected):
@@ -107,8 +107,9 @@ def test_count(cli, arguments, expected):
     assert json.loads(cli("complete", *arguments, "--count", "--json").out)["count"] == expected
 
 
-def test_a_count_of_none_names_the_forgotten_option(cli):
-    assert "--values" in cli("complete", 4, "--clue", "c1=22", "--count").err
+def test_every_mode_asks_for_the_values_that_a_large_clue_leaves_in_doubt(cli):
+    first, *others = (cli("complete", 3, "--clue", "c1=50", *mode) for mode in ([], ["--all"], ["--count"]))
+    assert first.status == 2 and "--values" in first.err and others == [first, first]
 
 
 @pytest.mark.parametrize(

@@ -1,12 +1,16 @@
 """Compiling on demand, in real processes."""
 
 import os
+import shutil
 import signal
 import subprocess
 import sys
 import time
 
 import pytest
+
+import magicenum as me
+from magicenum.compiler import build
 
 COMMAND = [sys.executable, "-m", "magicenum", "count", "4", "-f", "compact", "--engine", "loops"]
 
@@ -62,11 +66,30 @@ def test_a_missing_or_broken_compiler(tmp_path, compiler, message):
 
 
 def test_auto_stays_with_the_table_kernel_when_there_is_no_compiler(monkeypatch):
-    from magicenum import Problem
-    from magicenum.search.job import make_job
+    def chosen(problem):
+        return next(row["engine"] for row in me.explain(problem) if row["chosen"])
 
-    small, large = Problem(4, "compact"), Problem(5, "semimagic", clues={"c1": 1, "c2": 2, "c7": 3, "c8": 25})
-    monkeypatch.setattr("magicenum.search.job.WORTH_COMPILING_SECONDS", 1e-3)
-    assert (make_job(small).engine_name, make_job(large).engine_name) == ("table", "loops")
+    small, large = me.Problem(4, "compact"), me.Problem(5, "semimagic", clues={"c1": 1, "c2": 2, "c7": 3, "c8": 25})
+    assert chosen(small) == "table"
+    monkeypatch.setattr("magicenum.engines.loops.search.COMPILE_SECONDS", 1e-3)
+    assert chosen(large) == "loops"
+    counted = me.count(large, engine="table")
+    monkeypatch.setenv("CC", "false")
+    assert chosen(large) == "loops" and me.count(large) == counted
     monkeypatch.setenv("CC", "no-such-compiler")
-    assert make_job(large).engine_name == "table"
+    assert chosen(large) == "table"
+
+
+@pytest.mark.parametrize("problem", [(4,), (5, "associative")])
+def test_a_built_in_kernel_serves_shards_without_a_compiler(monkeypatch, problem):
+    monkeypatch.setenv("CC", "no-such-compiler")
+    assert sum(me.count(*problem, engine="loops", shard=(index, 3)) for index in range(3)) == me.count(*problem)
+
+
+@pytest.mark.parametrize("package", ["model", "algebra", "compiler"])
+def test_the_cache_key_covers_all_that_makes_a_kernel(tmp_path, monkeypatch, package):
+    shutil.copytree(build._PACKAGE, tmp_path / "copy", ignore=shutil.ignore_patterns("_native", "__pycache__"))
+    monkeypatch.setattr(build, "_PACKAGE", tmp_path / "copy")
+    assert build.generator_hash.__wrapped__() == build.generator_hash()
+    (tmp_path / "copy" / package / "__init__.py").write_text("# changed")
+    assert build.generator_hash.__wrapped__() != build.generator_hash()

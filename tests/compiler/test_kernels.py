@@ -13,9 +13,8 @@ from magicenum.compiler.holding import Style
 from magicenum.compiler.lanes import lower_to_lanes
 from magicenum.compiler.pipeline import Compiler
 from magicenum.control import Stop
-from magicenum.engines.loops.kernel import LoopEngine
+from magicenum.engines.loops.kernel import LoopKernel
 from magicenum.model.cells import parse_cells
-from magicenum.search.engine import Piece
 
 VARIANTS = sorted({"portable", _native.instruction_set()})
 needs_avx2 = pytest.mark.skipif("avx2" not in VARIANTS, reason="this CPU has no vector kernels")
@@ -23,16 +22,16 @@ needs_avx2 = pytest.mark.skipif("avx2" not in VARIANTS, reason="this CPU has no 
 
 def found_in(engine, pieces):
     blocks = []
-    streamed = sum(engine.search(piece, Stop(), blocks.append) for piece in pieces)
-    assert streamed == sum(engine.search(piece, Stop()) for piece in pieces) == sum(map(len, blocks))
+    streamed = sum(engine.run(piece, Stop(), blocks.append).found for piece in pieces)
+    assert streamed == sum(engine.run(piece, Stop()).found for piece in pieces) == sum(map(len, blocks))
     return sorted(bytes(row) for block in blocks for row in block)
 
 
 def random_pieces(engine, depth, count):
     chance, pieces = random.Random(5), []
     while len(pieces) < count:
-        piece = Piece((), chance.choice(engine.plan.halves())[1])
-        while len(piece.prefix) < depth and (parts := engine.subdivide(piece, len(piece.prefix) + 1)):
+        piece = ()
+        while len(piece) <= depth and (parts := engine.parts(piece)):
             piece = chance.choice(parts)
         pieces.append(piece)
     return pieces
@@ -46,12 +45,12 @@ def test_the_built_kernels_are_not_stale(variant):
 @pytest.mark.parametrize("name", sorted(_native.load("loops", "portable").KERNELS))
 def test_built_in_kernels_agree(name):
     plan = load_builtin(name, "portable").plan
-    table = LoopEngine(plan)
+    table = LoopKernel(plan)
     pieces = random_pieces(table, plan.cut, 5) if plan.cut else table.pieces()
     expected = found_in(table, pieces)
     assert expected
     for variant in VARIANTS:
-        assert found_in(LoopEngine(plan, load_builtin(name, variant).kernel), pieces) == expected
+        assert found_in(LoopKernel(plan, load_builtin(name, variant).kernel), pieces) == expected
 
 
 @pytest.mark.parametrize("variant", VARIANTS)
@@ -81,8 +80,8 @@ def test_lanes_at_their_limits(problem, loops, cut, paired, exact):
     plan = plan._replace(cut=cut)
     lanes = lower_to_lanes(plan, 32 if plan.pool.highest <= 32 else 64)
     assert (lanes.paired, lanes.exact) == (paired, exact)
-    table = LoopEngine(plan)
+    table = LoopKernel(plan)
     pieces = random_pieces(table, cut, 100)
     expected = found_in(table, pieces)
     assert expected
-    assert found_in(LoopEngine(plan, load_kernel(plan, Style(lanes=True))), pieces) == expected
+    assert found_in(LoopKernel(plan, load_kernel(plan, Style(lanes=True))), pieces) == expected

@@ -4,7 +4,6 @@ import json
 import pytest
 
 import magicenum as me
-from magicenum.search.sharing.cut import covers, joined
 from magicenum.store import checkpoint as checkpoints
 
 ORDER_5 = 2_202_441_792
@@ -78,7 +77,7 @@ def test_a_checkpoint_of_something_else_is_left_alone(cli, tmp_path, arguments, 
         (lambda data: data.replace(b"7040", b"7041"), "checksum"),
         (lambda data: b"\xff\xfe\x00my notes", "not a checkpoint"),
         (lambda data: b"[1, 2]", "not a checkpoint"),
-        (lambda data: data.replace(b'"version": 1', b'"version": 2'), "later release"),
+        (lambda data: data.replace(b'"version": 1', b'"version": 3'), "later release"),
     ],
 )
 def test_a_damaged_checkpoint_is_left_alone(cli, tmp_path, damage, cause):
@@ -121,10 +120,3 @@ def test_a_bad_path_is_refused(cli, tmp_path, monkeypatch, path, cause):
     status, _, err = cli("count", 4, "--checkpoint", path)
     assert status == 2 and cause in err
     assert not list(tmp_path.iterdir())
-
-
-def test_spans_join_and_cover_whole_subtrees_only():
-    spans = joined([((0, 2, 5), (0, 4, 1)), ((), (0, 1, 3)), ((0, 1, 3), (0, 1, 9))])
-    assert spans == (((), (0, 1, 9)), ((0, 2, 5), (0, 4, 1)))
-    names = [(0,), (0, 2), (0, 2, 5), (0, 2, 6), (0, 3), (0, 4), (0, 4, 1), (0, 4, 2)]
-    assert [name for name in names if covers(spans[1], name)] == [(0, 2, 6), (0, 3), (0, 4, 1)]

@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 from magicenum import Problem, TooLargeError
+from magicenum.control import Control
 from magicenum.engines.propagate.solver import search_problem
 from magicenum.search.puzzle import Setter
 
@@ -17,7 +18,7 @@ def test_exactly_one_of_all_squares_fits_each_puzzle(givens):
     squares = all_squares(Problem(4))
     table, answers = np.array(squares), iter(Random(1).sample(squares, len(squares)))
     assert len(table) == 7040
-    setter = Setter(Problem(4), givens, Random(2), tick=lambda: None)
+    setter = Setter(Problem(4), givens, Random(2), Control())
     for _ in range(3):
         answer, shown = setter.make(answers)
         cells = list(shown)
@@ -27,7 +28,7 @@ def test_exactly_one_of_all_squares_fits_each_puzzle(givens):
 
 def test_puzzles_differ_until_there_are_no_more():
     squares = all_squares(Problem(3))
-    setter = Setter(Problem(3), 9, Random(0), tick=lambda: None)
+    setter = Setter(Problem(3), 9, Random(0), Control())
     assert sorted(setter.make(iter(squares)).answer for _ in squares) == sorted(squares)
     with pytest.raises(TooLargeError, match="only 8 different"):
         setter.make(iter(squares))
@@ -35,4 +36,4 @@ def test_puzzles_differ_until_there_are_no_more():
 
 def test_too_few_givens_report_the_fewest_reached():
     with pytest.raises(TooLargeError, match="fewest reached was 2"):
-        Setter(Problem(3), 1, Random(0), tick=lambda: None).make(iter(all_squares(Problem(3))))
+        Setter(Problem(3), 1, Random(0), Control()).make(iter(all_squares(Problem(3))))

@@ -20,7 +20,7 @@ from magicenum.compiler.orders import random_order
 from magicenum.compiler.pipeline import Compiler
 from magicenum.control import Stop
 from magicenum.engines.images import Expander
-from magicenum.engines.loops.kernel import LoopEngine
+from magicenum.engines.loops.kernel import LoopKernel
 from magicenum.model.errors import Impossible
 
 
@@ -85,7 +85,7 @@ def test_sorting_block_by_block_matches_brute_force(case, unique):
     expected = solutions(case)
     expected = list(map(list, standard_forms(case, expected))) if unique else expected.tolist()
     with pytest.MonkeyPatch.context() as patch, warnings.catch_warnings(action="ignore"):
-        patch.setattr("magicenum.search.streaming.BYTES_SORTED_AT_ONCE", 0)
+        patch.setattr("magicenum.search.stream.BYTES_SORTED_AT_ONCE", 0)
         patch.setattr("magicenum.compiler.pipeline.SQUARES_PER_BLOCK", 4)
         assert me.squares(case.problem(), sort=True, unique=unique).reshape(-1, case.order**2).tolist() == expected
 
@@ -131,14 +131,14 @@ def test_compiled_kernels_match_brute_force(kind, count, tmp_path, monkeypatch):
     assert sum(map(bool, expected.values())) >= 6
     for label, squares in expected.items():
         plan = plans[label]
-        engine, expander = LoopEngine(plan, kernels[label], style), Expander(plan.group, plan.pool, unique=False)
+        engine, expander = LoopKernel(plan, kernels[label], style), Expander(plan.group, plan.pool, unique=False)
         found, counted = [], 0
         for piece in engine.pieces():
             blocks = []
-            engine.search(piece, Stop(), blocks.append)
+            engine.run(piece, Stop(), blocks.append)
             found += [
-                row for block in blocks for part in expander.expand(block, piece.mirrored) for row in part.tolist()
+                row for block in blocks for part in expander.expand(block, piece[0] == 0) for row in part.tolist()
             ]
-            counted += engine.search(piece, Stop()) * plan.group.order * (1 + piece.mirrored)
+            counted += engine.run(piece, Stop()).found * plan.group.order * (2 - piece[0])
         assert sorted([plan.pool.to_user(value) for value in row] for row in found) == squares, label
         assert counted == len(squares), label

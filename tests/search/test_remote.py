@@ -6,7 +6,9 @@ import pytest
 
 import magicenum as me
 from magicenum.api.sampling import sample
-from magicenum.search.sharing import cut, remote, streaming
+from magicenum.engines.loops import cut
+from magicenum.search import run
+from magicenum.search.sharing import remote
 
 
 @pytest.fixture(scope="module")
@@ -38,7 +40,7 @@ def test_processes_count(processes):
 
 @pytest.mark.parametrize("options", [{"limit": 400_000}, {"limit": 1000, "sort": True}, {"limit": 9, "shard": (2, 3)}])
 def test_processes_stream_in_the_usual_order(processes, options, monkeypatch):
-    monkeypatch.setattr(streaming, "_BYTES_AHEAD", 1)
+    monkeypatch.setattr(run, "BYTES_AHEAD", 1)
     assert np.array_equal(me.squares(5, executor=processes, **options), me.squares(5, **options))
 
 
@@ -54,7 +56,7 @@ def test_a_task_that_runs_twice_counts_once(monkeypatch):
 
 def test_pieces_that_a_task_had_no_time_for_are_sent_again(monkeypatch):
     monkeypatch.setattr(cut, "NODES_PER_PIECE", 10)
-    monkeypatch.setattr(remote, "_TASK_BYTES", 40)
+    monkeypatch.setattr(remote, "TASK_BYTES", 40)
     with ThreadPoolExecutor(3) as executor:
         assert np.array_equal(me.squares(4, engine="table", executor=executor), me.squares(4, engine="table"))
 

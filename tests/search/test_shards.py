@@ -8,8 +8,11 @@ import numpy as np
 import pytest
 
 import magicenum as me
-from magicenum.search.sharing import cut
-from magicenum.search.sharing.opening import new_share
+from magicenum.control import Control
+from magicenum.engines.base import Request
+from magicenum.engines.choose import choose
+from magicenum.engines.loops import cut
+from magicenum.search.pieces import Walk
 
 REPEATS = me.Problem(4, values=[1, 2, 3, 4] * 4)
 
@@ -36,7 +39,7 @@ def test_shards_are_disjoint_and_complete(problem, unique, total, shards):
 
 def test_a_ring_that_shrinks_in_steps_gives_each_piece_one_owner(monkeypatch):
     monkeypatch.setattr(cut, "PIECES_PER_SHARD", (4, 4))
-    assert len(set(new_share(me.Problem(4), "auto", (0, 37)).cut.seats)) > 2
+    assert len(set(choose(Request(me.Problem(4), shard=(0, 37)), Control()).search.cut["seats"])) > 2
     assert sum(me.count(4, shard=(index, 37)) for index in range(37)) == 7040
 
 
@@ -55,7 +58,8 @@ def test_a_shard_is_the_same_without_vectors_or_a_compiler(cli, problem):
 
 
 def test_one_shard_of_a_trillion_is_listed_lazily():
-    names = list(islice(new_share(me.Problem(6), "auto", (7, 10**12)).names(), 100))
+    walk = Walk(choose(Request(me.Problem(6), shard=(7, 10**12)), Control()).search)
+    names = list(islice((piece.name for piece in walk if not piece.empty), 100))
     assert len(names) == 100 and names == sorted(names)
 
 

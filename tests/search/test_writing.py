@@ -7,8 +7,9 @@ import numpy as np
 import pytest
 
 import magicenum as me
+from magicenum.engines.loops import cut
 from magicenum.formats.write import SquareWriter
-from magicenum.search.sharing import cut, streaming, writing
+from magicenum.search import stream, write
 
 ODD = ("--values", "odd:-15..15")
 
@@ -21,10 +22,10 @@ def small_pieces(monkeypatch, tmp_path):
 
 def interrupted(cli, *command, writes=4):
     """Run until so many batches are written, the last of which is not yet in the checkpoint."""
-    write, calls = SquareWriter.write, []
+    really_write, calls = SquareWriter.write, []
 
     def write_then_stop(self, batch):
-        write(self, batch)
+        really_write(self, batch)
         calls.append(batch)
         if len(calls) == writes:
             raise me.TimeLimitError("Stopped.")
@@ -43,7 +44,7 @@ def test_resuming_gives_the_file_of_a_plain_stream(cli, tmp_path, format, option
     for _ in range(2):
         assert interrupted(cli, *command) == 3
         assert (tmp_path / "out").read_text() == "older"
-    assert json.loads((tmp_path / "saved").read_text())["written"]["squares"] > 0
+    assert json.loads((tmp_path / "saved").read_text())["unsorted" if "--sort" in options else "written"]["squares"]
     assert cli(*command).status == cli(*problem, "-o", "plain").status == 0
     assert (tmp_path / "out").read_bytes() == (tmp_path / "plain").read_bytes()
     assert {each.name for each in tmp_path.iterdir()} == {"out", "plain", "saved"}
@@ -73,7 +74,7 @@ def test_a_stream_may_resume_with_another_kernel(cli, monkeypatch):
 def test_a_finished_stream_is_not_searched_again_unless_its_file_is_gone(cli, tmp_path, monkeypatch):
     command = ("stream", 4, "-o", "out.csv", "--checkpoint", "saved")
     with monkeypatch.context() as patch:
-        patch.setattr(writing._Writing, "_publish", lambda self: None)  # As if killed just before the rename.
+        patch.setattr(write, "publish", lambda *paths: None)  # As if killed just before the rename.
         cli(*command)
     for _ in range(2):
         assert interrupted(cli, *command, writes=1) == 0
@@ -132,7 +133,7 @@ def test_a_file_that_would_fill_the_disk_is_refused(cli, tmp_path, monkeypatch, 
 
 
 def test_shards_of_a_sort_by_blocks_are_sorted_and_complete(monkeypatch):
-    monkeypatch.setattr(streaming, "BYTES_SORTED_AT_ONCE", 0)
+    monkeypatch.setattr(stream, "BYTES_SORTED_AT_ONCE", 0)
     parts = [me.squares(4, sort=True, shard=(index, 2)).reshape(-1, 16).tolist() for index in range(2)]
     assert all(part == sorted(part) for part in parts)
     assert sorted(parts[0] + parts[1]) == me.squares(4, sort=True).reshape(-1, 16).tolist()

@@ -4,6 +4,8 @@ import math
 from collections.abc import Callable, Iterable, Mapping
 from typing import NamedTuple
 
+from magicenum.model.errors import printable
+
 Terms = tuple[tuple[int, int], ...]
 """(cell, coefficient), by cell. The cell after the last one stands for the magic sum S."""
 
@@ -58,9 +60,11 @@ def make_formula(cell: int, constant: int, terms: Mapping[int, int], divisor: in
 
 def format_sum(constant: int, terms: Terms, name: Callable[[int], str], times: str = "*") -> str:
     """`34 - c1 - 2*c2`. A negative constant goes last, and a positive term first, as people write them."""
-    parts = [(size, name(cell) if abs(size) == 1 else f"{abs(size)}{times}{name(cell)}") for cell, size in terms]
+    parts = [
+        (size, name(cell) if abs(size) == 1 else f"{printable(abs(size))}{times}{name(cell)}") for cell, size in terms
+    ]
     if constant or not parts:
-        parts.insert(0 if constant > 0 else len(parts), (constant, str(abs(constant))))
+        parts.insert(0 if constant > 0 else len(parts), (constant, str(printable(abs(constant)))))
     lead = next((place for place, (size, _) in enumerate(parts) if size > 0), 0)
     parts.insert(0, parts.pop(lead))
     text = " ".join(f"{'-' if size < 0 else '+'} {word}" for size, word in parts)

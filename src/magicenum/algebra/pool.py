@@ -37,11 +37,15 @@ class Pool(NamedTuple):
         return frozenset(step for step, remainder in steps if not remainder).intersection(self.values)
 
 
-def pool_of(problem: Problem) -> Pool:
+def require_values(problem: Problem) -> tuple[int, ...]:
     if problem.values is None:
         raise InputError("A search needs a list of values; 'any' is only for formulas and complete.")
-    listed = Counter(problem.values)
-    least = problem.values[0]
+    return problem.values
+
+
+def pool_of(problem: Problem) -> Pool:
+    listed = Counter(require_values(problem))
+    least = min(listed)
     stride = math.gcd(*(value - least for value in listed)) or 1
     values = tuple((value - least) // stride + 1 for value in listed)
     copies = (problem.size,) * len(values) if problem.repeats else tuple(listed.values())

@@ -29,6 +29,9 @@ class SolvedEquations(NamedTuple):
     def name(self, unknown: int) -> str:
         return "S" if unknown == self.size else cell_name(unknown)
 
+    def right_side(self, formula: Formula) -> str:
+        return format_formula(formula, self.name)
+
     def label(self, unknown: int) -> str:
         return "S" if unknown == self.size else cell_label(unknown, self.shape)
 
@@ -50,11 +53,23 @@ def total_equation(values: Sequence[int]) -> Equation:
     return Equation(tuple((cell, 1) for cell in range(len(values))), 0, sum(values), "the total of the values")
 
 
-def solve(problem: Problem, free: Sequence[int] = ()) -> SolvedEquations | Impossible:
-    """The free unknowns are the first independent ones among `free`, S, and the cells in row-major order."""
-    formulas = solve_equations(equations_of(problem), problem.shape, [*free, problem.size])
+def solve(problem: Problem, free: Sequence[int] = (), whole_unknowns: bool = False) -> SolvedEquations | Impossible:
+    """The free unknowns are the first independent ones among `free`, S, and the cells in row-major order.
+
+    The cells are whole numbers, but S need not be unless a family makes it the sum of a line. With
+    `whole_unknowns`, an S that may be a fraction is not among the free ones.
+    """
+    equations, has_lines = equations_of(problem), bool(problem.families)
     repeats = problem.repeats or (problem.values is not None and len(set(problem.values)) < len(problem.values))
-    return formulas if isinstance(formulas, Impossible) else (find_conflict(formulas, repeats) or formulas)
+    solved = solve_equations(equations, problem.shape, [*free, problem.size])
+    if isinstance(solved, Impossible):
+        return solved
+    whole = solved
+    if not has_lines and problem.size in solved.free:
+        by_cells = solve_equations(equations, problem.shape, free)
+        assert isinstance(by_cells, SolvedEquations)
+        whole = by_cells if problem.size not in by_cells.free and by_cells.forced[-1].divisor > 1 else solved
+    return find_conflict(whole, repeats, has_lines) or (whole if whole_unknowns else solved)
 
 
 def solve_equations(
@@ -89,16 +104,16 @@ def require_free(problem: Problem, formulas: SolvedEquations, cells: Sequence[in
     if tied := next((forced[cell] for cell in cells if cell in forced), None):
         involved = {tied.cell, *(cell for cell, _ in tied.terms)}
         source = (equation.label for equation in equations_of(problem) if {c for c, _ in equation.terms} == involved)
-        tie = f"{formulas.name(tied.cell)} = {format_formula(tied, formulas.name)}"
+        tie = f"{formulas.name(tied.cell)} = {formulas.right_side(tied)}"
         raise InputError(f"Cell {formulas.label(tied.cell)} cannot be free: {next(source, 'the system')} gives {tie}.")
 
 
-def find_conflict(formulas: SolvedEquations, repeats: bool) -> Impossible | None:
+def find_conflict(formulas: SolvedEquations, repeats: bool, whole_sum: bool) -> Impossible | None:
     """A reason, if the formulas show one, why no choice of the free cells can give a square."""
     cells = [formula for formula in formulas.forced if formula.cell < formulas.size]
     for formula in formulas.forced:
-        if not formula.terms and formula.divisor > 1 and formula.cell == formulas.size:
-            return Impossible(f"there is no integer solution, as S would be {format_formula(formula, formulas.name)}")
+        if whole_sum and not formula.terms and formula.divisor > 1 and formula.cell == formulas.size:
+            return Impossible(f"there is no integer solution, as S would be {formulas.right_side(formula)}")
     if stuck := _first_never_whole(formulas.free, cells):
         return Impossible(f"there is no integer solution, as {formulas.label(stuck.cell)} cannot be a whole number")
     if not repeats:

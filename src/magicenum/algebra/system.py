@@ -1,5 +1,6 @@
 """A problem made ready for planning: solved, in the pool's own values, with S eliminated."""
 
+from functools import cache
 from typing import NamedTuple
 
 from magicenum.algebra.formula import Formula, make_formula
@@ -45,7 +46,8 @@ def prepare(problem: Problem) -> LinearSystem | Impossible:
     # Labels become comments in generated code, which a user's own text must never reach.
     own = {text: f"equation {number}" for number, text in enumerate(problem.equations, start=1)}
     stated = [equation._replace(label=own.get(equation.label, equation.label)) for equation in stated]
-    allowed = {cell: pool.from_user(values) for cell, values in allowed_values(problem).items()}
+    from_user = cache(pool.from_user)  # Equal clues share a set.
+    allowed = {cell: from_user(values) for cell, values in allowed_values(problem).items()}
     equations = [_rescaled(equation, pool) for equation in stated]
     equations += [
         Equation(((cell, 1),), 0, min(values), "a clue") for cell, values in allowed.items() if len(values) == 1
@@ -54,7 +56,7 @@ def prepare(problem: Problem) -> LinearSystem | Impossible:
     solved = solve_equations(equations, problem.shape)
     if isinstance(solved, Impossible):
         return solved
-    if conflict := find_conflict(solved, repeats=not pool.distinct):
+    if conflict := find_conflict(solved, not pool.distinct, bool(problem.families)):
         return conflict
     cells = solved._replace(forced=tuple(formula for formula in solved.forced if formula.cell < problem.size))
     magic_sum = solved.forced[-1] if len(solved.forced) > len(cells.forced) else None

@@ -13,8 +13,10 @@ from magicenum.algebra import solve as solving
 from magicenum.algebra.formula import Formula
 from magicenum.algebra.notation import format_formulas, format_system, right_side, stated_equations
 from magicenum.algebra.obstacles import find_obstacle
+from magicenum.algebra.solve import SolvedEquations as SolvedEquations
 from magicenum.model.cells import parse_cell, parse_cells
-from magicenum.model.errors import Impossible, ImpossibleError, InputError, warn
+from magicenum.model.errors import Impossible, ImpossibleError, InputError, text_of, warn
+from magicenum.model.features import LINEAR, require_honoured
 from magicenum.model.numbers import whole_number
 from magicenum.model.problem import FamilyLike, Problem, as_problem, highest_power
 
@@ -33,7 +35,7 @@ class _Printable:
 class Formulas(_Printable):
     """The solved equations, as SymPy objects. `formulas["c4"]` is one cell's expression."""
 
-    def __init__(self, solved: solving.SolvedEquations) -> None:
+    def __init__(self, solved: SolvedEquations) -> None:
         self._solved = solved
 
     @property
@@ -62,18 +64,18 @@ class Formulas(_Printable):
         """
         solved = self._solved
         pairs = [*(values or {}).items(), *named.items()]
-        given = {self._unknown(name): whole_number(value, f"The value of {name}") for name, value in pairs}
+        given = {self._unknown(name): self._checked(name, value) for name, value in pairs}
         if extra := [unknown for unknown in given if unknown not in solved.free]:
             raise InputError(f"{solved.label(extra[0])} is not free; the free ones are {self._names(solved.free)}.")
         if missing := [unknown for unknown in solved.free if unknown not in given]:
             raise InputError(f"A value is needed for {self._names(missing)}; to fix only some cells, give clues.")
-        for formula in solved.forced:
+        for formula in solved.forced[: solved.size - len(self.free)]:
             value = Fraction(
                 formula.constant + sum(size * given[cell] for cell, size in formula.terms), formula.divisor
             )
             if value.denominator > 1:
                 raise InputError(f"At these values {solved.label(formula.cell)} would be {value}, not a whole number.")
-            given[formula.cell] = int(value)
+            given[formula.cell] = value.numerator
         cells = [given[cell] for cell in range(solved.size)]
         return np.array(cells, np.int64 if max(map(abs, cells)) < 2**63 else object).reshape(solved.shape)
 
@@ -96,11 +98,19 @@ class Formulas(_Printable):
         terms = (sympy.Rational(size, formula.divisor) * self._symbol(cell) for cell, size in formula.terms)
         return sympy.Add(sympy.Rational(formula.constant, formula.divisor), *terms)
 
+    def _checked(self, name: object, value: Any) -> Any:
+        """Only the cells have to be whole."""
+        if isinstance(value, Fraction) and self._unknown(name) == self._solved.size:
+            return value
+        return whole_number(value, f"The value of {name}")
+
     def _symbol(self, unknown: int) -> sympy.Symbol:
         return sympy.Symbol(self._solved.name(unknown))
 
     def _unknown(self, name: object) -> int:
-        return self._solved.size if str(name).strip() in ("S", "s") else parse_cell(str(name), self._solved.shape)
+        return (
+            self._solved.size if text_of(name).strip() in ("S", "s") else parse_cell(text_of(name), self._solved.shape)
+        )
 
     def _names(self, unknowns: Iterable[int]) -> str:
         return ", ".join(map(self._solved.name, unknowns)) or "none"
@@ -152,6 +162,7 @@ def formulas(
     system: return the equations unsolved instead, those of higher degree included.
     """
     problem = as_problem(problem, family)
+    require_honoured(problem, LINEAR | {"power"}, "The formulas")
     wanted = parse_cells(free, problem.shape)
     if system:
         if wanted:

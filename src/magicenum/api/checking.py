@@ -6,9 +6,16 @@ from typing import Any
 from numpy.typing import NDArray
 
 from magicenum.analysis import transforms
+from magicenum.analysis.lines import Failure as Failure
 from magicenum.analysis.order4 import Catalogue
 from magicenum.analysis.rank import ranks
-from magicenum.analysis.report import Report, Reports
+from magicenum.analysis.report import Report as Report
+from magicenum.analysis.report import Reports as Reports
+from magicenum.analysis.report import class_counts as class_counts
+from magicenum.analysis.report import distinct_reports as distinct_reports
+from magicenum.analysis.report import explanation as explanation
+from magicenum.analysis.report import failing_lines as failing_lines
+from magicenum.analysis.report import headline as headline
 from magicenum.api.given import given_squares
 from magicenum.model.families import find_families
 from magicenum.model.problem import FamilyLike

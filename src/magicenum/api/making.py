@@ -1,22 +1,26 @@
 """Making one square by a classical method."""
 
 from collections.abc import Iterable, Sequence
+from threading import Event
 from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from magicenum.api.given import given_grids
+from magicenum.api.options import checked_seed
 from magicenum.construct import auxiliary
 from magicenum.construct.auxiliary import Split
+from magicenum.construct.catalogue import METHODS as METHODS
 from magicenum.construct.catalogue import find_method
-from magicenum.construct.choice import choose_method, listed
-from magicenum.construct.grids import Random, Square
-from magicenum.construct.steps import Walk
+from magicenum.construct.grids import Square as Square
+from magicenum.construct.recipe import Recipe as Recipe
+from magicenum.construct.steps import Walk as Walk
+from magicenum.control import Control, ProgressFunction
 from magicenum.model.errors import InputError, warn
 from magicenum.model.families import find_families
-from magicenum.model.numbers import time_limit, whole_number
-from magicenum.progress_bar import Report, reporting
+from magicenum.model.numbers import whole_number
+from magicenum.model.problem import FamilyLike
 
 
 def make(
@@ -32,7 +36,8 @@ def make(
     units: ArrayLike | None = None,
     seed: int | None = None,
     timeout: float | None = None,
-    progress: bool | Report | None = None,
+    progress: bool | ProgressFunction | None = None,
+    cancel: Event | None = None,
 ) -> Square:
     """One magic square, as an (order, order) int64 array.
 
@@ -42,14 +47,15 @@ def make(
     `start` (row and column, from 1), `step` and `jump` (down and right) set the walk of "step" and "knight";
     a walk that is only semi-magic gives a warning. `abc` is for "lucas". `multiples` and `units` are auxiliary
     rows or squares for "la-hire" and "euler". `seed` varies the choices that a method leaves open.
-    `timeout` and `progress` matter only to "genetic".
+    `timeout`, `progress` and `cancel` matter only to "genetic".
     """
-    request = Request(
+    control = Control(timeout, cancel, progress)
+    recipe = recipe_for(
         order, method, family, seed, start=start, step=step, jump=jump, abc=abc, multiples=multiples, units=units
     )
-    for caution in request.cautions():
+    for caution in recipe.cautions():
         warn(caution)
-    return request.make(timeout, progress)
+    return recipe.make(control)
 
 
 def check_steps(
@@ -83,44 +89,12 @@ def split(square: ArrayLike) -> Split:
     return auxiliary.split(grid)
 
 
-class Request:
+def recipe_for(order: int, method: str | None, family: FamilyLike | None, seed: int | None, **options: Any) -> Recipe:
     """The arguments of `make`, checked and matched to a method, so that a caller can comment before it builds."""
-
-    def __init__(
-        self, order: int, method: str | None, family: str | Iterable[str] | None, seed: int | None, **options: Any
-    ) -> None:
-        self.order = whole_number(order, "The order", 1)
-        self.random: Random = None if seed is None else np.random.default_rng(whole_number(seed, "The seed", 0))
-        self.options = {name: value for name, value in options.items() if value is not None}
-        families = find_families(() if family is None else family)
-        for each in families:
-            each.require_order(self.order)
-        wanted = {each.name for each in families}
-        self.method = choose_method(self.order, method, wanted, self.options, seeded=seed is not None)
-        for name in self.options.keys() & {"multiples", "units"}:
-            self.options[name] = _whole_numbers(self.options[name], name)
-
-        self.walk = self.method.plan(self.order, self.random, **self.options) if self.method.plan else None
-        if self.walk and not self.walk.families:
-            raise InputError(self.walk.verdict)
-        if self.walk and self.order > 1 and (missing := wanted - set(self.walk.families)):
-            raise InputError(f"This walk's square would be {listed(self.walk.families)}, but not {listed(missing)}.")
-
-    def cautions(self) -> Iterable[str]:
-        if self.random and not self.method.seeded:
-            yield f"The seed changes nothing, as the {self.method.name} method makes no random choice."
-        if self.walk and "magic" not in self.walk.families:
-            yield self.walk.verdict
-
-    def make(self, timeout: float | None, progress: bool | Report | None) -> Square:
-        timeout = time_limit(timeout)
-        with reporting(progress, "Evolving") as report:
-            if self.walk:
-                return self.method.build(self.walk)
-            settings: dict[str, Any] = {"random": self.random} if self.method.seeded else {}
-            if self.method.searches:
-                settings |= {"timeout": timeout, "report": report}
-            return self.method.build(self.order, **settings, **self.options)
+    order, seed = whole_number(order, "The order", 1), checked_seed(seed)
+    given = {name: value for name, value in options.items() if value is not None}
+    given |= {name: _whole_numbers(given[name], name) for name in ("multiples", "units") if name in given}
+    return Recipe(order, method, find_families(() if family is None else family), seed, given)
 
 
 def _whole_numbers(given: ArrayLike, name: str) -> Square:

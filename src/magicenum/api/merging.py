@@ -7,7 +7,7 @@ from fractions import Fraction
 from magicenum.api.counting import in_order
 from magicenum.formats.files import PathLike
 from magicenum.model.errors import InputError, quoted
-from magicenum.store.merge import merge_files
+from magicenum.store.merge import merge_files as merge_files
 
 
 def merge(paths: PathLike | Iterable[PathLike]) -> int | dict[int | Fraction, int]:
@@ -20,4 +20,4 @@ def merge(paths: PathLike | Iterable[PathLike]) -> int | dict[int | Fraction, in
         if not isinstance(path, str | os.PathLike):
             raise InputError(f"merge takes the paths of files, not {quoted(path)}.")
     merged = merge_files(listed)
-    return sum(merged.tally.values()) if merged.by is None else in_order(merged.tally)
+    return sum(merged.counts.values()) if merged.by is None else in_order(merged.counts)

@@ -2,28 +2,22 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from threading import Event
 from typing import Any
 
-from magicenum._native import instruction_set
-from magicenum.api.estimating import linear_system
-from magicenum.compiler import orders
-from magicenum.compiler.build import load_kernel
-from magicenum.compiler.builtin import find_builtin
-from magicenum.compiler.holding import Style
-from magicenum.compiler.pipeline import Compiler
+from magicenum.api.options import make_settings
 from magicenum.compiler.plan import Plan
+from magicenum.control import ProgressFunction
 from magicenum.engines.loops.descents import Mean
-from magicenum.engines.loops.kernel import LoopEngine
-from magicenum.engines.loops.measuring import Measurement, measure
+from magicenum.engines.loops.measuring import Measurement
 from magicenum.formats.figures import rough_count, rough_seconds, with_error
 from magicenum.formats.files import PathLike
 from magicenum.formats.tables import format_table
 from magicenum.model.cells import cell_name, parse_cells
-from magicenum.model.errors import Impossible, ImpossibleError, InputError, unknown_name
+from magicenum.model.errors import InputError, quoted, unknown_name
 from magicenum.model.numbers import time_limit, whole_number
 from magicenum.model.problem import FamilyLike, Problem, as_problem
-from magicenum.progress_bar import Report, reporting
-from magicenum.search.settings import make_settings
+from magicenum.search.profile import Method, Profiler
 
 DEFAULT_SECONDS = 15.0
 MAX_RANDOM_ORDERS = 100
@@ -85,7 +79,9 @@ def profile(
     seconds: float = DEFAULT_SECONDS,
     engine: str = "auto",
     threads: int | None = None,
-    progress: bool | Report = False,
+    progress: bool | ProgressFunction = False,
+    timeout: float | None = None,
+    cancel: Event | None = None,
 ) -> Profile:
     """Compare the row-major, diagonals-first and planned loop orders, and any others.
 
@@ -94,49 +90,39 @@ def profile(
     symmetry, masks, lanes: with all three off, this is the plain method. Lanes need masks.
     seconds:  an order that would take more CPU time than this is sampled instead.
     engine:   "table" needs no compiler; otherwise each order is compiled.
+
+    The other arguments are those of `count`.
     """
-    settings = make_settings(threads, progress)
+    settings = make_settings(threads, progress, timeout, cancel)
     budget = time_limit(seconds) or DEFAULT_SECONDS
     seed = whole_number(seed, "The seed", least=0)
     if whole_number(random, "The number of random orders", least=0) > MAX_RANDOM_ORDERS:
-        raise InputError(f"At most {MAX_RANDOM_ORDERS} random orders can be compared, not {random}.")
+        raise InputError(f"At most {MAX_RANDOM_ORDERS} random orders can be compared, not {quoted(random)}.")
     if engine not in ("auto", "loops", "table"):
         raise unknown_name("engine for profiles", engine, ("loops", "table"))
     problem = as_problem(problem, family)
-    compiler = open_compiler(problem, unique, symmetry, masks)
-    system = compiler.system
-    own = [orders.given_order(system, parse_cells(cells, problem.shape)) for cells in _each_order(loops)]
-    named = {"row-major": orders.row_major(system)}
-    if problem.order:
-        named["diagonals-first"] = orders.diagonals_first(system)
-    named["planned"] = planned_loops(problem, compiler, symmetry and masks)
-    named |= {f"custom-{number}": cells for number, cells in enumerate(own, start=1)}
-    named |= {f"random-{number}": orders.random_order(system, seed * 1000 + number) for number in range(1, random + 1)}
-
-    style = Style(masks, lanes and masks and instruction_set() == "avx2", counters=True)
-    classes = len(compiler.symmetry.isometries) if unique else 1
-    rows = []
-    with reporting(progress, "profiling") as report:
-        for name, cells in named.items():
-            plan = compiler.plan(cells)
-            loop_engine = LoopEngine(plan, None if engine == "table" else load_kernel(plan, style), style)
-            rows.append(_row(name, plan, measure(loop_engine, budget, settings.threads, seed), classes))
-            report(len(rows) / len(named))
+    own = [parse_cells(cells, problem.shape) for cells in _each_order(loops)]
+    with settings.control.phase("profiling"):
+        profiler = settings.control.during("planning", Profiler, problem, unique, Method(symmetry, masks, lanes))
+        plans = settings.control.during("planning", profiler.plans, own, random, seed)
+        measured = list(profiler.measure(list(plans.values()), engine != "table", budget, seed, settings))
+    rows = [_row(name, plan, figures, unique) for (name, plan), figures in zip(plans.items(), measured, strict=True)]
     if len(counts := {row.count for row in rows if not row.estimated}) > 1:
         raise AssertionError(f"Loop orders disagree on the count, which is a fault in magicenum: {counts}.")
     return Profile(rows)
 
 
-def open_compiler(problem: Problem, unique: bool, symmetry: bool, masks: bool) -> Compiler:
-    system = linear_system(problem, unique, "A profile of loops")
-    if isinstance(system, Impossible):
-        raise ImpossibleError(f"There is nothing to search, because {system.reason}.")
-    return Compiler(system, symmetry=symmetry, masks=masks)
+def kernel_source(problem: Problem, loops: str | None, symmetry: bool, masks: bool, lanes: bool) -> str:
+    """The Cython that is generated for a loop order, or for the planner's."""
+    cells = None if loops is None else parse_cells(loops, problem.shape)
+    return Profiler(problem, False, Method(symmetry, masks, lanes)).source(cells)
 
 
-def planned_loops(problem: Problem, compiler: Compiler, whole_method: bool) -> tuple[int, ...]:
-    built_in = find_builtin(problem) if whole_method else None
-    return built_in.plan.loops if built_in and isinstance(built_in.plan, Plan) else compiler.best_plan(10**9).loops
+def built_in_loop_orders() -> str:
+    """New contents for the file of the built-in problems' loop orders."""
+    from magicenum.compiler.generate import planned_loop_orders
+
+    return planned_loop_orders()
 
 
 def _each_order(loops: CellsLike | Iterable[CellsLike]) -> Iterator[CellsLike]:
@@ -147,8 +133,8 @@ def _each_order(loops: CellsLike | Iterable[CellsLike]) -> Iterator[CellsLike]:
     return iter(entries)
 
 
-def _row(name: str, plan: Plan, measured: Measurement, classes: int) -> OrderProfile:
-    squares = measured.squares
+def _row(name: str, plan: Plan, measured: Measurement, unique: bool) -> OrderProfile:
+    squares, classes = measured.squares, len(plan.group.isometries) if unique else 1
     if isinstance(squares, Mean):
         count, count_error = round(squares.value / classes) if squares.value else None, squares.error / classes
     else:

@@ -30,10 +30,11 @@ def series(order: int, *, power: int = 1, list: bool = False) -> int | NDArray[n
     list:  return the series instead, as the rows of an array, in lexicographic order.
     """
     order, power = _checked(order, power)
-    count = count_series(order, power)
     if not list:
-        return count
-    if count > MAX_LISTED:
+        return count_series(order, power)
+    if power == 1:
+        series_batches(order, power)  # It refuses a large order at once, where the count would take seconds.
+    if (count := count_series(order, power)) > MAX_LISTED:
         raise TooLargeError(
             f"{count:,} series are too many for one array; `magicenum series --list` writes them one by one."
         )

@@ -2,25 +2,31 @@
 
 from __future__ import annotations
 
-import time
 from contextlib import closing
 from itertools import chain
 from typing import TYPE_CHECKING
 
 import click
 
-from magicenum.algebra.formula import format_formula
-from magicenum.api.completing import Answer, answer, as_array, why_not_normal
-from magicenum.cli.output import notice, print_json, show_progress
+from magicenum.api.completing import (
+    EXHAUSTED,
+    Answer,
+    Completion,
+    answer,
+    as_array,
+    count_completions,
+    list_completions,
+    why_not_normal,
+)
+from magicenum.api.options import Settings
+from magicenum.cli.output import notice, print_json
 from magicenum.formats.files import fills_a_disk, is_standard_stream
 from magicenum.formats.write import choose_format, write_squares
 from magicenum.model.errors import Impossible, InputError
 from magicenum.model.problem import Problem
-from magicenum.search.complete import EXHAUSTED, Completion
-from magicenum.search.settings import make_settings
 
 if TYPE_CHECKING:
-    from magicenum.algebra.solve import SolvedEquations
+    from magicenum.api.algebra import SolvedEquations
 
 DONE, NO_COMPLETION = 0, 1
 
@@ -34,13 +40,11 @@ class Presenter:
         output: str | None,
         quiet: bool,
         as_json: bool,
-        threads: int | None,
-        timeout: float | None,
-        force: bool,
+        settings: Settings,
     ) -> None:
         self.problem, self.default_values = problem, default_values
         self.format, self.output, self.quiet, self.as_json = choose_format(format, output), output, quiet, as_json
-        self.settings = make_settings(threads, show_progress(quiet), timeout, force)
+        self.settings = settings
 
     def one(self, seed: int | None) -> int:
         outcome, abnormal = self._answer(seed)
@@ -62,20 +66,20 @@ class Presenter:
         return DONE
 
     def every(self, unique: bool, engine: str, limit: int | None) -> int:
-        from magicenum.api.completions import Completions
         from magicenum.api.streaming import value_dtype
 
         if self._over_integers():
             return self.one(None)
-        to_file = fills_a_disk(self.output)
-        # A bar would be drawn among the squares if they reach the terminal.
-        settings = self.settings if to_file else self.settings._replace(progress=False)
-        completions = Completions(self.problem, unique, engine, settings)
+        if not (to_file := fills_a_disk(self.output)):
+            self.settings.control.progress = False  # A bar would be drawn among the squares.
+        batches = list_completions(self.problem, unique, limit, engine, self.settings, to_file)
+        if isinstance(batches, Impossible):
+            return self._none(batches, None)
         assert self.problem.values
         width = max(len(str(self.problem.values[end])) for end in (0, -1))
-        with closing(completions.batches(limit, to_file)) as batches:
-            if (first := next((batch for batch in batches if len(batch)), None)) is None:
-                return self._none(completions.obstacle or EXHAUSTED, None)
+        with closing(batches):
+            if (first := next(batches, None)) is None:
+                return self._none(EXHAUSTED, None)
             dtype = value_dtype(self.problem, None)
             write_squares(
                 chain([first], batches), self.problem.shape, self.output, self.format, dtype=dtype, width=width
@@ -83,42 +87,27 @@ class Presenter:
         return DONE
 
     def count(self, unique: bool, engine: str) -> None:
-        from magicenum.api.completions import Completions
-
         outcome, abnormal = self._answer(None) if self._over_integers() else (None, None)
-        if isinstance(outcome, Completion):
+        if outcome is None:
+            counts, obstacle, *_ = count_completions(self.problem, unique, engine, self.settings)
+            total = sum(counts.values())
+        elif isinstance(outcome, Completion):
             total, obstacle = 1, None
             self._mention_widening(abnormal)
-        elif self.problem.values is not None:
-            completions = Completions(self.problem, unique, engine, self.settings)
-            total, obstacle = completions.count(), completions.obstacle
         elif isinstance(outcome, Impossible):
             total, obstacle = 0, outcome
         else:
-            assert outcome
-            self._infinitely_many(outcome, None)
+            self._infinitely_many(outcome, abnormal)
             return
         if self.as_json:
-            print_json(
-                {"count": total, "unique": unique, "seconds": round(time.monotonic() - self.settings.started, 6)}
-            )
+            print_json({"count": total, "unique": unique, "seconds": round(self.settings.control.elapsed, 6)})
         else:
             click.echo(total)
         if obstacle:
             self._note(f"There are none, because {obstacle.reason}.")
 
     def _answer(self, seed: int | None) -> Answer:
-        timeout, progress = self.settings.timeout, self.settings.progress
-        compare = self.as_json or not self.quiet
-        return answer(
-            self.problem,
-            self.default_values,
-            seed=seed,
-            timeout=timeout,
-            progress=progress,
-            threads=self.settings.threads,
-            compare=compare,
-        )
+        return answer(self.problem, self.default_values, seed, self.settings, compare=self.as_json or not self.quiet)
 
     def _over_integers(self) -> bool:
         """Whether the answer comes from algebra, and not from a search through a list of values."""
@@ -145,7 +134,7 @@ class Presenter:
         if not is_standard_stream(self.output):
             raise InputError("There are infinitely many completions; list the --values, or leave out -o for formulas.")
         free = [formulas.name(unknown) for unknown in formulas.free]
-        forced = {formulas.name(each.cell): format_formula(each, formulas.name) for each in formulas.forced}
+        forced = {formulas.name(each.cell): formulas.right_side(each) for each in formulas.forced}
         fractions = any(each.divisor > 1 for each in formulas.forced)
         wanted = ["whole"] * fractions + ["all different"] * (not self.problem.repeats)
         condition = f" that make the cells {' and '.join(wanted)}" if wanted else ""

@@ -9,12 +9,11 @@ from typing import Any
 
 import click
 
-from magicenum.api.counting import in_order
+from magicenum.api.counting import Counts, in_order
+from magicenum.api.options import Settings, on_cluster, with_shard
 from magicenum.cli.options import Decorator, together
 from magicenum.cli.output import notice, print_json, print_table
 from magicenum.model.errors import InputError, quoted
-from magicenum.search.counting import Tally
-from magicenum.search.settings import Settings, with_shard
 
 
 def _parse_shard(context: click.Context, option: Any, text: str | None) -> tuple[int, int] | None:
@@ -36,17 +35,14 @@ long_run_options = together(
 
 
 def output_path(output: str | None, settings: Settings) -> str | None:
-    """The path with {shard} filled in. Its faults are found now, and not after hours of searching."""
-    if output is None or output == "-":
-        return output
-    from magicenum.formats.files import explaining_failure, is_device_or_pipe, writable_target
+    """The path with {shard} filled in, and checked."""
+    if output is None:
+        return None
+    from magicenum.formats.files import require_writable
 
-    output = with_shard(output, settings.shard)
-    if not is_device_or_pipe(output):
-        with explaining_failure(repr(output)):
-            target = writable_target(output)
-        if settings.checkpoint is not None and target == Path(os.path.realpath(settings.checkpoint)):
-            raise InputError("The output and the checkpoint must be different files.")
+    require_writable(output := with_shard(output, settings.shard))
+    if settings.checkpoint is not None and os.path.realpath(output) == os.path.realpath(settings.checkpoint):
+        raise InputError("The output and the checkpoint must be different files.")
     return output
 
 
@@ -57,17 +53,15 @@ def long_run(settings: Settings, dask: str | None, quiet: bool) -> Iterator[Sett
         if dask is None:
             yield settings
         else:
-            from magicenum.search.cluster import connected
-
-            with connected(dask, settings, (lambda sentence: None) if quiet else notice) as on_cluster:
-                yield on_cluster
+            with on_cluster(dask, settings, (lambda sentence: None) if quiet else notice) as connected:
+                yield connected
     except KeyboardInterrupt:
         if settings.checkpoint is not None and Path(settings.checkpoint).exists() and not quiet:
             notice(f"The search is saved in {settings.checkpoint!r}, and the same command goes on from there.")
         raise
 
 
-def print_count(counts: Tally, unique: bool, by: str | None, as_json: bool, **extras: object) -> None:
+def print_count(counts: Counts, unique: bool, by: str | None, as_json: bool, **extras: object) -> None:
     total = sum(counts.values())
     if as_json:
         table = {} if by is None else {"by": by, "counts": {str(value): n for value, n in in_order(counts).items()}}

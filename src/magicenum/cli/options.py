@@ -37,11 +37,24 @@ threads_option: Decorator = click.option(
 timeout_option: Decorator = click.option(
     "--timeout", type=float, metavar="SECONDS", help="Give up after this long, with exit status 3."
 )
+
+
+def writable(context: click.Context, option: click.Parameter, path: str | None) -> str | None:
+    """A callback for the path of an output. Its faults are found now, and not after hours of searching."""
+    if path is not None and "{shard}" not in path:
+        from magicenum.formats.files import require_writable
+
+        require_writable(path)
+    return path
+
+
 output_options = together(
     click.option(
         "--format",
         metavar="FORMAT",
         help="grid, line, csv, jsonl or npy. [default: by the file's extension; grid on a terminal; else line]",
     ),
-    click.option("-o", "--output", metavar="FILE", help="Write to this file, which appears only when whole."),
+    click.option(
+        "-o", "--output", metavar="FILE", callback=writable, help="Write to this file, which appears only when whole."
+    ),
 )

@@ -1,7 +1,10 @@
 """The PROBLEM arguments that most commands take."""
 
-from collections.abc import Iterator, Sequence
-from typing import Any
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator, Sequence
+from functools import partial
+from typing import TYPE_CHECKING, Any
 
 import click
 
@@ -10,6 +13,9 @@ from magicenum.cli.reading import blank_option, read_clue_grid, square_shape
 from magicenum.model.cells import cell_name
 from magicenum.model.errors import InputError, quoted
 from magicenum.model.problem import Problem
+
+if TYPE_CHECKING:
+    from magicenum.api.options import Settings
 
 rule_options = together(
     family_option,
@@ -28,30 +34,36 @@ problem_options = together(
     click.option("--problem", "problem_file", metavar="FILE", help="A TOML problem file, in place of all the above."),
 )
 unique_option = click.option("--unique", is_flag=True, help="One square of each class under rotation and reflection.")
-engine_option = click.option("--engine", default="auto", metavar="NAME", help="auto, loops, table or series.")
+engine_option = click.option("--engine", default="auto", metavar="NAME", help="auto, or one that `explain` lists.")
 force_option = click.option("--force", is_flag=True, help="Start even if it is predicted to take over a day.")
 
 
 def read_problem(
-    order: str | None, clue_file: str | None, blank: str | None, problem_file: str | None, **rules: Any
+    settings: Settings | None,
+    order: str | None,
+    clue_file: str | None,
+    blank: str | None,
+    problem_file: str | None,
+    **rules: Any,
 ) -> Problem:
-    """The Problem that `problem_options` describe."""
+    """The Problem that `problem_options` describe. Listing its values heeds the timeout of the `settings`."""
     if problem_file is not None:
         if order is not None or clue_file is not None or any(rules.values()):
             raise InputError("--problem describes the whole problem, so it takes no order and no other rule.")
         from magicenum.formats import problem_file as toml
 
-        return toml.read_problem(problem_file)
+        return _heeding(settings, partial(toml.parse_problem, *toml.problem_text(problem_file)))
     side = None if order is None else parse_integer(order, "The order")
     if clue_file is not None:
         grid = read_clue_grid(clue_file, shape=square_shape(side), blank=blank, values=rules["values"]).tolist()
-        return make_problem(len(grid), grid, **rules)
+        return make_problem(settings, len(grid), grid, **rules)
     if side is None:
         raise InputError("Give an order, such as 4, or a problem file with --problem.")
-    return make_problem(side, None, **rules)
+    return make_problem(settings, side, None, **rules)
 
 
 def make_problem(
+    settings: Settings | None,
     order: int,
     grid: Sequence[Sequence[int | None]] | None,
     *,
@@ -69,7 +81,8 @@ def make_problem(
     clues: list[tuple[str, str | int]] = [(cell_name(cell), v) for cell, v in enumerate(given) if v is not None]
     clues += [split_assignment(text, "--clue", "c13=13") for text in clue_texts]
     clues += [clue for text in row_texts for clue in _row_clues(text, order)]
-    return Problem(
+    build = partial(
+        Problem,
         order,
         families or None,
         values=values,
@@ -78,6 +91,11 @@ def make_problem(
         clues=clues or None,
         equations=equations,
     )
+    return _heeding(settings, build) if values or clue_texts or equations else build()
+
+
+def _heeding(settings: Settings | None, build: Callable[[], Problem]) -> Problem:
+    return settings.control.during("listing the values", build) if settings else build()
 
 
 def _row_clues(text: str, order: int) -> Iterator[tuple[str, int]]:

@@ -8,17 +8,17 @@ from functools import lru_cache
 
 import numpy as np
 
-from magicenum.analysis.lines import Failure
-from magicenum.analysis.report import (
+from magicenum.api.checking import (
+    Failure,
     Report,
     Reports,
+    check,
     class_counts,
     distinct_reports,
     explanation,
     failing_lines,
     headline,
 )
-from magicenum.api.checking import check
 from magicenum.cli.output import print_json, print_table
 from magicenum.formats.read import read_batches, source_name
 from magicenum.model.cells import Shape

@@ -8,6 +8,7 @@ import hashlib
 import os
 import shlex
 import shutil
+import signal
 import subprocess
 import sys
 import sysconfig
@@ -18,11 +19,12 @@ from functools import cache
 from importlib.util import module_from_spec, spec_from_file_location
 from pathlib import Path
 from types import ModuleType
+from typing import Any
 
 from magicenum._native.toolchain import DIRECTIVES, FLAGS, KERNEL_FOLDERS, cython_folder
 from magicenum.compiler.holding import Style
 from magicenum.compiler.plan import Plan
-from magicenum.model.errors import EnvironmentFailure, TooLargeError
+from magicenum.model.errors import EnvironmentFailure, MagicEnumError, TooLargeError
 
 MAX_CELLS = 64
 _PACKAGE = Path(__file__).parents[1]
@@ -56,16 +58,23 @@ def generator_hash() -> str:
     return _digest(b"".join(path.read_bytes() for path in files))
 
 
-def load_kernel(plan: Plan, style: Style) -> int:
-    """The address of the plan's compiled search."""
-    if plan.size > MAX_CELLS:
-        raise TooLargeError(f"Compiled kernels have at most {MAX_CELLS} cells, not {plan.size}; use --engine table.")
-    compiler = c_compiler()
-    if compiler is None:
-        raise EnvironmentFailure(
+def why_not_compiled(cells: int) -> MagicEnumError | None:
+    """What would keep a kernel for a grid of this size from being compiled here."""
+    if cells > MAX_CELLS:
+        return TooLargeError(f"Compiled kernels have at most {MAX_CELLS} cells, not {cells}; use --engine table.")
+    if c_compiler() is None:
+        return EnvironmentFailure(
             "This needs a C compiler and none was found: install GCC or Clang "
             "(apt install build-essential, or xcode-select --install), or name one in CC."
         )
+    return None
+
+
+def load_kernel(plan: Plan, style: Style) -> int:
+    """The address of the plan's compiled search."""
+    if error := why_not_compiled(plan.size):
+        raise error
+    compiler = c_compiler() or []
     name = f"kernel_{_cache_key(plan, style, compiler)}"
     if name not in _loaded:
         _loaded[name] = _load_cached(name) or _build(name, plan, style, compiler)
@@ -139,11 +148,18 @@ def _compile(folder: Path, name: str, source: str, style: Style, compiler: list[
 
 
 def _run(tool: str, command: list[str], folder: Path) -> None:
-    result = subprocess.run(
-        command, cwd=folder, stdin=subprocess.DEVNULL, capture_output=True, text=True, errors="replace"
-    )
-    if result.returncode:
-        lines = result.stderr.strip().splitlines() or [f"exit status {result.returncode}"]
+    options: dict[str, Any] = {"stdin": subprocess.DEVNULL, "stdout": subprocess.DEVNULL, "stderr": subprocess.PIPE}
+    with subprocess.Popen(command, cwd=folder, text=True, errors="replace", process_group=0, **options) as process:
+        try:
+            complaints = None
+            while complaints is None:  # In short waits, as only running code can be interrupted.
+                with suppress(subprocess.TimeoutExpired):
+                    _, complaints = process.communicate(timeout=0.05)
+        finally:
+            if process.poll() is None:
+                os.killpg(process.pid, signal.SIGKILL)
+    if process.returncode:
+        lines = complaints.strip().splitlines() or [f"exit status {process.returncode}"]
         cause = next((line for line in lines if "error:" in line), lines[-1])
         raise EnvironmentFailure(f"{tool} failed on a kernel ({cause.strip()}); --engine table needs none.")
 

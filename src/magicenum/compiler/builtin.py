@@ -8,7 +8,8 @@ from magicenum import _native
 from magicenum.compiler.plan import Goal, Plan
 from magicenum.model.errors import Impossible
 from magicenum.model.families import FAMILIES
-from magicenum.model.problem import Problem, highest_power, is_plain
+from magicenum.model.features import first_unhonoured
+from magicenum.model.problem import Problem
 
 BUILT_IN_FAMILIES = ("semimagic", "magic", "pandiagonal", "associative", "ultramagic")
 BUILT_IN_ORDERS = (1, 2, 3, 4, 5)
@@ -24,11 +25,11 @@ def builtin_name(family: str, order: int, goal: Goal = "any") -> str:
     return f"{family}_{order}" if goal == "any" else f"{family}_{order}_{goal}"
 
 
-def find_builtin(problem: Problem, goal: Goal = "any") -> BuiltIn | None:
+def find_builtin(problem: Problem, goal: Goal = "any", variant: str | None = None) -> BuiltIn | None:
     family = _equivalent_family(problem.families)
-    if family is None or problem.order is None or not is_plain(problem) or highest_power(problem) > 1:
+    if family is None or problem.order is None or first_unhonoured(problem, ["other lines"]):
         return None
-    return load_builtin(builtin_name(family, problem.order, goal), _native.instruction_set())
+    return load_builtin(builtin_name(family, problem.order, goal), variant or _native.instruction_set())
 
 
 @cache

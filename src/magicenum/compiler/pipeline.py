@@ -1,15 +1,15 @@
 """The compiler from end to end. Each stage is a module with a pure function:
 
-    system.prepare    Problem -> LinearSystem     solve the equations (SymPy), or say why nothing satisfies them
-    Symmetry          LinearSystem  -> Group      derive the permutations of cells that preserve the solutions
-    Planner           LinearSystem  -> loops      choose the order of the loops, by sampling
-    layout.lay_out    loops   -> Plan       forced cells, orderings and lookaheads for each loop
-    emit.emit         Plan    -> Cython     for build.load_kernel; or the table kernel reads the Plan as it is
+    system.prepare  Problem      -> LinearSystem  solve the equations (SymPy), or say why nothing satisfies them
+    Symmetry        LinearSystem -> Group         derive the permutations of cells that preserve the solutions
+    Planner         LinearSystem -> loops         choose the order of the loops, by sampling
+    layout.lay_out  loops        -> Plan          forced cells, orderings and lookaheads for each loop
+    emit.emit       Plan         -> Cython        for build.load_kernel; or the table kernel reads the Plan as it is
 
 For the built-in problems all of this runs when the package is built; see `builtin`.
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING
 
@@ -54,12 +54,10 @@ class Compiler:
         plan = plan._replace(forecast=forecast or self.sampler.forecast(plan, samples))
         return plan._replace(cut=plan.forecast.depth_of_pieces() if self.goal == "any" else self._cut_into_blocks(plan))
 
-    def best_plan(
-        self, most_nodes: int | None = None, thorough: bool = False, tick: Callable[[], object] = lambda: None
-    ) -> Plan:
+    def best_plan(self, most_nodes: int | None = None, thorough: bool = False) -> Plan:
         """Search loop orders with more and more effort, for as long as the predicted search repays it.
 
-        `most_nodes` is how much of the search will be run at most, if not all of it. `tick` may raise to give up.
+        `most_nodes` is how much of the search will be run at most, if not all of it.
         """
         from magicenum.compiler.planner import Effort, Planner
 
@@ -73,7 +71,7 @@ class Compiler:
                 if nodes >= _HOPELESS_NODES or min(nodes, most_nodes or nodes) < worth:
                     break
             # Judge the finalists on fresh and larger samples: the beam favours those that were lucky.
-            finalists = planner.search(Effort(*effort), first, tick)[:_FINALISTS]
+            finalists = planner.search(Effort(*effort), first)[:_FINALISTS]
             orders = dict.fromkeys([*([best.loops] if best else []), *finalists])
             samples = 8 * max(effort[0] * 8, effort[-1])
             best = min((self.plan(loops, samples=samples) for loops in orders), key=plan_cost)

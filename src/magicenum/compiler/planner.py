@@ -3,7 +3,7 @@
 Effort is counted in work and scores are integers, so every machine finds the same order.
 """
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from magicenum.algebra.symmetry import Colouring, Symmetry, look_alikes
@@ -70,13 +70,12 @@ class Planner:
         root = sampler.root([(formula.cell, formula.constant) for formula in system.fixed])
         self.start = _Order((), Tableau.of(system.formulas), colouring, floors, (), complement, root, 0)
 
-    def search(self, effort: Effort, first: Sequence[int], tick: Callable[[], object]) -> list[tuple[int, ...]]:
+    def search(self, effort: Effort, first: Sequence[int]) -> list[tuple[int, ...]]:
         """The best complete orders that begin with `first`, the cheapest-looking first."""
         beam = [self.start]
         for depth in range(len(self.system.formulas.free)):
             best: dict[object, _Extension] = {}
             for order in beam:
-                tick()
                 for cell in first[depth : depth + 1] or self._choices(order, effort.choices):
                     extension = self._extend(order, cell, depth)
                     key = self._likeness(extension.order)

@@ -20,7 +20,7 @@ class Method(NamedTuple):
     idea: str
     orders: Orders
     build: Callable[..., Square]
-    """Takes the order and the options; `random` if it is seeded; `timeout` and `report` if it searches."""
+    """Takes the order and the options; `random` if it is seeded; `control` if it searches."""
     guarantees: tuple[tuple[str, Orders | None], ...] = ()
     """Families beyond magic, with the default options: at all of the method's orders, or at some."""
     seeded: bool = False

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Iterator, Sequence
 from functools import reduce
-from itertools import product
+from itertools import islice, product
 from typing import Any
 
 import numpy as np
@@ -36,8 +36,8 @@ class Expander:
             self.inner = self._images(self.outer.pop(), self.inner[:, None])
         self.listed = None if self.outer else self._choices(self.inner)
 
-    def expand(self, representatives: NDArray[Any], mirrored: bool) -> Iterator[NDArray[Any]]:
-        """New (k, cells) arrays. Their order does not depend on how the representatives were batched."""
+    def expand(self, representatives: NDArray[Any], mirrored: bool, skipped: int = 0) -> Iterator[NDArray[Any]]:
+        """New (k, cells) arrays, but for the first few; some may be empty. Batching does not change the order."""
         if mirrored:
             # Whole rows as single items: NumPy interleaves short rows very slowly.
             row = f"V{representatives.itemsize * self.size}"
@@ -45,18 +45,17 @@ class Expander:
             both = np.hstack(rows).view(representatives.dtype)
             representatives = both.reshape(-1, self.size)
         step = 1 if self.listed is None else max(1, BATCH_CELLS // (len(self.listed) * self.size))
-        for start in range(0, len(representatives), step):
-            for choices in self._all_choices() if self.listed is None else [self.listed]:
-                squares = self._images(representatives[start : start + step], choices)
-                if self.isometries_to_test:
-                    squares = squares[is_least(squares, self.isometries_to_test, self.size)]
-                if len(squares):
-                    yield squares
+        work = ((start, outer) for start in range(0, len(representatives), step) for outer in product(*self.outer))
+        for start, outer in islice(work, skipped, None):
+            yield self._batch(representatives[start : start + step], outer)
 
-    def _all_choices(self) -> Iterator[NDArray[np.uint8]]:
-        for outer in product(*self.outer):
+    def _batch(self, representatives: NDArray[Any], outer: Sequence[NDArray[np.uint8]]) -> NDArray[Any]:
+        choices = self.listed
+        if choices is None:
             first = reduce(lambda left, right: left[right], outer)
-            yield self._choices(self._images(first[None], self.inner[:, None]))
+            choices = self._choices(self._images(first[None], self.inner[:, None]))
+        squares = self._images(representatives, choices)
+        return squares[is_least(squares, self.isometries_to_test, self.size)] if self.isometries_to_test else squares
 
     def _choices(self, permutations: NDArray[np.uint8]) -> NDArray[np.uint8]:
         """(choices, isometries, cells). A permutation is itself a square, so the standard ones stand for the cosets."""

@@ -2,6 +2,7 @@
 
 import errno
 import fcntl
+import glob
 import os
 import stat
 import sys
@@ -89,27 +90,69 @@ def writable_target(path: PathLike) -> Path:
     target = Path(os.path.realpath(path))  # Write through a link, not over it.
     if target.is_dir() or os.fspath(path).endswith(os.sep):
         raise IsADirectoryError(errno.EISDIR, "it is a folder")
-    if not target.parent.exists():
-        raise FileNotFoundError(errno.ENOENT, "no such folder")
     if target.exists() and not os.access(target, os.W_OK):
         raise PermissionError(errno.EACCES, "permission denied")
+    # Permissions do not tell all, of a read-only mount or of root for instance, so a file is really made.
+    probe = _incomplete_name(target)
+    probe.touch(exist_ok=False)
+    probe.unlink()
     return target
 
 
-def copy_mode(target: Path, replacement: Path) -> None:
+def require_writable(path: PathLike | None) -> None:
+    """Find the faults of an output's path now, and not after the work is done."""
+    if path is not None and is_ordinary_file(path):
+        with explaining_failure(repr(os.fspath(path))):
+            writable_target(path)
+
+
+def publish(finished: Path, target: Path) -> None:
+    """Put a file in the place of the target, with its permissions, in a way that outlasts a power cut."""
+    _copy_mode(target, finished)
+    finished.replace(target)
+    sync_folder(target)
+
+
+def sync_folder(path: Path) -> None:
+    """A new name is on the disk only once its folder is synced. Not every file system can do that."""
+    with suppress(OSError):
+        folder = os.open(path.parent, os.O_RDONLY)
+        try:
+            os.fsync(folder)
+        finally:
+            os.close(folder)
+
+
+def _copy_mode(target: Path, replacement: Path) -> None:
     with suppress(FileNotFoundError):
         replacement.chmod(stat.S_IMODE(target.stat().st_mode))
 
 
 def _replace(path: PathLike) -> Iterator[BinaryIO]:
     target = writable_target(path)
-    partial = target.with_name(f".{target.name[:50]}.{os.urandom(4).hex()}.partial")
+    _remove_leftovers(target)
+    incomplete = _incomplete_name(target)
     try:
-        with partial.open("xb") as file:
-            copy_mode(target, partial)
+        with incomplete.open("xb") as file:
+            with suppress(OSError):
+                fcntl.flock(file, fcntl.LOCK_EX)  # It tells this file from one that a killed run has left.
+            _copy_mode(target, incomplete)
             yield file
             file.flush()
             os.fsync(file.fileno())  # Some file systems report a full disk only here.
-        partial.replace(target)
+            publish(incomplete, target)
     finally:
-        partial.unlink(missing_ok=True)
+        incomplete.unlink(missing_ok=True)
+
+
+def _incomplete_name(target: Path) -> Path:
+    return target.with_name(f"{target.name[:50]}.incomplete-{os.urandom(4).hex()}")
+
+
+def _remove_leftovers(target: Path) -> None:
+    for leftover in target.parent.glob(f"{glob.escape(target.name[:50])}.incomplete-{'[0-9a-f]' * 8}"):
+        with suppress(OSError), leftover.open("r+b") as file:
+            fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
+            if file.read(1):  # An empty one may be about to get its lock.
+                leftover.unlink()
+                warn(f"Removed {leftover.name!r}, which a killed run had left; --checkpoint lets a stream resume.")

@@ -63,7 +63,7 @@ class SquareWriter:
     """Writes one file of squares, which an earlier process may have begun."""
 
     def __init__(self, format: str, shape: Shape, dtype: DTypeLike, width: int | None = None) -> None:
-        self.format, self.shape = format, shape
+        self.format, self.shape, self.width = format, shape, width
         self.dtype: np.dtype[Any] = np.dtype(dtype)
         self.layout = None if format == "npy" else Layout(format, shape, width)
         self.header_bytes = 0 if self.layout else len(_npy_header(0, shape, self.dtype))

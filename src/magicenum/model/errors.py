@@ -33,6 +33,10 @@ class ImpossibleError(MagicEnumError, ValueError):
     """What was asked for has been proved not to exist."""
 
 
+class NoSquareError(ImpossibleError, InputError):
+    """A square was asked for where there is none. Programs may catch it as either of its bases."""
+
+
 class TooLargeError(MagicEnumError):
     """The job is well formed, but would take too much time or memory."""
 
@@ -96,7 +100,8 @@ def shortened(sentence: str) -> str:
 
 def printable(value: Any) -> Any:
     """An equal value; an int that Python would refuse to print is then printed rounded."""
-    return _Vast(value) if isinstance(value, int) and abs(value) >= UNPRINTABLE else value
+    is_refused = isinstance(value, int) and abs(value) >= UNPRINTABLE and sys.get_int_max_str_digits()
+    return _Vast(value) if is_refused else value
 
 
 class _Vast(int):

@@ -5,7 +5,7 @@ from fractions import Fraction
 from itertools import product
 from typing import Any, NamedTuple
 
-from magicenum.model.errors import InputError, unknown_name
+from magicenum.model.errors import InputError, text_of, unknown_name
 
 
 class Line(NamedTuple):
@@ -209,7 +209,7 @@ def find_families(names: str | Iterable[str]) -> tuple[Family, ...]:
     spellings = {name.replace("-", ""): name for name in FAMILIES}
     wanted = set()
     for name in names if isinstance(names, Iterable) and not isinstance(names, str) else [names]:
-        spelling = str(name).strip().lower().replace("-", "").replace("_", "")
+        spelling = text_of(name).strip().lower().replace("-", "").replace("_", "")
         if spelling not in spellings:
             raise unknown_name("family", name, FAMILIES)
         wanted.add(spellings[spelling])

@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import islice
-from typing import Literal
+from typing import Any, Literal
 
 from magicenum.model.cells import Shape, cell_name
 from magicenum.model.clues import Clues, CluesLike, parse_clues
@@ -114,6 +114,12 @@ def as_problem(problem: int | Problem, family: FamilyLike | None = None) -> Prob
     if family is not None:
         raise InputError("A Problem carries its own families; pass the family to Problem instead.")
     return problem
+
+
+def restated(problem: Problem, **changes: Any) -> Problem:
+    """The same problem, with some of Problem's arguments changed."""
+    kept = {name: getattr(problem, name) for name in ("shape", "repeats", "sum", "clues", "equations")}
+    return Problem(**{**kept, "family": problem.families, "values": problem.values or "any", **changes})
 
 
 def has_normal_values(problem: Problem) -> bool:

@@ -1,40 +1,36 @@
 """The executor of a Dask scheduler that the user has started."""
 
 import logging
+import pkgutil
 import time
+import warnings
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from importlib import import_module
 from typing import Any
 
-from magicenum.model.errors import EnvironmentFailure, InputError, MagicEnumError, quoted
+from magicenum.control import Control
+from magicenum.model.errors import EnvironmentFailure, InputError, MagicEnumError, TimeLimitError, quoted
 from magicenum.search.settings import Settings
-from magicenum.search.sharing.remote import release, require_same_release
+from magicenum.search.sharing.remote import release
 
 CONNECT_SECONDS = 5
+ANSWER_SECONDS = 30
 _POLL_SECONDS = 0.2
 
 
 @contextmanager
 def connected(address: str, settings: Settings, tell: Callable[[str], None]) -> Iterator[Settings]:
     """The settings with the cluster's executor and its number of threads."""
-    if not address.strip():
-        raise InputError("--dask needs the address of a scheduler, such as tcp://127.0.0.1:8786.")
     try:
         distributed = import_module("distributed")
     except ImportError:
         raise EnvironmentFailure("--dask needs Dask: pip install 'dask[distributed]'.") from None
 
-    wait = min(CONNECT_SECONDS, settings.timeout or CONNECT_SECONDS)
     with _without_logs():
+        client = _connect(distributed, address, min(CONNECT_SECONDS, settings.control.timeout or CONNECT_SECONDS))
         try:
-            client = distributed.Client(address, timeout=wait, set_as_default=False)
-        except (ValueError, TypeError):
-            raise InputError(f"{quoted(address)} is not an address such as tcp://127.0.0.1:8786.") from None
-        except Exception as error:
-            raise EnvironmentFailure(f"No Dask scheduler answered at {quoted(address)} within {wait:g} s.") from error
-        try:
-            threads = _ready_threads(client, settings, tell)
+            threads = _ready_threads(client, settings.control, tell)
             yield settings._replace(executor=client.get_executor(pure=False), threads=threads)
         except EnvironmentFailure as error:
             if client.status == "running":
@@ -46,35 +42,81 @@ def connected(address: str, settings: Settings, tell: Callable[[str], None]) -> 
                 client.close(timeout=2)
 
 
-def _ready_threads(client: Any, settings: Settings, tell: Callable[[str], None]) -> int:
+def _connect(distributed: Any, address: str, seconds: float) -> Any:
+    if address.strip().lower().startswith(("tls://", "wss://")):
+        try:
+            context = distributed.Security().get_connection_args("client")["ssl_context"]
+        except (OSError, ValueError) as error:
+            raise InputError(f"The TLS certificates in Dask's configuration cannot be read ({error}).") from None
+        if context is None:
+            raise InputError(
+                f"{quoted(address)} needs TLS certificates; name them in Dask's setting distributed.comm.tls."
+            )
+    try:
+        with warnings.catch_warnings(action="ignore"):  # Dask's own table of versions; ours come next.
+            return distributed.Client(address, timeout=seconds, set_as_default=False)
+    except (ValueError, TypeError):
+        raise InputError(f"{quoted(address)} is not an address such as tcp://127.0.0.1:8786.") from None
+    except Exception as error:
+        raise EnvironmentFailure(f"No Dask scheduler answered at {quoted(address)} within {seconds:g} s.") from error
+
+
+def _ready_threads(client: Any, control: Control, tell: Callable[[str], None]) -> int:
     """Wait for a worker, and check those that are there. Each task checks again, for those that come later."""
 
-    def their_release() -> str | None:  # A local function travels whole, so it runs where magicenum is missing.
+    def ask(question: Callable[..., Any], *arguments: Any) -> Any:
         try:
-            from magicenum.search.sharing import remote
-        except ImportError:
-            return None
-        return remote.release()
+            return Control(ANSWER_SECONDS, progress=lambda _: control.check()).during("", question, *arguments)
+        except TimeLimitError:
+            control.check()
+            raise EnvironmentFailure(f"Part of the Dask cluster has not answered for {ANSWER_SECONDS} s.") from None
+        except MagicEnumError:
+            raise
+        except Exception as error:
+            raise EnvironmentFailure(
+                f"The Dask cluster failed ({type(error).__name__}) before any work began."
+            ) from error
 
-    try:
-        if not client.nthreads():
-            tell("The Dask scheduler has no workers yet; waiting for one.")
-        while not (threads := sum(client.nthreads().values())):
-            settings.check_time()
-            time.sleep(_POLL_SECONDS)
-        releases = client.run(their_release, on_error="ignore")
-        on_scheduler = client.run_on_scheduler(their_release)
-    except MagicEnumError:
-        raise
-    except Exception as error:
-        raise EnvironmentFailure(f"The Dask cluster failed ({type(error).__name__}) before any work began.") from error
-    if on_scheduler is None:
-        raise EnvironmentFailure("The Dask scheduler cannot import magicenum, which it needs to read the tasks.")
-    for worker, found in releases.items():
-        if found is None:
-            raise EnvironmentFailure(f"The worker at {worker} cannot import magicenum; install the same version there.")
-        require_same_release(f"The worker at {worker}", found, release())
+    if not ask(client.nthreads):
+        tell("The Dask scheduler has no workers yet; waiting for one.")
+    while not (threads := sum(ask(client.nthreads).values())):
+        control.check()
+        time.sleep(_POLL_SECONDS)
+    ask(_require_same_python, client)
+    ask(_require_same_release, client)
     return int(threads)
+
+
+def _require_same_python(client: Any) -> None:
+    """This comes first, and sends no code: Dask does not work across versions of Python, and may crash."""
+    versions = client.get_versions()
+    workers = {f"The worker at {address}": found for address, found in versions["workers"].items()}
+
+    def python_of(found: Any) -> str:
+        return ".".join(found["host"]["python"].split(".")[:2])
+
+    for subject, found in ({"The Dask scheduler": versions["scheduler"]} | workers).items():
+        if (theirs := python_of(found)) != (ours := python_of(versions["client"])):
+            raise EnvironmentFailure(f"{subject} runs Python {theirs}, but this is {ours}; the versions must agree.")
+
+
+def _require_same_release(client: Any) -> None:
+    """Only functions that can be imported are sent, since they travel by name."""
+    name = f"{release.__module__}:release"
+    try:
+        client.run_on_scheduler(pkgutil.resolve_name, name)
+    except ImportError as error:
+        raise EnvironmentFailure("The Dask scheduler cannot import magicenum, which it needs to read tasks.") from error
+    for address, found in client.run(pkgutil.resolve_name, name, on_error="return").items():
+        if isinstance(found, ImportError):
+            raise EnvironmentFailure(
+                f"The worker at {address} cannot import magicenum; install the same version there."
+            )
+    for address, found in client.run(release, on_error="ignore").items():
+        if found != release():
+            raise EnvironmentFailure(
+                f"The worker at {address} has magicenum {found}, but this is {release()}; the versions must agree."
+            )
 
 
 @contextmanager

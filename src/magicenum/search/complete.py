@@ -2,29 +2,32 @@
 
 from __future__ import annotations
 
-import time
-from collections.abc import Callable
 from itertools import islice
 from random import Random
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
 
 from magicenum.algebra.obstacles import find_obstacle
-from magicenum.engines.propagate.grid import Square, restated
+from magicenum.engines.propagate.grid import FEATURES, Square
 from magicenum.engines.propagate.solver import search_problem
-from magicenum.model.errors import Impossible, InputError, TimeLimitError
-from magicenum.model.problem import Problem, allowed_values, highest_power
+from magicenum.model.cells import Shape, cell_label
+from magicenum.model.errors import Impossible, InputError
+from magicenum.model.features import LINEAR, first_unhonoured, require_honoured
+from magicenum.model.problem import Problem, allowed_values, restated
+from magicenum.search.settings import Settings
 
 if TYPE_CHECKING:
     from magicenum.algebra.solve import SolvedEquations
-
-Tick = Callable[[float], object]
-"""Called every few milliseconds with a rough share of the search that is done. It may raise to stop the work."""
 
 EXHAUSTED = Impossible("a search of every possibility found none")
 
 _ROUNDS_BEFORE_ALGEBRA = 30  # About as long as SymPy takes to load.
 _ROUNDS_BEFORE_HANDING_OVER = 100
 _ROUNDS_FOR_ANOTHER = 5
+_WORTH_ENUMERATING_SECONDS = 600.0
+_MOST_BLANKS_ENUMERATED = 64
 
 
 class Completion(NamedTuple):
@@ -33,29 +36,42 @@ class Completion(NamedTuple):
     """Whether there is no other; None if a short search could not tell."""
 
 
-HandOver = Callable[[Problem, Tick], Completion | Impossible | None]
-"""Another search, for when this one is getting nowhere. It returns None if it would do no better."""
+class Answer(NamedTuple):
+    outcome: Completion | Impossible | SolvedEquations
+    """Solved equations stand for infinitely many completions."""
+    abnormal: str | None = None
+    """Why the default values were given up for any integers, if they were."""
 
 
-def clock(timeout: float | None, report: Tick, sentence: str) -> Tick:
-    """Reports progress until the time is up, and then raises with a sentence that begins "Time ran out"."""
-    start = time.monotonic()
+def answer(problem: Problem, default_values: bool, seed: int | None, settings: Settings, compare: bool) -> Answer:
+    """`default_values` says that the user did not choose the values, and so may not have meant them."""
+    control = settings.control
+    control.overdue = "Time ran out after {:g} s, before a completion was found or ruled out."
+    if problem.values is None:
+        return Answer(control.during("solving", _solve_over_integers, problem))
+    abnormal = why_not_normal(problem) if default_values else None
+    if not abnormal:
+        with control.phase("searching"):
+            outcome = find_completion(problem, Random(seed or 0), settings, compare)
+        is_too_narrow = default_values and problem.sum == "unknown" and isinstance(outcome, Impossible)
+        if not (is_too_narrow and _may_widen(problem)):
+            return Answer(outcome)
+        abnormal = f"no square of 1..{problem.size} fits"
+    return Answer(control.during("solving", _solve_over_integers, restated(problem, values="any")), abnormal)
 
-    def tick(done: float) -> None:
-        if timeout is not None and time.monotonic() - start > timeout:
-            raise TimeLimitError(f"Time ran out after {timeout:g} s, {sentence}.")
-        report(done)
 
-    return tick
-
-
-def find_completion(
-    problem: Problem, generator: Random, tick: Tick, *, compare: bool, hand_over: HandOver
-) -> Completion | Impossible:
+def find_completion(problem: Problem, generator: Random, settings: Settings, compare: bool) -> Completion | Impossible:
     """For a problem with a list of values. With `compare`, look briefly for a second completion too."""
+    require_honoured(problem, FEATURES, "The solver")
     if obstacle := find_obstacle(problem):
         return obstacle
-    rounds = search_problem(problem, generator)
+    control = settings.control
+    is_large = len(problem.values or ()) * problem.size > 10**5
+    rounds = (
+        control.during("planning", search_problem, problem, generator)
+        if is_large
+        else search_problem(problem, generator)
+    )
     for number, (new, done, last) in enumerate(rounds):
         if new:
             only = False if len(new) > 1 else True if last else None
@@ -65,12 +81,52 @@ def find_completion(
             return Completion(new[0], only)
         if last:
             break
-        tick(done)
-        if number == _ROUNDS_BEFORE_ALGEBRA and (obstacle := _algebraic_obstacle(problem)):
+        control.report(min(done, 0.999))
+        if number == _ROUNDS_BEFORE_ALGEBRA and (obstacle := control.during("solving", _algebraic_obstacle, problem)):
             return obstacle
-        if number == _ROUNDS_BEFORE_HANDING_OVER and (outcome := hand_over(problem, tick)):
+        if number == _ROUNDS_BEFORE_HANDING_OVER and (outcome := _enumerate(problem, settings)):
             return outcome
     return EXHAUSTED
+
+
+def why_not_normal(problem: Problem) -> str | None:
+    """A clause that says what, in a problem with the default values, does not go with them."""
+    if not _may_widen(problem):
+        return None
+    for cell, values in allowed_values(problem).items():
+        if values and not any(1 <= value <= problem.size for value in values):
+            return f"{min(values)} in {cell_label(cell, problem.shape)} is not among 1..{problem.size}"
+    normal_sum = (problem.order or 0) * (problem.size + 1) // 2
+    if problem.families and isinstance(problem.sum, int) and problem.sum != normal_sum and not problem.repeats:
+        return f"the values 1..{problem.size} make the sum {normal_sum}, not {problem.sum}"
+    return None
+
+
+def as_array(squares: list[Square], shape: Shape) -> NDArray[Any]:
+    """Only equations with huge factors, over any integers, can lead beyond int64."""
+    try:
+        return np.array(squares, np.int64).reshape(-1, *shape)
+    except OverflowError:
+        return np.array(squares, object).reshape(-1, *shape)
+
+
+def _enumerate(problem: Problem, settings: Settings) -> Completion | Impossible | None:
+    """Where completions are very rare or absent, the engines that count get through the whole search sooner."""
+    from magicenum.engines.base import Request
+    from magicenum.search.stream import Stream
+
+    if problem.size - len(problem.clues) > _MOST_BLANKS_ENUMERATED:  # Planning alone would take seconds.
+        return None
+    # As for a sample, the whole search has to be paid for, and no known square is there to start from.
+    stream = Stream(Request(problem, "sample", limit=2), False, settings)
+    if isinstance(search := stream.search, Impossible):
+        return search
+    # The series engine has the cheap pieces of multimagic squares first, so it soon finds one if there are any.
+    algorithm = search.cut["algorithm"]
+    if algorithm == "propagate" or (algorithm != "series" and search.seconds > _WORTH_ENUMERATING_SECONDS):
+        return None
+    found = [tuple(square.ravel().tolist()) for square in stream.array(np.dtype(np.int64))]
+    return Completion(found[0], only=len(found) == 1) if found else EXHAUSTED
 
 
 def _algebraic_obstacle(problem: Problem) -> Impossible | None:
@@ -81,19 +137,22 @@ def _algebraic_obstacle(problem: Problem) -> Impossible | None:
     return solved if isinstance(solved, Impossible) else None
 
 
-def can_solve_over_integers(problem: Problem) -> bool:
-    return highest_power(problem) == 1 and all(len(values) == 1 for values in allowed_values(problem).values())
+def _is_linear_algebra(problem: Problem) -> bool:
+    return not first_unhonoured(problem, LINEAR) and all(len(some) == 1 for some in allowed_values(problem).values())
 
 
-def solve_over_integers(problem: Problem) -> Completion | Impossible | SolvedEquations:
-    """For a problem that allows any values. Formulas stand for infinitely many completions."""
+def _may_widen(problem: Problem) -> bool:
+    return _is_linear_algebra(problem) and not first_unhonoured(problem, LINEAR - {"nested_values"})
+
+
+def _solve_over_integers(problem: Problem) -> Completion | Impossible | SolvedEquations:
     from magicenum.algebra.solve import solve
 
-    if not can_solve_over_integers(problem):
+    if not _is_linear_algebra(problem):
         raise InputError("Powers, and clues with several values, need a list of values, not 'any'.")
     if obstacle := find_obstacle(problem):
         return obstacle
-    solved = solve(problem)
+    solved = solve(problem, whole_unknowns=True)
     if isinstance(solved, Impossible) and not isinstance(solve(restated(problem, repeats=True)), Impossible):
         return Impossible(f"{solved.reason} (allow that with --repeats)")
     if isinstance(solved, Impossible) or solved.free:

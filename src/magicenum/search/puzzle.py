@@ -1,17 +1,21 @@
 """Puzzles: blank the cells of a random square, in random order, for as long as its completion stays unique."""
 
-from collections.abc import Callable, Iterator
-from itertools import islice
+from collections.abc import Iterator
+from itertools import chain, islice
 from random import Random
 from typing import NamedTuple
 
 from magicenum._native.completion import Tree
+from magicenum.control import Control
 from magicenum.engines.propagate.grid import Allowed, Square, problem_rules, reduce
 from magicenum.engines.propagate.solver import search
 from magicenum.model.cells import rotations_and_reflections
-from magicenum.model.errors import InputError, TooLargeError
+from magicenum.model.errors import Impossible, InputError, TooLargeError, quoted
 from magicenum.model.numbers import whole_number
 from magicenum.model.problem import Problem, allowed_values
+from magicenum.search.complete import Completion, find_completion
+from magicenum.search.job import require_square
+from magicenum.search.settings import Settings
 
 _ROUNDS_PER_PROOF = 20
 _ROUNDS_PER_PUZZLE = 1_000
@@ -23,22 +27,39 @@ class Puzzle(NamedTuple):
     givens: frozenset[int]
 
 
-class Setter:
-    """`tick` is called between steps of a few milliseconds, and may raise to stop the work."""
+def set_puzzles(
+    problem: Problem, givens: int | None, size: int, unique: bool, seed: int | None, settings: Settings
+) -> list[Puzzle] | Impossible:
+    """So many different puzzles, each with one completion."""
+    control, generator = settings.control, Random(seed)
+    control.overdue = "Time ran out after {:g} s, before the puzzles were ready."
+    settings = settings._replace(control=control.without_progress())
+    made: list[Puzzle] = []
+    with control.phase("setting"):
+        setter = Setter(problem, givens, generator, settings.control, unique)
+        found = iter(lambda: find_completion(problem, generator, settings, compare=False), None)
+        if isinstance(first := next(found), Impossible):
+            return first
+        squares = (each.square for each in chain([first], found) if isinstance(each, Completion))
+        for _ in range(size):
+            made.append(setter.make(squares))
+            control.report(len(made) / size)
+    return made
 
+
+class Setter:
     def __init__(
-        self, problem: Problem, givens: int | None, generator: Random, tick: Callable[[], object], unique: bool = False
+        self, problem: Problem, givens: int | None, generator: Random, control: Control, unique: bool = False
     ) -> None:
-        self.problem, self.givens, self.generator, self.tick = problem, givens, generator, tick
+        self.problem, self.givens, self.generator, self.control = problem, givens, generator, control
         self.allowed = allowed_values(problem)
         self.rules = problem_rules(problem, self.allowed)
         self.fixed = {cell for cell, values in self.allowed.items() if len(values) == 1}
         if givens is not None and whole_number(givens, "The number of givens", least=0) > problem.size:
-            raise InputError(f"A grid of {problem.size} cells cannot have {givens} givens.")
+            raise InputError(f"A grid of {problem.size} cells cannot have {quoted(givens)} givens.")
         if givens is not None and givens < len(self.fixed):
             raise InputError(f"The {len(self.fixed)} clues are always shown, so {givens} givens are too few.")
-        if unique and problem.order is None:
-            raise InputError(f"unique is for squares only, and the shape {list(problem.shape)} is not one.")
+        require_square(problem, unique)
         self.isometries = rotations_and_reflections(problem.order or 0) if unique else ()
         self.made: set[object] = set()
         self.rounds = 0
@@ -69,7 +90,7 @@ class Setter:
         for may_go in (self._needs_no_guess, self._has_no_rival)[: 1 if self.givens is None else 2]:
             loose = sorted(givens - self.fixed)
             for cell in self.generator.sample(loose, len(loose)):
-                self.tick()
+                self.control.report(0.0)
                 rest = self.allowed | {other: shown[other] for other in givens if other != cell}
                 if len(givens) != self.givens and may_go(rest, cell, answer[cell]):
                     givens.remove(cell)
@@ -89,5 +110,5 @@ class Setter:
             if found.new or found.last:
                 return not found.new
             self.rounds += 1
-            self.tick()
+            self.control.report(0.0)
         return False

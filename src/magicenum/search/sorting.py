@@ -1,15 +1,15 @@
-"""Lexicographic order: all at once if the squares fit in memory, and otherwise block by block."""
+"""Lexicographic order, for squares that fit in memory."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from magicenum.control import Stop
-from magicenum.engines.images import is_least
-from magicenum.engines.loops.kernel import LoopEngine
-from magicenum.search.engine import Piece
+from magicenum.control import Control
+from magicenum.engines.images import BATCH_CELLS
+
+_ROWS_SORTED_IN_A_TICK = 200_000
 
 
 def sorted_squares(squares: NDArray[Any]) -> NDArray[Any]:
@@ -34,37 +34,31 @@ def sorted_squares(squares: NDArray[Any]) -> NDArray[Any]:
     return np.take(squares, order, axis=0)
 
 
-class BlockSorter:
-    """An engine over a sorted plan. The squares that share the values of its outer loops are sorted together."""
+class Sorter:
+    """Gathers arrays of squares, and gives them back in order. `highest` is their highest value."""
 
-    def __init__(self, loops: LoopEngine, unique: bool) -> None:
-        self.loops = loops
-        self.seconds = loops.seconds
-        group = loops.plan.group
-        self.isometries_to_test = group.isometries if unique and not group.includes_isometries else ()
+    def __init__(self, highest: int, control: Control) -> None:
+        self.dtype, self.control = np.min_scalar_type(-highest - 1), control
+        self.parts: list[NDArray[Any]] = []
+        self.bytes = 0
+        self._in_order = True
 
-    def pieces(self) -> Sequence[Piece]:
-        """Blocks can be too many to list, so a piece may hold a run of them."""
-        return self.loops.cut(min(self.loops.plan.cut, self.loops.plan.forecast.depth_of_pieces()))
+    def add(self, squares: NDArray[Any], in_order: bool = False) -> None:
+        self._in_order = in_order and not self.parts
+        self.parts.append(squares.astype(self.dtype, copy=False))
+        self.bytes += self.parts[-1].nbytes
 
-    def search(self, piece: Piece, stop: Stop, deliver: Callable[[NDArray[Any]], object] | None = None) -> int:
-        assert deliver
-        found = 0
-        for block in self._blocks(piece, stop):
-            parts: list[NDArray[Any]] = []
-            if self.loops.search(block, stop, parts.append) and not stop.is_set():
-                squares = np.concatenate(parts)
-                if self.isometries_to_test:
-                    squares = squares[is_least(squares, self.isometries_to_test, squares.shape[1])]
-                found += len(squares)
-                deliver(sorted_squares(squares))
-        return found
+    def drain(self) -> Iterator[NDArray[Any]]:
+        parts, self.parts, self.bytes = self.parts, [], 0
+        if not parts:
+            return iter(())
+        squares = parts[0] if self._in_order else np.concatenate(parts)
+        if not self._in_order:
+            is_long = len(squares) > _ROWS_SORTED_IN_A_TICK
+            squares = self.control.during("sorting", sorted_squares, squares) if is_long else sorted_squares(squares)
+        return in_batches(squares)
 
-    def _blocks(self, piece: Piece, stop: Stop) -> Iterator[Piece]:
-        if len(piece.prefix) == self.loops.plan.cut:
-            yield piece
-            return
-        for part in self.loops.subdivide(piece, len(piece.prefix) + 1):
-            if stop.is_set():
-                return
-            yield from self._blocks(part, stop)
+
+def in_batches(squares: NDArray[Any]) -> Iterator[NDArray[Any]]:
+    step = max(1, BATCH_CELLS // squares.shape[1])
+    return (squares[start : start + step] for start in range(0, len(squares), step))

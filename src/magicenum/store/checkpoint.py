@@ -12,13 +12,21 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import BinaryIO
 
-from magicenum.formats.files import explaining_failure, try_lock, writable_target
-from magicenum.model.errors import Impossible, InputError, TimeLimitError
-from magicenum.model.problem import Problem
-from magicenum.search.sharing.cut import Span
-from magicenum.search.sharing.opening import stored_share
-from magicenum.search.sharing.share import Share
-from magicenum.store.records import CHECKPOINT, Record, checked, difference, read_cut, sealed
+from magicenum.formats.files import explaining_failure, sync_folder, try_lock, writable_target
+from magicenum.model.errors import CancelledError, InputError, TimeLimitError
+from magicenum.store.records import (
+    CHECKPOINT,
+    NO_CUT,
+    Counts,
+    Record,
+    checked,
+    count_fields,
+    difference,
+    read_counts,
+    sealed,
+)
+
+Spans = tuple[tuple[tuple[int, ...], tuple[int, ...]], ...]
 
 SAVE_SECONDS = 1.0
 MAX_BYTES = 1 << 27
@@ -27,37 +35,35 @@ MAX_BYTES = 1 << 27
 class Checkpoint:
     def __init__(self, path: str, heading: Record) -> None:
         self.name, self.heading = repr(path), heading
-        self.stored: Record | None = None
+        self.stored: Record = {}
         """What the file held when it was opened."""
         self._held: BinaryIO | None = None
         self._next_save = 0.0
-        with explaining_failure(f"the checkpoint {self.name}"):
-            self._path = writable_target(path)
+        self._given, self._path = path, Path(os.path.realpath(path))
 
     @property
     def is_due(self) -> bool:
         return time.monotonic() >= self._next_save
 
     @property
-    def finished(self) -> tuple[Span, ...]:
-        spans = self.stored["finished"] if self.stored else ()
-        return tuple((tuple(after), tuple(through)) for after, through in spans)
+    def cut(self) -> Record | None:
+        """The cut of the search that is stored, if one is."""
+        return cut if (cut := self.stored.get("cut", NO_CUT))["algorithm"] != "none" else None
 
-    def share(
-        self, problem: Problem, engine: str, streamed: bool = False, limit: int | None = None
-    ) -> Share | Impossible:
-        assert self.stored
-        index, shards = self.heading["shard"]
-        share = stored_share(problem, engine, (index, shards), read_cut(self.stored["cut"]), streamed, limit)
-        if share is None:
-            raise InputError(
-                f"The checkpoint {self.name} cuts the search in a way that this release cannot repeat; "
-                "finish it with the release that made it."
-            )
-        return share
+    @property
+    def finished(self) -> Spans:
+        return tuple((tuple(after), tuple(through)) for after, through in self.stored["finished"])
 
-    def save(self, fields: Record) -> None:
-        text = json.dumps(sealed(CHECKPOINT, self.heading | fields)) + "\n"
+    @property
+    def counts(self) -> Counts:
+        return read_counts(self.stored)
+
+    def save_count(self, cut: Record | None, finished: Spans, counts: Counts, complete: bool) -> None:
+        self.save(cut, finished, complete, count_fields(counts))
+
+    def save(self, cut: Record | None, finished: Spans, complete: bool, results: Record) -> None:
+        fields = {"cut": cut or NO_CUT, "finished": () if complete else finished, "complete": complete}
+        text = json.dumps(sealed(CHECKPOINT, self.heading | fields | results)) + "\n"
         # Whoever holds the lock reuses one name, so that kills leave no litter.
         draft = self._path.with_name(f".{self._path.name[:200]}.{'new' if self._held else os.urandom(4).hex()}")
         with explaining_failure(f"the checkpoint {self.name}"):
@@ -68,6 +74,7 @@ class Checkpoint:
                     writer.write(text)
                 os.fsync(file.fileno())
                 self._publish(draft)
+                sync_folder(self._path)
                 file, self._held = self._held or file, file  # type: ignore[assignment]
             finally:
                 if file is not self._held:
@@ -76,12 +83,16 @@ class Checkpoint:
         self._next_save = time.monotonic() + SAVE_SECONDS
 
     def load(self) -> None:
-        with explaining_failure(f"the checkpoint {self.name}"), suppress(FileNotFoundError):
-            self._held = self._path.open("r+b")
-            # A file that has lost its name since it was opened was replaced by its owner.
-            if not try_lock(self._held) or not os.path.samestat(os.fstat(self._held.fileno()), self._path.stat()):
-                raise self._in_use()
-            self.stored = self._parse(self._held.read(MAX_BYTES))
+        with explaining_failure(f"the checkpoint {self.name}"):
+            with suppress(FileNotFoundError, IsADirectoryError):
+                # Some network file systems lock only a file that is open for writing.
+                self._held = self._path.open("r+b" if os.access(self._path, os.W_OK) else "rb")
+                # A file that has lost its name since it was opened was replaced by its owner.
+                if not try_lock(self._held) or not os.path.samestat(os.fstat(self._held.fileno()), self._path.stat()):
+                    raise self._in_use()
+                self.stored = self._parse(self._held.read(MAX_BYTES))
+            if not self.stored.get("complete"):  # A finished one is only read.
+                writable_target(self._given)
 
     def close(self) -> None:
         if self._held:
@@ -126,8 +137,10 @@ def opened(path: str | None, heading: Record) -> Iterator[Checkpoint | None]:
     try:
         checkpoint.load()
         yield checkpoint
-    except TimeLimitError as error:
+    except (TimeLimitError, CancelledError) as error:
+        if not Path(path).exists():
+            raise
         saved = f"; it is saved in {checkpoint.name}, and the same command goes on from there."
-        raise TimeLimitError(str(error).removesuffix(".") + saved) from None
+        raise type(error)(str(error).removesuffix(".") + saved) from None
     finally:
         checkpoint.close()

@@ -6,18 +6,17 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import pairwise
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from magicenum.formats.files import PathLike, is_standard_stream
 from magicenum.model.errors import InputError
-from magicenum.search.counting import Key, Tally
-from magicenum.store.records import CHECKPOINT, SHARD, Record, checked, difference, read_tally
+from magicenum.store.records import CHECKPOINT, SHARD, Counts, Record, checked, difference, read_counts
 
 _MOST_NAMED = 20
 
 
 class Merged(NamedTuple):
-    tally: Tally
+    counts: Counts
     unique: bool
     by: str | None
     shards: int
@@ -57,9 +56,9 @@ def merge_files(paths: Sequence[PathLike]) -> Merged:
     if causes:
         raise InputError(f"There is no total: {'; '.join(causes)}.")
     assert usual
-    total: Counter[Key] = Counter()
+    total: Counter[Any] = Counter()
     for entry in entries:
-        total.update(read_tally(entry.record))
+        total.update(read_counts(entry.record))
     return Merged(total, usual.record["task"]["unique"], usual.record["task"]["by"], len(entries))
 
 
@@ -108,7 +107,9 @@ def _misfit(record: Record, usual: _Entry) -> str | None:
     if record["shard"][1] != usual.record["shard"][1]:
         return f"is cut differently, into {record['shard'][1]} shards and not {usual.record['shard'][1]}"
     if record["cut"] != usual.record["cut"]:
-        return f"is cut differently from {usual.source}, by another engine or release"
+        engine = usual.record["cut"]["algorithm"]
+        advice = f" (count it again with --engine {engine[:20]})" if engine != record["cut"]["algorithm"] else ""
+        return f"is cut differently from {usual.source}, by another engine or release{advice}"
     return None
 
 
@@ -119,12 +120,15 @@ def _doubled_and_missing(by_shard: dict[int, list[_Entry]], shards: int) -> list
         if len(entries) > 1
     ]
     gaps = [(low + 1, high - 1) for low, high in pairwise([-1, *sorted(by_shard), shards]) if high - low > 1]
-    missing = [str(first) if first == last else f"{first}-{last}" for first, last in gaps]
+    missing = ",".join(str(first) if first == last else f"{first}-{last}" for first, last in gaps)
     causes = []
-    for names, number, fault in ((doubled, len(doubled), "doubled"), (missing, shards - len(by_shard), "missing")):
-        if names:
-            subject = f"shard {names[0]} is" if number == 1 else f"shards {_listed(names)} are"
-            causes.append(f"of {shards}, {subject} {fault}")
+    # The missing ones are all named, in the form that Slurm's --array takes.
+    for names, number, fault in (
+        (_listed(doubled), len(doubled), "doubled"),
+        (missing, shards - len(by_shard), "missing"),
+    ):
+        if number:
+            causes.append(f"of {shards}, {f'shard {names} is' if number == 1 else f'shards {names} are'} {fault}")
     return causes
 
 

@@ -1,49 +1,110 @@
 """The stored formats: checkpoints and shards' records, as docs/long-runs.md describes them.
 
-Every release must read every version here, so these functions spell each field out.
+Every release must read every version here. A file is written as version 1 whenever that can say all.
 """
 
+import re
 from collections.abc import Mapping, Sequence
 from fractions import Fraction
 from itertools import groupby
 from typing import Any
 
 from magicenum.model.cells import cell_name
-from magicenum.model.errors import InputError
+from magicenum.model.digest import digest
+from magicenum.model.errors import InputError, quoted
+from magicenum.model.features import other_fields
 from magicenum.model.problem import Problem, is_plain
-from magicenum.search.counting import Tally
-from magicenum.search.sharing.cut import Cut, digest
 
 Record = dict[str, Any]
+Counts = dict[int | Fraction | None, int]
 
-VERSION = 1
+VERSION = 2
 CHECKPOINT, SHARD = "magicenum-checkpoint", "magicenum-shard"
-_FIELDS = {
-    CHECKPOINT: {"problem", "task", "shard", "cut", "finished", "complete"},
-    SHARD: {"problem", "task", "shard", "cut", "count", "counts"},
+NO_CUT = {"algorithm": "none", "digest": ""}
+"""For a problem that is settled without a search."""
+
+# A shape is a type, a tuple of choices, [the shape of every item], or {key: shape}; a key with ? may be left out.
+_MARK = {"squares": int, "bytes": int, "tail": str}
+_COMMON = {"problem": dict, "task": {"command": str, "unique": bool}, "shard": [int], "cut": {"algorithm": str}}
+_PROGRESS = {"finished": [[[int]]], "complete": bool}
+_COUNT = {"task": {"by": (str, type(None))}, "count": int, "counts": dict}
+_STREAM = {
+    "task": {"sort": bool},
+    "written": _MARK,
+    "unsorted?": _MARK,
+    "within?": {"squares": int, "bytes": int, "batches": int, "digest": str},
 }
 
 
+def count_heading(problem: Problem, unique: bool, by: int | None, shard: tuple[int, int]) -> Record:
+    """What a count is of."""
+    name = None if by is None else "S" if by == problem.size else cell_name(by)
+    return _heading(problem, {"command": "count", "unique": bool(unique), "by": name}, shard)
+
+
+def stream_heading(
+    problem: Problem, unique: bool, sort: bool, limit: int | None, format: str, shard: tuple[int, int]
+) -> Record:
+    """What a stream is of."""
+    task = {"command": "stream", "unique": unique, "sort": sort, "limit": limit, "format": format}
+    return _heading(problem, task, shard)
+
+
+def shard_record(heading: Record, cut: Record | None, counts: Counts) -> Record:
+    return sealed(SHARD, heading | {"cut": cut or NO_CUT} | count_fields(counts))
+
+
 def sealed(format: str, fields: Record) -> Record:
-    record = {"format": format, "version": VERSION, **fields}
+    """The record, with its version and its checksum."""
+    cut = fields["cut"]
+    is_older = cut["algorithm"] in ("none", "loops", "series") and "start" not in cut and len(fields["problem"]) == 7
+    is_older = is_older and not (fields.get("finished") or "within" in fields)
+    record = {"format": format, "version": 1 if is_older else VERSION, **fields}
     return {**record, "checksum": digest(record)}
 
 
 def checked(record: object, formats: Sequence[str], source: str) -> Record:
-    """The record, if it is whole. `source` begins the sentence of an error."""
+    """The record in its latest form, if it is whole. `source` begins the sentence of an error."""
     kind = "checkpoint" if formats[0] == CHECKPOINT else "shard's record"
-    if not isinstance(record, dict) or record.get("format") not in formats:
+    if not isinstance(record, dict) or record.get("format") not in formats or not _is_shallow(record, 6):
         raise InputError(f"{source} is damaged, or is not a {kind}.")
     if type(version := record.get("version")) is int and version > VERSION:
-        raise InputError(f"{source} has format version {version}, which needs a later release of magicenum.")
-    content = {key: value for key, value in record.items() if key != "checksum"}
-    if record.get("checksum") != digest(content) or not _FIELDS[record["format"]] <= record.keys():
+        raise InputError(f"{source} has format version {quoted(version)}, which needs a later release of magicenum.")
+    if record.get("checksum") != digest({key: value for key, value in record.items() if key != "checksum"}):
         raise InputError(f"{source} is damaged: its checksum does not match.")
+    if not _is_well_formed(record):
+        raise InputError(f"{source} is damaged: a field is missing or of the wrong kind.")
+    # Version 1 had one mark, which in a sort at the end was that of the unsorted squares.
+    sorts_at_the_end = record["task"].get("sort") and record["cut"].get("goal", "any") == "any"
+    if version == 1 and sorts_at_the_end and record["finished"] and not record["complete"]:
+        return record | {"unsorted": record["written"], "written": None}
     return record
 
 
-def heading(problem: Problem, task: Record, shard: tuple[int, int]) -> Record:
-    """What is being searched for."""
+def difference(found: Record, wanted: Record) -> str | None:
+    """How two records differ in what they search for, as the end of a sentence."""
+    mine, theirs = wanted["problem"], found["problem"]
+    if keys := [key for key in mine | theirs if mine.get(key) != theirs.get(key)]:
+        return f"is from another problem, which differs in its {' and '.join(keys)[:200]}"
+    if found["task"]["command"] != wanted["task"]["command"]:
+        return f"is from a {found['task']['command']}, not a {wanted['task']['command']}"
+    if keys := [f"--{key}" for key, value in wanted["task"].items() if found["task"].get(key) != value]:
+        return f"is from a {found['task']['command']} that differs in {' and '.join(keys)}"
+    return None
+
+
+def count_fields(counts: Mapping[Any, int]) -> Record:
+    table = sorted((value, times) for value, times in counts.items() if value is not None and times)
+    return {"count": sum(counts.values()), "counts": {str(value): times for value, times in table}}
+
+
+def read_counts(record: Record) -> Counts:
+    if record["task"]["by"] is None:
+        return {None: record["count"]}
+    return {Fraction(value) if "/" in value else int(value): times for value, times in record["counts"].items()}
+
+
+def _heading(problem: Problem, task: Record, shard: tuple[int, int]) -> Record:
     described = {
         "shape": list(problem.shape),
         "families": sorted(problem.families),
@@ -53,56 +114,43 @@ def heading(problem: Problem, task: Record, shard: tuple[int, int]) -> Record:
         "clues": {cell: _runs(values) for cell, values in problem.clues.items()},
         "equations": sorted("".join(text.split()) for text in problem.equations),
     }
+    described |= {name: repr(value) for name, value in other_fields(problem).items()}
     return {"problem": described, "task": task, "shard": list(shard)}
 
 
-def count_task(problem: Problem, unique: bool, by: int | None) -> Record:
-    name = None if by is None else "S" if by == problem.size else cell_name(by)
-    return {"command": "count", "unique": bool(unique), "by": name}
+def _is_well_formed(record: Record) -> bool:
+    if not _fits(record, _COMMON) or len(record["shard"]) != 2 or not 0 <= record["shard"][0] < record["shard"][1]:
+        return False
+    if record["format"] == CHECKPOINT and not (
+        _fits(record, _PROGRESS) and all(len(span) == 2 for span in record["finished"])
+    ):
+        return False
+    if record["task"]["command"] == "stream":
+        marks = (record.get(key, {}) for key in ("written", "unsorted", "within"))
+        is_stream = record["format"] == CHECKPOINT and _fits(record, _STREAM)
+        return is_stream and all(mark.get(key, 0) >= 0 for mark in marks for key in ("squares", "bytes"))
+    return (
+        record["task"]["command"] == "count"
+        and _fits(record, _COUNT)
+        and _fits(list(record["counts"].values()), [int])
+        and all(re.fullmatch(r"-?[0-9]{1,999}(/[1-9][0-9]{0,999})?", value) for value in record["counts"])
+    )
 
 
-def difference(found: Record, wanted: Record) -> str | None:
-    """How two records differ in what they search for, as the end of a sentence."""
-    if keys := [key for key, value in wanted["problem"].items() if found["problem"].get(key) != value]:
-        return f"is from another problem, which differs in its {' and '.join(keys)}"
-    if found["task"]["command"] != wanted["task"]["command"]:
-        return f"is from a {found['task']['command']}, not a {wanted['task']['command']}"
-    if keys := [f"--{key}" for key, value in wanted["task"].items() if found["task"].get(key) != value]:
-        return f"is from a {found['task']['command']} that differs in {' and '.join(keys)}"
-    return None
+def _fits(value: Any, shape: Any) -> bool:
+    if isinstance(shape, dict):
+        return isinstance(value, dict) and all(
+            _fits(value[name], inner) if (name := key.rstrip("?")) in value else name != key
+            for key, inner in shape.items()
+        )
+    if isinstance(shape, list):
+        return isinstance(value, list) and all(_fits(item, shape[0]) for item in value)
+    return isinstance(value, shape)
 
 
-def cut_fields(cut: Cut) -> Record:
-    if cut.algorithm != "loops":
-        return {"algorithm": cut.algorithm, "digest": cut.digest}
-    return {
-        "algorithm": cut.algorithm,
-        "goal": cut.goal,
-        "loops": [cell_name(cell) for cell in cut.loops],
-        "split": None if cut.split is None else cell_name(cut.split),
-        "depth": cut.depth,
-        "seats": list(cut.seats),
-        "digest": cut.digest,
-    }
-
-
-def read_cut(fields: Record) -> Cut:
-    if fields["algorithm"] != "loops":
-        return Cut(fields["algorithm"], digest=fields["digest"])
-    loops = tuple(int(cell[1:]) - 1 for cell in fields["loops"])
-    split = None if fields["split"] is None else int(fields["split"][1:]) - 1
-    return Cut("loops", fields["goal"], loops, split, fields["depth"], tuple(fields["seats"]), fields["digest"])
-
-
-def tally_fields(tally: Mapping[Any, int]) -> Record:
-    counts = sorted((value, times) for value, times in tally.items() if value is not None and times)
-    return {"count": sum(tally.values()), "counts": {str(value): times for value, times in counts}}
-
-
-def read_tally(record: Record) -> Tally:
-    if record["task"]["by"] is None:
-        return {None: record["count"]}
-    return {Fraction(value) if "/" in value else int(value): times for value, times in record["counts"].items()}
+def _is_shallow(value: object, depth: int) -> bool:
+    inner = value.values() if isinstance(value, dict) else value if isinstance(value, list) else ()
+    return all(depth > 0 and _is_shallow(item, depth - 1) for item in inner)
 
 
 def _runs(values: Sequence[int]) -> list[list[int]]:

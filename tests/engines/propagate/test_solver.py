@@ -6,10 +6,11 @@ import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from magicenum.engines.propagate import solver
 
 from magicenum import Problem, TooLargeError
-from magicenum.engines.propagate.solver import count_in_turns, search_problem
+from magicenum import count as count_by_engine
+from magicenum.engines.propagate import solver
+from magicenum.engines.propagate.solver import search_problem
 from magicenum.model.problem import allowed_values, rule_equations
 
 PFEFFERMANN = (
@@ -29,9 +30,7 @@ def first(problem, seed=0):
 
 
 def count(problem):
-    *_, (total, done, last) = count_in_turns(problem)
-    assert done == 1 and last
-    return total
+    return count_by_engine(problem, engine="propagate")
 
 
 def obeying(problem, grids):

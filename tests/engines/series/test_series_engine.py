@@ -6,18 +6,24 @@ import time
 import numpy as np
 import pytest
 
-from magicenum import InputError, Problem, _native
-from magicenum.control import Stop
-from magicenum.engines.series.engine import SeriesEngine, refusal
-from magicenum.engines.series.lines import LineSearch
-from magicenum.search.engine import Piece
+from magicenum import InputError, Problem, _native, count
+from magicenum.control import Control, Stop
+from magicenum.engines.base import Request
+from magicenum.engines.series.engine import kernel_for, prepare
+from magicenum.engines.series.lines import LineKernel
+from magicenum.engines.series.listing import ranked_series
 
 VARIANTS = sorted({"portable", _native.instruction_set()})
 
 
+def search_of(problem, variant=None):
+    search = prepare(Request(problem), Control())
+    search.kernel = kernel_for(problem, variant)
+    return search
+
+
 def representatives(engine, pieces=None):
-    stop = Stop()
-    return sum(engine.search(piece, stop) * (1 + piece.mirrored) for piece in pieces or engine.pieces())
+    return sum(engine.find(piece, Stop()) * (1 + engine.is_mirrored(piece)) for piece in pieces or engine.parts(()))
 
 
 def delivered(engine, pieces, order, limit=None):
@@ -25,13 +31,13 @@ def delivered(engine, pieces, order, limit=None):
     stop, found = Stop(), [np.empty((0, order * order), np.int8)]
     for piece in pieces:
 
-        def keep(batch, mirrored=piece.mirrored):
+        def keep(batch, piece=piece):
             assert batch.dtype == np.int8 and 0 < len(batch) <= 4096
-            found.extend([batch, order * order + 1 - batch] if mirrored else [batch])
+            found.extend([batch, order * order + 1 - batch] if engine.is_mirrored(piece) else [batch])
             if limit is not None and sum(map(len, found)) >= limit:
                 stop.set()
 
-        engine.search(piece, stop, keep)
+        engine.find(piece, stop, keep)
         if stop.is_set():
             break
     return np.concatenate(found).reshape(-1, order, order).astype(np.int64)
@@ -60,36 +66,36 @@ def assert_valid_and_of_different_orbits(squares, diagonals=True, power=1):
     [(3, "magic", 1, 8), (4, "magic", 880, 32), (3, "semimagic", 9, 72), (4, "semimagic", 68_688, 1152)],
 )
 def test_small_orders_give_one_square_of_each_orbit(order, family, unique, group, variant):
-    engine = SeriesEngine(Problem(order, family), variant)
-    squares = delivered(engine, engine.pieces(), order)
+    engine = search_of(Problem(order, family), variant)
+    squares = delivered(engine, engine.parts(()), order)
     assert representatives(engine) * group == len(squares) * group == unique * 8
     assert_valid_and_of_different_orbits(squares, diagonals=family == "magic")
 
 
 @pytest.mark.parametrize("family", ["semimagic", "magic", "bimagic", "trimagic"])
 def test_order_1_has_one_square_and_order_2_none(family):
-    assert [representatives(SeriesEngine(Problem(order, family))) for order in (1, 2)] == [1, 0]
+    assert [count(order, family, engine="series") for order in (1, 2)] == [1, 0]
 
 
 @pytest.mark.parametrize(
     ("family", "unique", "group"), [("magic", 275_305_224, 32), ("semimagic", 579_043_051_200, 28_800)]
 )
 def test_order_5_counts(family, unique, group):
-    assert representatives(SeriesEngine(Problem(5, family))) * group == unique * 8
+    assert representatives(search_of(Problem(5, family))) * group == unique * 8
 
 
 @pytest.mark.slow
 def test_the_general_kernel_and_the_portable_one_count_order_5_too():
-    search = LineSearch(5, 1, diagonals=True)
-    found = sum(search.search(piece.prefix, Stop(), None) * (1 + piece.mirrored) for piece in search.pieces())
-    assert found * 4 == representatives(SeriesEngine(Problem(5), "portable")) * 4 == 275_305_224
+    kernel = LineKernel(ranked_series(5, 1), 5, 1, diagonals=True)
+    found = sum(kernel.search(piece.prefix, (), Stop(), None) * (1 + piece.mirrored) for piece in kernel.pieces)
+    assert found * 4 == representatives(search_of(Problem(5), "portable")) * 4 == 275_305_224
 
 
 @pytest.mark.parametrize("family", ["magic", "semimagic"])
 def test_order_5_delivers_what_it_counts_on_every_instruction_set(family):
-    engines = [SeriesEngine(Problem(5, family), variant) for variant in VARIANTS]
-    every = engines[0].pieces()
-    pieces = [*every[5::700], *[piece for piece in every if not piece.mirrored][:12], *every[-12:]]
+    engines = [search_of(Problem(5, family), variant) for variant in VARIANTS]
+    every = engines[0].parts(())
+    pieces = [*every[5::700], *[piece for piece in every if not engines[0].is_mirrored(piece)][:12], *every[-12:]]
     first, *others = (delivered(engine, pieces, 5) for engine in engines)
     assert_valid_and_of_different_orbits(first, diagonals=family == "magic")
     assert all(np.array_equal(first, other) for other in others)
@@ -98,26 +104,26 @@ def test_order_5_delivers_what_it_counts_on_every_instruction_set(family):
 
 @pytest.mark.parametrize(("order", "family"), [*((order, "bimagic") for order in range(3, 8)), (8, "trimagic")])
 def test_there_are_no_small_multimagic_squares(order, family):
-    assert representatives(SeriesEngine(Problem(order, family))) == 0
+    assert count(order, family, engine="series") == 0
 
 
 @pytest.mark.parametrize(("order", "family", "power"), [(6, "magic", 1), (6, "semimagic", 1), (8, "bimagic", 2)])
 def test_larger_orders_yield_squares(order, family, power):
-    engine = SeriesEngine(Problem(order, family))
-    squares = delivered(engine, engine.pieces(), order, limit=100)
+    engine = search_of(Problem(order, family))
+    squares = delivered(engine, engine.parts(()), order, limit=100)
     assert len(squares) >= 100
     assert_valid_and_of_different_orbits(squares, family != "semimagic", power)
     assert engine.seconds > 30 * 86_400
 
 
 def test_random_paths_estimate_the_published_count_of_order_6():
-    estimate = LineSearch(6, 1, diagonals=True).estimate(20_000).squares * 192 / 8
+    estimate = kernel_for(Problem(6)).estimate(20_000)[0] * 192 / 8
     assert estimate == pytest.approx(17_753_889_197_660_635_632, rel=0.4)
 
 
 def test_a_long_piece_stops_when_asked():
-    engine, stop = SeriesEngine(Problem(6)), Stop()
-    worker = threading.Thread(target=engine.search, args=(Piece((32_000,)), stop), daemon=True)
+    engine, stop = search_of(Problem(6)), Stop()
+    worker = threading.Thread(target=engine.find, args=((100,), stop), daemon=True)
     worker.start()
     time.sleep(0.05)
     assert worker.is_alive()
@@ -128,10 +134,10 @@ def test_a_long_piece_stops_when_asked():
 
 @pytest.mark.parametrize("order", [4, 5])
 def test_an_error_in_the_receiver_reaches_the_caller(order):
-    engine = SeriesEngine(Problem(order))
+    engine = search_of(Problem(order))
     with pytest.raises(ZeroDivisionError):
-        for piece in engine.pieces():
-            engine.search(piece, Stop(), lambda batch: 1 / 0)
+        for piece in engine.parts(()):
+            engine.find(piece, Stop(), lambda batch: 1 / 0)
 
 
 @pytest.mark.parametrize(
@@ -140,31 +146,51 @@ def test_an_error_in_the_receiver_reaches_the_caller(order):
         (Problem(8, ["bimagic", "pandiagonal"]), "cannot search the pandiagonal"),
         (Problem(shape=(3, 5), family=[]), "without a family"),
         (Problem(4, clues={"c1": 1}), "without clues"),
-        (Problem(4, values="2..17"), "values 1..16"),
+        (Problem(4, values="2..17"), "values other than 1..16"),
         (Problem(4, equations="c1 + c2 = 17"), "extra equations"),
         (Problem(8), "up to order 7"),
         (Problem(9, "bimagic"), "up to order 8"),
     ],
 )
 def test_refusals_name_the_cause(problem, cause):
-    assert cause in refusal(problem)
     with pytest.raises(InputError, match=cause):
-        SeriesEngine(problem)
+        count(problem, engine="series")
 
 
 def test_families_combine_into_the_strictest():
-    assert representatives(SeriesEngine(Problem(4, ["semimagic", "magic"]))) == 220
-    assert representatives(SeriesEngine(Problem(4, ["semimagic", "bimagic"]))) == 0
+    assert representatives(search_of(Problem(4, ["semimagic", "magic"]))) == 220
+    assert representatives(search_of(Problem(4, ["semimagic", "bimagic"]))) == 0
 
 
 def test_counting_imports_neither_numpy_nor_sympy():
     script = """
 import sys, magicenum
-from magicenum.control import Stop
-from magicenum.engines.series.engine import SeriesEngine
-for order in 4, 5:
-    engine = SeriesEngine(magicenum.Problem(order))
-    engine.seconds, engine.search(engine.pieces()[1], Stop())
-print({"numpy", "sympy"} & set(sys.modules))
+magicenum.count(4), magicenum.count(4, engine="series"), magicenum.count(5, "semimagic")
+print({"numpy", "sympy", "rich", "jinja2"} & set(sys.modules))
 """
     assert subprocess.check_output([sys.executable, "-c", script], text=True) == "set()\n"
+
+
+@pytest.mark.parametrize(
+    ("problem", "places"),
+    [
+        (Problem(4), range(86)),
+        (Problem(4, "semimagic"), range(86)),
+        (Problem(5), [0, 7, 1290]),
+        (Problem(8, "bimagic"), [943, 1020]),
+    ],
+)
+def test_a_piece_cut_as_finely_as_can_be_has_the_same_squares_in_the_same_order(problem, places):
+    search = search_of(problem)
+
+    def leaves(name):
+        return [leaf for part in search.parts(name) for leaf in leaves(part)] if search.can_split(name) else [name]
+
+    pieces = [(place,) for place in places]
+    finest = [leaf for piece in pieces for leaf in leaves(piece)]
+    assert len(finest) > len(pieces)
+    whole, cut = ([], [])
+    for names, blocks in ((pieces, whole), (finest, cut)):
+        for name in names:
+            search.find(name, Stop(), blocks.append)
+    assert np.array_equal(np.concatenate(whole), np.concatenate(cut))

@@ -4,7 +4,6 @@ import numpy as np
 import pytest
 
 import magicenum as me
-from magicenum.search.job import make_job
 
 
 def checksum(batches):
@@ -46,7 +45,7 @@ def test_both_engines_find_the_same_small_squares(order, family, unique):
     ],
 )
 def test_auto_chooses_series_where_it_is_faster_or_needed(problem, chosen):
-    assert (make_job(problem).engine_name == "series") == chosen
+    assert next(row["chosen"] for row in me.explain(problem) if row["engine"] == "series") == chosen
 
 
 def test_published_counts_from_the_command_line(cli):
@@ -67,7 +66,7 @@ def test_a_stream_of_bimagic_squares(cli):
 @pytest.mark.parametrize(
     ("arguments", "status", "cause"),
     [
-        ("8 -f bimagic -f pandiagonal", 2, "cannot search the pandiagonal family"),
+        ("8 -f bimagic -f pandiagonal --engine series", 2, "cannot search the pandiagonal family"),
         ("5 --clue c1=1 --engine series", 2, "without clues"),
         ("8 -f bimagic --threads 2", 3, "would take about"),
         ("6 --engine series", 3, "years"),

@@ -1,8 +1,7 @@
-import sys
-
 import click
 
 from magicenum.cli.options import family_option, json_option
+from magicenum.cli.output import long_numbers
 from magicenum.cli.reading import reading_options, square_shape
 
 
@@ -28,7 +27,8 @@ def command(
     """
     from magicenum.cli.verdicts import Listing, Summary, checked_batches
 
-    sys.set_int_max_str_digits(0)  # The reader limits a cell's digits, but a sum of cubes has three times as many.
+    # The reader limits a cell's digits, but a sum of cubes has three times as many.
+    click.get_current_context().with_resource(long_numbers())
     printer = (Summary if summary else Listing)(as_json)
     all_hold = True
     for reports in checked_batches(file, families or ("magic",), square_shape(order), blank):

@@ -4,14 +4,15 @@ from typing import Any
 
 import click
 
+from magicenum.api.options import Settings, make_settings
 from magicenum.cli.options import json_option, output_options, quiet_option, seed_option, threads_option, timeout_option
+from magicenum.cli.output import show_progress
 from magicenum.cli.problem import engine_option, force_option, make_problem, read_problem, rule_options, unique_option
 from magicenum.cli.reading import read_clue_grid, reading_options, square_shape
-from magicenum.engines.propagate.grid import restated
 from magicenum.model.cells import cell_name
 from magicenum.model.errors import InputError
 from magicenum.model.numbers import whole_number
-from magicenum.model.problem import Problem
+from magicenum.model.problem import Problem, restated
 
 
 @click.command("complete")
@@ -61,9 +62,10 @@ def command(
     _refuse_clashes(several, count, unique or engine != "auto", seed is not None, bool(format or output), as_json)
     if quiet:
         warnings.simplefilter("ignore")
-    problem = _read(**description)
+    settings = make_settings(threads, show_progress(quiet), timeout, None, force)
+    problem = _read(settings, **description)
     default_values = description["values"] is None and description["problem_file"] is None
-    show = Presenter(problem, default_values, format, output, quiet, as_json, threads, timeout, force)
+    show = Presenter(problem, default_values, format, output, quiet, as_json, settings)
     if count:
         show.count(unique, engine)
     elif several:
@@ -83,11 +85,13 @@ def _refuse_clashes(several: bool, count: bool, exhaustive: bool, seeded: bool, 
         raise InputError("--json reports one completion or a count; for squares in JSON, use --format jsonl.")
 
 
-def _read(file: str | None, order: int | None, blank: str | None, problem_file: str | None, **rules: Any) -> Problem:
+def _read(
+    settings: Settings, file: str | None, order: int | None, blank: str | None, problem_file: str | None, **rules: Any
+) -> Problem:
     if file is not None and order is None and file.isdecimal() and len(file) < 10 and not Path(file).exists():
         order, file = int(file), None
     if problem_file is not None:
-        problem = read_problem(None if order is None else str(order), None, blank, problem_file, **rules)
+        problem = read_problem(settings, None if order is None else str(order), None, blank, problem_file, **rules)
         if file is None:
             return problem
         grid = read_clue_grid(file, shape=problem.shape, blank=blank, values=problem.values or "any")
@@ -95,7 +99,7 @@ def _read(file: str | None, order: int | None, blank: str | None, problem_file: 
         return restated(problem, clues=[*problem.clues.items(), *clues])
     if file is not None:
         rows = read_clue_grid(file, shape=square_shape(order), blank=blank, values=rules["values"]).tolist()
-        return make_problem(len(rows), rows, **rules)
+        return make_problem(settings, len(rows), rows, **rules)
     if order is None:
         raise InputError("Give a file with the grid, - for standard input, or an order for an empty grid.")
-    return make_problem(order, None, **rules)
+    return make_problem(settings, order, None, **rules)

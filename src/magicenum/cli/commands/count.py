@@ -1,19 +1,17 @@
 import json
 import sys
-import time
 import warnings
 from typing import Any
 
 import click
 
-from magicenum.algebra.group import Group
-from magicenum.api.counting import parse_by, run_count
+from magicenum.api.counting import run_count
+from magicenum.api.options import make_settings
 from magicenum.cli.long_runs import long_run, long_run_options, output_path, print_count
 from magicenum.cli.options import json_option, quiet_option, threads_option, timeout_option
 from magicenum.cli.output import notice, show_progress
 from magicenum.cli.problem import engine_option, force_option, problem_options, read_problem, unique_option
-from magicenum.model.errors import Impossible, InputError
-from magicenum.search.settings import make_settings
+from magicenum.model.errors import InputError
 
 
 @click.command("count")
@@ -46,25 +44,24 @@ def command(
     """Count the squares of an order, a family or a problem of your own."""
     if quiet:
         warnings.simplefilter("ignore")
-    settings = make_settings(threads, show_progress(quiet), timeout, force, shard, checkpoint)
+    settings = make_settings(threads, show_progress(quiet), timeout, None, force, shard, checkpoint)
     if output is not None and shard is None:
         raise InputError("-o is for the record of a --shard; a count goes to standard output.")
     output = output_path(output, settings)
-    problem = read_problem(**description)
-    unknown = None if by is None else parse_by(by, problem)
+    problem = read_problem(settings, **description)
     with long_run(settings, dask, quiet) as settings:
-        counts, group, record = run_count(problem, engine, settings, unique, unknown)
-    total, seconds = sum(counts.values()), time.monotonic() - settings.started
+        counts, obstacle, class_size, record = run_count(problem, engine, settings, unique, by)
+    total, seconds = sum(counts.values()), settings.control.elapsed
 
     if shard is not None:
         _write_record(record, output)
     else:
         print_count(counts, unique, by, as_json, seconds=round(seconds, 6))
-    if isinstance(group, Impossible) and not quiet:
-        notice(f"There are none, because {group.reason}.")
-    elif isinstance(group, Group) and not quiet and sys.stderr.isatty():
+    if obstacle and not quiet:
+        notice(f"There are none, because {obstacle.reason}.")
+    elif not quiet and sys.stderr.isatty():
         part = "" if shard is None else "this shard: "
-        click.echo(f"{part}{_both_conventions(group, total, unique)}; {seconds:.2f} s", err=True)
+        click.echo(f"{part}{_both_conventions(class_size, total, unique)}; {seconds:.2f} s", err=True)
 
 
 def _write_record(record: object, output: str | None) -> None:
@@ -74,9 +71,8 @@ def _write_record(record: object, output: str | None) -> None:
         file.write(f"{json.dumps(record)}\n".encode())
 
 
-def _both_conventions(group: Group, total: int, unique: bool) -> str:
-    isometries = len(group.isometries)
-    if not group.includes_isometries or isometries == 1:
+def _both_conventions(class_size: int | None, total: int, unique: bool) -> str:
+    if class_size is None or class_size == 1:
         return f"{total:,} {'unique' if unique else 'in all'}"
-    everything = total * isometries if unique else total
-    return f"{everything:,} in all, {everything // isometries:,} up to rotation and reflection"
+    everything = total * class_size if unique else total
+    return f"{everything:,} in all, {everything // class_size:,} up to rotation and reflection"

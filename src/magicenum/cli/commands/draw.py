@@ -2,12 +2,20 @@ from typing import Any
 
 import click
 
+from magicenum.cli.options import writable
 from magicenum.cli.reading import reading_options, square_shape
 
 
 @click.command("draw")
 @click.argument("file")
-@click.option("-o", "--output", required=True, metavar="FILE", help="An .svg file; with the plot extra, .png or .pdf.")
+@click.option(
+    "-o",
+    "--output",
+    required=True,
+    metavar="FILE",
+    callback=writable,
+    help="An .svg file; with the plot extra, .png or .pdf.",
+)
 @click.option("--style", default="numbers", metavar="STYLE", help="numbers, heat, path or pairs. [default: numbers]")
 @click.option("--title", metavar="TEXT", help="A heading above the picture.")
 @click.option("--sums/--no-sums", default=None, help="Show the line sums. [default: in the numbers style]")

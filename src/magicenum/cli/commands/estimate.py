@@ -3,7 +3,7 @@ from typing import Any
 
 import click
 
-from magicenum.cli.options import json_option, quiet_option, seed_option, threads_option
+from magicenum.cli.options import json_option, quiet_option, seed_option, threads_option, timeout_option
 from magicenum.cli.output import print_json, show_progress
 from magicenum.cli.problem import problem_options, read_problem, unique_option
 
@@ -15,6 +15,7 @@ from magicenum.cli.problem import problem_options, read_problem, unique_option
 @click.option("--samples", type=int, metavar="K", help="Follow K partial squares instead; repeatable with --seed.")
 @seed_option
 @threads_option
+@timeout_option
 @quiet_option
 @json_option
 def command(
@@ -23,17 +24,17 @@ def command(
     samples: int | None,
     seed: int | None,
     threads: int | None,
+    timeout: float | None,
     quiet: bool,
     as_json: bool,
     **description: Any,
 ) -> None:
     """Estimate a count that is too large to search, with its standard error."""
-    from magicenum.api.estimating import estimate
+    from magicenum.api.estimating import run_estimate
+    from magicenum.api.options import make_settings
 
-    problem, progress = read_problem(**description), show_progress(quiet)
-    result = estimate(
-        problem, unique=unique, seconds=seconds, samples=samples, seed=seed, threads=threads, progress=progress
-    )
+    settings = make_settings(threads, show_progress(quiet), timeout)
+    result = run_estimate(read_problem(settings, **description), unique, seconds, samples, seed, settings)
     if as_json:
         print_json(asdict(result))
     else:

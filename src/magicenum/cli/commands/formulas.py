@@ -20,7 +20,7 @@ def command(free: str, at: str | None, system: bool, notation: str | None, as_js
     """Show the free cells, and every other cell's formula."""
     from magicenum.api.algebra import formulas
 
-    problem = read_problem(**description)
+    problem = read_problem(None, **description)
     if system and (free or at):
         raise InputError("--system prints the equations unsolved, so it takes neither --free nor --at.")
     if at is not None:

@@ -1,5 +1,3 @@
-import platform
-
 import click
 
 from magicenum.cli.options import json_option
@@ -10,20 +8,9 @@ from magicenum.cli.output import print_json
 @json_option
 def command(as_json: bool) -> None:
     """Show the version, the kernels in use and the cache folder."""
-    from importlib.metadata import version
+    from magicenum.api.machine import describe_machine
 
-    from magicenum._native import instruction_set
-    from magicenum.compiler.build import c_compiler, cache_folder
-    from magicenum.search.settings import available_cores
-
-    facts = {
-        "version": version("magicenum"),
-        "python": platform.python_version(),
-        "kernel": instruction_set(),
-        "threads": available_cores(),
-        "compiler": " ".join(c_compiler() or ()) or None,
-        "cache": str(cache_folder()),
-    }
+    facts = describe_machine()
     if as_json:
         print_json(facts)
     else:

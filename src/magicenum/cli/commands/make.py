@@ -11,8 +11,7 @@ from magicenum.formats.files import is_standard_stream
 from magicenum.model.errors import InputError, quoted
 
 if TYPE_CHECKING:
-    from magicenum.api.making import Request
-    from magicenum.construct.grids import Square
+    from magicenum.api.making import Recipe, Square
 
 
 @click.command("make")
@@ -43,7 +42,8 @@ def command(
     **options: Any,
 ) -> None:
     """Make one square by a classical method, or by any that gives a family."""
-    from magicenum.api.making import Request
+    from magicenum.api.making import recipe_for
+    from magicenum.api.options import make_settings
     from magicenum.formats.write import choose_format, write_squares
 
     beside_explanation = explain and is_standard_stream(output)
@@ -51,14 +51,14 @@ def command(
     if beside_explanation and format == "npy":
         raise InputError("An explanation cannot share standard output with the npy format; add -o FILE.npy.")
     options |= _auxiliaries(options["multiples"], options["units"], auxiliary)
-    request = Request(order, method, families, seed, **options)
+    recipe = recipe_for(order, method, families, seed, **options)
     if not quiet:
-        verdict = [request.walk.verdict] if request.walk and (request.options or request.random) and not explain else []
-        for sentence in dict.fromkeys([*request.cautions(), *verdict]):
+        verdict = [recipe.walk.verdict] if recipe.walk and (recipe.options or recipe.random) and not explain else []
+        for sentence in dict.fromkeys([*recipe.cautions(), *verdict]):
             notice(sentence)
-    square = request.make(timeout, show_progress(quiet))
+    square = recipe.make(make_settings(None, show_progress(quiet), timeout).control)
     if explain:
-        _explain(request, square)
+        _explain(recipe, square)
     if beside_explanation:
         click.echo()
     write_squares([square[None]], square.shape, output, format)
@@ -92,24 +92,16 @@ def _read(path: str, count: int) -> list["Square"]:
     return squares
 
 
-def _explain(request: "Request", square: "Square") -> None:
-    from magicenum.construct.auxiliary import split
-    from magicenum.construct.lucas import NORMAL_ABC, formulas
+def _explain(recipe: "Recipe", square: "Square") -> None:
     from magicenum.formats.write import write_squares
 
-    name, order = request.method.name, request.order
-    click.echo(f"{name}: {request.method.idea}")
-    if request.walk:
-        print_conditions(request.walk)
-    elif name == "lucas":
-        top, *rows = formulas()
+    click.echo(f"{recipe.method.name}: {recipe.method.idea}")
+    if recipe.walk:
+        print_conditions(recipe.walk)
+    elif lucas := recipe.formulas():
+        (top, *rows), abc = lucas
         print_table(top, rows, "<<<")
-        click.echo("with a = {}, b = {}, c = {}".format(*request.options.get("abc", NORMAL_ABC)))
-    elif name in ("la-hire", "euler"):
-        quotient, remainder = split(square)
-        parts = {f"Q, in {order}Q + R + 1": quotient, "R": remainder}
-        if name == "la-hire":
-            parts = {"multiples": order * quotient, "units": remainder + 1}
-        for title, part in parts.items():
-            click.echo(f"\n{title}:")
-            write_squares([part[None]], part.shape, format="grid")
+        click.echo("with a = {}, b = {}, c = {}".format(*abc))
+    for title, part in recipe.auxiliary_squares(square).items():
+        click.echo(f"\n{title}:")
+        write_squares([part[None]], part.shape, format="grid")

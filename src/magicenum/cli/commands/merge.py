@@ -8,8 +8,8 @@ from magicenum.cli.options import json_option
 @json_option
 def command(files: tuple[str, ...], as_json: bool) -> None:
     """Add up the records of `count --shard`, if all are there."""
+    from magicenum.api.merging import merge_files
     from magicenum.cli.long_runs import print_count
-    from magicenum.store.merge import merge_files
 
     merged = merge_files(files)
-    print_count(merged.tally, merged.unique, merged.by, as_json, shards=merged.shards)
+    print_count(merged.counts, merged.unique, merged.by, as_json, shards=merged.shards)

@@ -5,8 +5,8 @@ from typing import Any
 
 import click
 
-from magicenum.cli.options import output_options, quiet_option, seed_option, timeout_option
-from magicenum.cli.output import notice, show_progress
+from magicenum.cli.options import output_options, quiet_option, seed_option, timeout_option, writable
+from magicenum.cli.output import show_progress
 from magicenum.cli.problem import problem_options, read_problem
 from magicenum.formats.files import is_device_or_pipe, is_standard_stream
 from magicenum.model.errors import InputError
@@ -17,15 +17,12 @@ from magicenum.model.errors import InputError
 @click.option("--givens", type=int, metavar="G", help="Cells to show. [default: as few as need no trial and error]")
 @click.option("--size", type=int, default=1, metavar="K", help="How many puzzles to make.")
 @click.option("--unique", is_flag=True, help="No answer is a copy, rotation or reflection of another.")
-@click.option("--answers", metavar="FILE", help="Write the answers here, in the same order.")
+@click.option("--answers", metavar="FILE", callback=writable, help="Write the answers here, in the same order.")
 @seed_option
 @timeout_option
 @output_options
 @quiet_option
-@click.pass_context
 def command(
-    context: click.Context,
-    /,
     givens: int | None,
     size: int,
     unique: bool,
@@ -39,8 +36,8 @@ def command(
 ) -> None:
     """Make grids with blanks that have exactly one completion."""
     from magicenum.api.completing import as_array, set_puzzles, with_blanks
+    from magicenum.api.options import make_settings
     from magicenum.formats.write import choose_format, write_squares
-    from magicenum.model.errors import Impossible
 
     puzzle_format = choose_format(format, output)
     if puzzle_format == "npy":
@@ -48,11 +45,9 @@ def command(
     answer_format = choose_format(None if Path(answers or "").suffix else format, answers)
     if answers and output and _same_file(answers, output):
         raise InputError("The answers would overwrite the puzzles; give --answers and -o different files.")
-    problem = read_problem(**description)
-    made = set_puzzles(problem, givens, size, unique, seed=seed, timeout=timeout, progress=show_progress(quiet))
-    if isinstance(made, Impossible):
-        notice(f"There is no such square to make a puzzle from, because {made.reason}.")
-        context.exit(1)
+    settings = make_settings(None, show_progress(quiet), timeout)
+    problem = read_problem(settings, **description)
+    made = set_puzzles(problem, givens, size, unique, seed, settings)
 
     grids, solved = with_blanks(made, problem.shape), as_array([each.answer for each in made], problem.shape)
 

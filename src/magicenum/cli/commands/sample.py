@@ -5,7 +5,7 @@ import click
 
 from magicenum.cli.long_runs import dask_option, long_run, output_path
 from magicenum.cli.options import output_options, quiet_option, seed_option, threads_option, timeout_option
-from magicenum.cli.output import notice, show_progress
+from magicenum.cli.output import show_progress
 from magicenum.cli.problem import engine_option, force_option, problem_options, read_problem, unique_option
 
 
@@ -21,10 +21,7 @@ from magicenum.cli.problem import engine_option, force_option, problem_options, 
 @force_option
 @dask_option
 @quiet_option
-@click.pass_context
 def command(
-    context: click.Context,
-    /,
     unique: bool,
     size: int,
     seed: int | None,
@@ -39,21 +36,17 @@ def command(
     **description: Any,
 ) -> None:
     """Draw exactly uniform random squares of any problem that can be counted."""
+    from magicenum.api.options import make_settings
     from magicenum.api.sampling import draw_squares
     from magicenum.api.streaming import value_dtype
     from magicenum.formats.write import choose_format, write_squares
-    from magicenum.model.errors import Impossible
-    from magicenum.search.settings import make_settings
 
     if quiet:
         warnings.simplefilter("ignore")
     format = choose_format(format, output)
-    settings = make_settings(threads, show_progress(quiet), timeout, force)
+    settings = make_settings(threads, show_progress(quiet), timeout, None, force)
     output = output_path(output, settings)
-    problem = read_problem(**description)
+    problem = read_problem(settings, **description)
     with long_run(settings, dask, quiet) as settings:
         drawn = draw_squares(problem, size, seed, unique, engine, settings)
-    if isinstance(drawn, Impossible):
-        notice(f"There is no such square to sample, because {drawn.reason}.")
-        context.exit(1)
     write_squares([drawn], problem.shape, output, format, dtype=value_dtype(problem, None))

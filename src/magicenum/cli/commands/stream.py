@@ -39,10 +39,10 @@ def command(
     **description: Any,
 ) -> None:
     """Write the squares of an order, a family or a problem of your own."""
+    from magicenum.api.options import make_settings
     from magicenum.api.streaming import write_stream
     from magicenum.formats.files import is_ordinary_file, is_standard_stream
     from magicenum.formats.write import choose_format
-    from magicenum.search.settings import make_settings
 
     if quiet:
         warnings.simplefilter("ignore")
@@ -50,9 +50,9 @@ def command(
     # A bar would be drawn among the squares if they go to the terminal, directly or through a pager.
     in_sight = sys.stdout.isatty() or (is_standard_stream(output) and not sys.stdout.seekable())
     progress = show_progress(quiet) and (is_ordinary_file(output) or not in_sight)
-    settings = make_settings(threads, progress, timeout, force, shard, checkpoint)
+    settings = make_settings(threads, progress, timeout, None, force, shard, checkpoint)
     output = output_path(output, settings)
-    problem = read_problem(**description)
+    problem = read_problem(settings, **description)
     with long_run(settings, dask, quiet) as settings:
         obstacle = write_stream(problem, unique, sort, limit, engine, settings, output, format)
     if obstacle and not quiet:

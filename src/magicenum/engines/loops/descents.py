@@ -13,8 +13,9 @@ import random
 import time
 from collections.abc import Callable, Sequence
 from contextlib import closing
+from functools import partial
 from statistics import fmean, stdev
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -22,12 +23,17 @@ from numpy.typing import NDArray
 from magicenum._native.runner import Run, Table, Values
 from magicenum.compiler.forecasting import stride_for
 from magicenum.compiler.plan import Plan
-from magicenum.control import Stop
-from magicenum.threads import as_finished
+from magicenum.control import Control, Stop
+from magicenum.model.errors import TimeLimitError
+from magicenum.threads import NewStop, as_finished
+
+Result = TypeVar("Result")
 
 DESCENTS = 200
 """Enough for the mean to be near normal and its standard error to be trusted."""
 _TRIAL_WIDTHS = (128, 1024, 8192)
+_OVERTIME = 3
+"""Sampling for a time gives up once it has taken this many times as long, and a second more."""
 _ENDGAME_NODES = 300
 """The last levels are searched in full when they cost about as much as getting there did."""
 
@@ -74,26 +80,32 @@ def mean_of(figures: Sequence[float]) -> Mean:
 class Estimator:
     """Guided descents suit the number of squares; unguided ones suit the numbers of nodes."""
 
-    def __init__(self, plan: Plan, masks: bool, seed: int, threads: int, guided: bool = True) -> None:
-        self.plan, self.seed, self.threads = plan, seed, threads
+    def __init__(self, plan: Plan, masks: bool, seed: int, threads: int, control: Control, guided: bool = True) -> None:
+        self.plan, self.seed, self.threads, self.control = plan, seed, threads, control
         self.values = Values(plan.size, plan.pool.values, plan.pool.copies, plan.allowed, masks)
         self.table = Table(plan.levels)
         self.stride = stride_for(plan.pool)
         self.guide = _guide(plan, guided)
-        self.promised = [self._calibrate(half) for half in range(len(plan.halves()))]
+        self.promised: list[list[float]] = []
+        self.last_moment = math.inf
 
-    def with_samples(self, samples: int, report: Callable[[float], object]) -> tuple[list[Descent], int]:
+    def with_samples(self, samples: int) -> tuple[list[Descent], int]:
         """The descents, and about how many nodes each keeps at a level."""
         width = max(1, samples // DESCENTS)
-        return self._run(range(DESCENTS), width, math.inf, report), width
+        self.promised = self._each(self._calibrate, range(len(self.plan.halves())), lambda _: 0.0)
+        return self._each(partial(self._descend, width), range(DESCENTS), lambda done: done / DESCENTS), width
 
-    def for_seconds(self, seconds: float, report: Callable[[float], object]) -> tuple[list[Descent], int]:
+    def for_seconds(self, seconds: float) -> tuple[list[Descent], int]:
+        """The same. TimeLimitError is raised if the time is far too short for even a few descents."""
+        self.last_moment = time.monotonic() + _OVERTIME * seconds + 1
+        self.promised = self._each(self._calibrate, range(len(self.plan.halves())), lambda _: 0.0)
         started = time.monotonic()
+        self.last_moment = started + _OVERTIME * seconds + 1
         each = seconds * min(self.threads, DESCENTS // 10) / DESCENTS
         width = 16
         while True:  # Timed trials, which are thrown away, find the width at which a descent takes its share.
             before = time.monotonic()
-            (trial,) = self._run([-width], width, math.inf, lambda _: None)
+            (trial,) = self._each(partial(self._descend, width), [-width], lambda _: 0.0)
             if trial.exact:
                 return [trial], width
             if (taken := time.monotonic() - before) > each / 4 or width > 1 << 40:
@@ -101,28 +113,32 @@ class Estimator:
             width *= 4
         width = max(16, int(width * each / taken))
 
-        def report_time(_: float) -> None:
-            report(min(1, (time.monotonic() - started) / seconds))
-
-        return self._run(range(8 * DESCENTS), width, started + seconds, report_time), width
-
-    def _run(
-        self, numbers: range | list[int], width: int, deadline: float, report: Callable[[float], object]
-    ) -> list[Descent]:
-        def task(number: int, stop: Stop) -> Descent | None:
+        def descend_in_time(number: int, stop: Stop) -> Descent | None:
             # A descent that has begun is finished, since dropping the slow ones would bias the mean.
-            return (
-                None if number >= DESCENTS // 10 and time.monotonic() > deadline else self._descend(number, width, stop)
-            )
+            is_late = number >= DESCENTS // 10 and time.monotonic() > started + seconds
+            return None if is_late else self._descend(width, number, stop)
 
-        results: dict[int, Descent | None] = {}
+        descents = self._each(descend_in_time, range(8 * DESCENTS), lambda _: (time.monotonic() - started) / seconds)
+        return [descent for descent in descents if descent], width
+
+    def _each(
+        self, function: Callable[[int, Stop], Result], numbers: Sequence[int], fraction: Callable[[int], float]
+    ) -> list[Result]:
+        """The function's results, from threads. `fraction` says how far the work is, given how many have come."""
+
+        def task(number: int, new_stop: NewStop, deliver: Callable[[tuple[int, Result]], None]) -> None:
+            deliver((number, function(number, new_stop())))
+
+        results: dict[int, Result] = {}
         with closing(as_finished(task, numbers, self.threads)) as ticks:
             for finished in ticks:
                 results.update(finished)
-                report(len(results) / len(numbers))
-        return [descent for descent in results.values() if descent]
+                self.control.report(min(fraction(len(results)), 0.999))
+                if time.monotonic() > self.last_moment and len(results) < len(numbers):
+                    raise TimeLimitError("The time was too short for any estimate; allow more --seconds.")
+        return [results[number] for number in numbers]
 
-    def _descend(self, number: int, width: int, stop: Stop) -> Descent:
+    def _descend(self, width: int, number: int, stop: Stop) -> Descent:
         halves = [
             self._walk(half, [total / width for total in promised], f"{number}", stop)
             for half, promised in enumerate(self.promised)
@@ -137,7 +153,7 @@ class Estimator:
             and all(stage.arrived == stage.kept == stage.seen for half in halves for stage in half),
         )
 
-    def _calibrate(self, half: int) -> list[float]:
+    def _calibrate(self, half: int, stop: Stop) -> list[float]:
         """Each level's total of weight * promise, from trials that go one level deeper each time."""
         depth = len(self.plan.levels)
         promised, growth = [0.0] * (depth + 1), [0.0] * (depth + 1)
@@ -146,7 +162,9 @@ class Estimator:
                 # An infinite threshold measures a level and keeps nothing of it.
                 thresholds = [total / width for total in promised]
                 thresholds[level] = math.inf if level < depth else 0.0
-                stages = self._walk(half, thresholds, f"trial {level}", Stop())
+                stages = self._walk(half, thresholds, f"trial {level}", stop)
+                if stop.is_set():
+                    return promised
                 if stages[level].seen:
                     break
             else:

@@ -1,81 +1,78 @@
-"""The engine that carries out a Plan, with a compiled kernel or the table kernel."""
+"""Runs one Plan on one kernel, compiled or the table's.
+
+A piece's name is 0 if its squares also stand for their complements and otherwise 1, then the values of some loops.
+"""
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
-from functools import cached_property
+from collections.abc import Callable
 from typing import TYPE_CHECKING
 
 from magicenum._native.runner import Run, Table, Values
 from magicenum.compiler.holding import Style, fits_mask, root_square
 from magicenum.compiler.plan import Plan
 from magicenum.control import Stop
-from magicenum.search.engine import Piece
+from magicenum.engines.base import Name
 
 if TYPE_CHECKING:
-    from magicenum.search.engine import Deliver
+    from magicenum.engines.base import Deliver
 
 # Measured on magic order 5 on one Zen 3 core. They only have to be right to within a small factor.
 SECONDS_PER_NODE = {"lanes": 1.2e-9, "scalar": 1e-8, "table": 2.5e-8}
 
 
-class LoopEngine:
-    def __init__(self, plan: Plan, kernel: int | None = None, style: Style = Style()) -> None:  # noqa: B008
-        """Without the address of a compiled `kernel`, the table kernel runs the plan."""
-        self.plan, self.kernel = plan, kernel
+class LoopKernel:
+    def __init__(self, plan: Plan, address: int | None = None, style: Style = Style()) -> None:  # noqa: B008
+        """Without the `address` of a compiled search, the table kernel runs the plan."""
+        self.plan, self.address = plan, address
         self.values = Values(plan.size, *plan.pool[:2], plan.allowed, style.masks and fits_mask(plan.pool))
-        self.seconds = predicted_seconds(plan, None if kernel is None else style)
-        self.in_lanes = kernel is not None and _may_use_lanes(plan, style)
-        self._halves = {mirrored: bounds for bounds, mirrored in plan.halves()}
+        self.seconds = predicted_seconds(plan, None if address is None else style)
+        in_lanes = address is not None and _may_use_lanes(plan, style)
+        self.deepest = plan.scalar_depth if in_lanes else len(plan.levels)
+        """A name may give the values of so many loops."""
+        self._halves = {int(not mirrored): bounds for bounds, mirrored in plan.halves()}
         self._loops = plan.loops
+        self._tables: dict[int, Table] = {}
 
-    def pieces(self) -> Sequence[Piece]:
-        return self.cut(self.plan.cut)
+    def parts(self, name: Name) -> list[Name]:
+        """The names that are one number longer, in ascending order."""
+        if not name:
+            return [(half,) for half in self._halves]
+        rows: list[bytearray] = []
+        self._interpret(self._start(name, Stop(), rows.append), len(name))
+        cells = memoryview(b"".join(rows)).cast("b" if self.values.masks else "q")
+        return [(*name, value) for value in cells[self._loops[len(name) - 1] :: self.values.size]]
 
-    def cut(self, depth: int) -> list[Piece]:
-        """The pieces that the first `depth` loops make."""
-        return [piece for mirrored in self._halves for piece in self.subdivide(Piece((), mirrored), depth)]
-
-    def subdivide(self, piece: Piece, depth: int) -> list[Piece]:
-        """The parts of a piece whose prefixes have length `depth`, in ascending order."""
-        if depth == len(piece.prefix):
-            return [piece]
-        parts: list[bytearray] = []
-        self._interpret(self._start(piece, Stop(), parts.append), Table(self.plan.levels[:depth]))
-        cells = memoryview(b"".join(parts)).cast("b" if self.values.masks else "q")
-        columns = (cells[cell :: self.values.size] for cell in self._loops[:depth])
-        return [Piece(prefix, piece.mirrored) for prefix in zip(*columns, strict=True)]
+    def pieces(self) -> list[Name]:
+        """All the names at the plan's own cut."""
+        names = self.parts(())
+        for _ in range(self.plan.cut):
+            names = [part for name in names for part in self.parts(name)]
+        return names
 
     def count_top_nodes(self) -> tuple[list[int], list[int]]:
         """The nodes entered, and the survivors, at each level above the cut."""
         counts = []
-        for mirrored in self._halves:
-            run = self._start(Piece((), mirrored), Stop(), None)
-            self._interpret(run, Table(self.plan.levels[: self.plan.cut]))
+        for name in self.parts(()):
+            self._interpret(run := self._start(name, Stop(), None), self.plan.cut)
             counts.append(run.counters(self.plan.cut))
         entered, survived = ([sum(level) for level in zip(*kind, strict=True)] for kind in zip(*counts, strict=True))
         return entered, survived
 
-    def search(self, piece: Piece, stop: Stop, deliver: Deliver | None = None) -> int:
-        return self.run(piece, stop, deliver).found
-
-    def run(self, piece: Piece, stop: Stop, deliver: Deliver | None = None) -> Run:
-        run = self._start(piece, stop, None if deliver is None else self._as_arrays(deliver))
-        if self.kernel is None:
-            self._interpret(run, self._table)
+    def run(self, name: Name, stop: Stop, deliver: Deliver | None = None) -> Run:
+        run = self._start(name, stop, None if deliver is None else self._as_arrays(deliver))
+        if self.address is None:
+            self._interpret(run, len(self._loops))
         else:
-            run.compiled(self.kernel, self.plan.fixed)
+            run.compiled(self.address, self.plan.fixed)
         return run
 
-    @cached_property
-    def _table(self) -> Table:
-        return Table(self.plan.levels)
+    def _start(self, name: Name, stop: Stop, deliver: Callable[[bytearray], object] | None) -> Run:
+        prefix = zip(self._loops, name[1:], name[1:], strict=False)
+        return Run(self.values, (*self._halves[name[0]], *prefix), stop, deliver)
 
-    def _start(self, piece: Piece, stop: Stop, deliver: Callable[[bytearray], object] | None) -> Run:
-        prefix = zip(self._loops, piece.prefix, piece.prefix, strict=False)
-        return Run(self.values, (*self._halves[piece.mirrored], *prefix), stop, deliver)
-
-    def _interpret(self, run: Run, table: Table) -> None:
+    def _interpret(self, run: Run, depth: int) -> None:
+        table = self._tables.get(depth) or self._tables.setdefault(depth, Table(self.plan.levels[:depth]))
         fixed = self.plan.fixed
         run.interpreted(table, [cell for cell, _ in fixed], root_square(self.values.size, fixed, self.values.masks))
 

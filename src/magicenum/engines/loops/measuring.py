@@ -2,14 +2,15 @@
 
 import random
 import time
+from collections.abc import Callable
 from contextlib import closing
 from typing import NamedTuple
 
-from magicenum.control import Stop
+from magicenum.control import Control, Stop
+from magicenum.engines.base import Name
 from magicenum.engines.loops.descents import Estimator, Mean, mean_of
-from magicenum.engines.loops.kernel import LoopEngine
-from magicenum.search.engine import Piece
-from magicenum.threads import as_finished
+from magicenum.engines.loops.kernel import LoopKernel
+from magicenum.threads import NewStop, as_finished
 
 _COLD_SECONDS = 0.02
 """A run this short is mostly page faults and cold caches, so it is repeated."""
@@ -33,26 +34,31 @@ class _Part(NamedTuple):
     seconds: float
 
 
-def measure(engine: LoopEngine, seconds: float, threads: int, seed: int) -> Measurement:
-    """`engine` must count its nodes. `seconds` is the CPU time that an exact run may take."""
-    exact = _run_whole(engine, 2 * seconds, threads) if engine.seconds <= seconds else None
+def measure(kernel: LoopKernel, seconds: float, threads: int, seed: int, control: Control) -> Measurement:
+    """`kernel` must count its nodes. `seconds` is the CPU time that an exact run may take."""
+    exact = _run_whole(kernel, 2 * seconds, threads, control) if kernel.seconds <= seconds else None
     if exact and exact.seconds < _COLD_SECONDS:
-        runs = (sum(_run(engine, piece, Stop()).seconds for piece in engine.pieces()) for _ in range(5))
+        runs = (sum(_run(kernel, piece, Stop()).seconds for piece in kernel.pieces()) for _ in range(5))
         exact = exact._replace(seconds=min(runs))
-    return exact or _sample(engine, seconds / 8, threads, seed)
+    return exact or _sample(kernel, seconds / 8, threads, seed, control)
 
 
-def _run_whole(engine: LoopEngine, most_seconds: float, threads: int) -> Measurement | None:
-    plan, pieces = engine.plan, engine.pieces()
+def _run_whole(kernel: LoopKernel, most_seconds: float, threads: int, control: Control) -> Measurement | None:
+    plan, pieces = kernel.plan, kernel.pieces()
     parts: list[_Part] = []
     started = time.process_time()
-    with closing(as_finished(lambda piece, stop: _run(engine, piece, stop), pieces, threads)) as ticks:
+
+    def task(piece: Name, new_stop: NewStop, deliver: Callable[[_Part], None]) -> None:
+        deliver(_run(kernel, piece, new_stop()))
+
+    with closing(as_finished(task, pieces, threads)) as ticks:
         for finished in ticks:
-            parts += [part for _, part in finished]
+            parts += finished
+            control.report(0.0)
             if len(parts) < len(pieces) and time.process_time() - started > most_seconds:
                 return None
     # Every piece enters the levels of its prefix again, so those are counted in a walk of their own.
-    top_entered, top_survived = engine.count_top_nodes()
+    top_entered, top_survived = kernel.count_top_nodes()
     below = range(plan.cut, len(plan.levels))
     entered = [*top_entered, *(sum(part.entered[depth] for part in parts) for depth in below)]
     survived = [*top_survived, *(sum(part.survived[depth] for part in parts) for depth in below)]
@@ -60,37 +66,38 @@ def _run_whole(engine: LoopEngine, most_seconds: float, threads: int) -> Measure
     return Measurement([*entered], [*survived], Mean(sum(entered), 0), squares, seconds, estimated=False)
 
 
-def _sample(engine: LoopEngine, seconds: float, threads: int, seed: int) -> Measurement:
-    plan, masks = engine.plan, engine.values.masks
-    sizes, _ = Estimator(plan, masks, seed, threads, guided=False).for_seconds(seconds, lambda _: None)
-    counts, _ = Estimator(plan, masks, seed, threads).for_seconds(seconds, lambda _: None)
+def _sample(kernel: LoopKernel, seconds: float, threads: int, seed: int, control: Control) -> Measurement:
+    plan, masks = kernel.plan, kernel.values.masks
+    sizes, _ = Estimator(plan, masks, seed, threads, control, guided=False).for_seconds(seconds)
+    counts, _ = Estimator(plan, masks, seed, threads, control).for_seconds(seconds)
     nodes = mean_of([sum(descent.entered) for descent in sizes])
     return Measurement(
         entered=[mean_of(level).value for level in zip(*(descent.entered for descent in sizes), strict=True)],
         survived=[mean_of(level).value for level in zip(*(descent.survived for descent in sizes), strict=True)],
         nodes=nodes,
         squares=mean_of([descent.squares for descent in counts]),
-        seconds=nodes.value * _seconds_per_node(engine, seconds, seed),
+        seconds=nodes.value * _seconds_per_node(kernel, seconds, seed, control),
         estimated=True,
     )
 
 
-def _seconds_per_node(engine: LoopEngine, seconds: float, seed: int) -> float:
+def _seconds_per_node(kernel: LoopKernel, seconds: float, seed: int, control: Control) -> float:
     """The kernel's own speed, on random pieces that are each cut short."""
-    pieces = list(engine.pieces())
+    pieces = kernel.pieces()
     random.Random(seed).shuffle(pieces)
     spent, nodes = 0.0, 0
     for piece in pieces:
-        part = _run(engine, piece, Stop(seconds / _SLICES))
+        part = _run(kernel, piece, Stop(min(seconds / _SLICES, 0.5)))
+        control.report(0.0)
         spent, nodes = spent + part.seconds, nodes + sum(part.entered)
         if spent > seconds:
             break
     return spent / max(1, nodes)
 
 
-def _run(engine: LoopEngine, piece: Piece, stop: Stop) -> _Part:
+def _run(kernel: LoopKernel, piece: Name, stop: Stop) -> _Part:
     before = time.thread_time()
-    run = engine.run(piece, stop)
+    run = kernel.run(piece, stop)
     seconds = time.thread_time() - before
-    squares = run.found * engine.plan.group.order * (1 + piece.mirrored)
-    return _Part(*run.counters(len(engine.plan.levels)), squares, seconds)
+    squares = run.found * kernel.plan.group.order * (2 - piece[0])
+    return _Part(*run.counters(len(kernel.plan.levels)), squares, seconds)

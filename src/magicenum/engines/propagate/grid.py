@@ -5,14 +5,19 @@ from array import array
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any, NamedTuple
+from functools import cache
+from typing import NamedTuple
 
 from magicenum.model.equations import Equation
 from magicenum.model.errors import TooLargeError
+from magicenum.model.features import LINEAR
 from magicenum.model.problem import Problem, highest_power, rule_equations, uses_every_value
 
 Square = tuple[int, ...]
 Allowed = Mapping[int, frozenset[int]]
+
+FEATURES = LINEAR | {"power"}
+"""Those of a problem that `problem_rules` and `reduce` take account of."""
 
 _LARGEST_SUM = 2**61  # Differences of two such sums still fit in 64 bits.
 
@@ -23,6 +28,17 @@ class Rule(NamedTuple):
     terms: tuple[tuple[int, int], ...]
     target: int
     power: int = 1
+
+
+class Round(NamedTuple):
+    """What a few milliseconds of searching bring."""
+
+    new: list[Square]
+    """Completions that no earlier round had."""
+    done: float
+    """A rough share of the whole search."""
+    last: bool
+    """There are no more."""
 
 
 @dataclass(frozen=True)
@@ -54,12 +70,6 @@ class OpenGrid:
         """The whole grid, from the index of each blank's value."""
         cells = {**self.givens, **{cell: self.values[index] for cell, index in zip(self.blanks, found, strict=True)}}
         return tuple(cells[cell] for cell in range(len(cells)))
-
-
-def restated(problem: Problem, **changes: Any) -> Problem:
-    """The same problem, with some of Problem's arguments changed."""
-    kept = {name: getattr(problem, name) for name in ("shape", "repeats", "sum", "clues", "equations")}
-    return Problem(**{**kept, "family": problem.families, "values": problem.values or "any", **changes})
 
 
 def problem_rules(problem: Problem, allowed: Allowed) -> list[Rule]:
@@ -109,7 +119,8 @@ def _without_sum(equation: Equation, definition: Equation | None, power: int) ->
 
 def _reserve_values(blanks: Sequence[int], allowed: Allowed, stock: Counter[int]) -> Allowed:
     """Where some cells need all of a set of values between them, as in a bordered square, no other cell gets one."""
-    narrowed = {cell: allowed[cell].intersection(stock) for cell in blanks if cell in allowed}
+    in_stock = cache(lambda values: values.intersection(stock))
+    narrowed = {cell: in_stock(allowed[cell]) for cell in blanks if cell in allowed}
     for reserved in set(narrowed.values()):
         owners = {cell for cell, values in narrowed.items() if values <= reserved}
         if len(owners) >= sum(stock[value] for value in reserved):

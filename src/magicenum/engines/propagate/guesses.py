@@ -1,21 +1,16 @@
 """Guesses that narrow a search, for the families whose rules are too interlocked for a blind one."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Callable, Iterator, Sequence
 from random import Random
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
-from magicenum.engines.propagate.grid import Allowed, Rule
+from magicenum.engines.propagate.grid import Allowed, Round, Rule
 from magicenum.model.cells import cell_name, rotations_and_reflections
 from magicenum.model.families import FAMILIES, blocks, broken_diagonals, inner_squares
 from magicenum.model.problem import Problem
 
-if TYPE_CHECKING:
-    from magicenum.engines.propagate.solver import Round
-
-    Solver = Callable[[Problem, Random], Iterator[Round]]
+Solver = Callable[[Problem, Random], Iterator[Round]]
 
 _LEAST_ORDER = 7  # Smaller squares need no help.
 

@@ -3,28 +3,18 @@
 from array import array
 from collections.abc import Iterator
 from random import Random
-from typing import NamedTuple
 
 from magicenum._native.completion import Tree
-from magicenum.engines.propagate.grid import OpenGrid, Square, problem_rules, reduce
+from magicenum.engines.propagate.grid import OpenGrid, Round, Square, problem_rules, reduce
 from magicenum.engines.propagate.guesses import guesses
 from magicenum.model.problem import Problem, allowed_values
 
-TURN = 1_000_000
-"""The work of one search in one round. Turns count work, not time, so a seed fixes the outcome."""
-TURN_SECONDS = 0.005
+SLICE = 1_000_000
+"""The work of one search in one round. Slices count work, not time, so a seed fixes the outcome."""
+SLICE_SECONDS = 0.005
 
 _MOST_REMEMBERED = 20_000
-_LARGEST_TURN = 2_000
-
-
-class Round(NamedTuple):
-    new: list[Square]
-    """Completions that no earlier round had."""
-    done: float
-    """A rough share of the whole search."""
-    last: bool
-    """There are no more."""
+_LARGEST_SLICE = 2_000
 
 
 def search_problem(problem: Problem, generator: Random) -> Iterator[Round]:
@@ -44,39 +34,22 @@ def search(grid: OpenGrid | None, generator: Random, lucky: Iterator[OpenGrid | 
     seen: set[Square] = set()
     last = False
     while not last:
-        limit = min(len(seen) + 1, _LARGEST_TURN)  # Most callers want one or two.
+        limit = min(len(seen) + 1, _LARGEST_SLICE)  # Most callers want one or two.
         # The guided search repeats itself, so it retires before its completions are too many to remember.
         remember = len(seen) < _MOST_REMEMBERED
-        found = _turn(guided, grid, limit) if remember else []
-        found += [] if guided.finished else _turn(exhaustive, grid, limit)
+        found = _advance(guided, grid, limit) if remember else []
+        found += [] if guided.finished else _advance(exhaustive, grid, limit)
         last = guided.finished or exhaustive.finished
         if lucky and remember and not (found or last) and (guess := next(lucky, None)):
-            found = _turn(Tree(guess, generator.getrandbits(64)), guess, limit) if guess.blanks else [guess.square(())]
+            found = (
+                _advance(Tree(guess, generator.getrandbits(64)), guess, limit) if guess.blanks else [guess.square(())]
+            )
         new = [square for square in dict.fromkeys(found) if square not in seen]
         seen.update(new if remember else ())
         yield Round(new, 1 if last else exhaustive.done, last)
 
 
-def _turn(tree: Tree, grid: OpenGrid, limit: int) -> list[Square]:
+def _advance(tree: Tree, grid: OpenGrid, limit: int) -> list[Square]:
     width = len(grid.blanks)
     rows = array("i", bytes(4 * width * limit))
-    return [grid.square(rows[row * width : (row + 1) * width]) for row in range(tree.run(TURN, limit, rows))]
-
-
-class Counted(NamedTuple):
-    found: int
-    done: float
-    last: bool
-
-
-def count_in_turns(problem: Problem) -> Iterator[Counted]:
-    """The number of completions so far, after each turn."""
-    allowed = allowed_values(problem)
-    grid = reduce(problem, allowed, problem_rules(problem, allowed))
-    if grid is None or not grid.blanks:
-        yield Counted(int(grid is not None), 1, True)
-        return
-    tree, found, last = Tree(grid), 0, False
-    while not last:
-        found += tree.run(TURN, TURN)
-        yield Counted(found, tree.done, last := tree.finished)
+    return [grid.square(rows[row * width : (row + 1) * width]) for row in range(tree.run(SLICE, limit, rows))]

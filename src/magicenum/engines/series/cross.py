@@ -7,8 +7,8 @@ from itertools import combinations
 
 from magicenum import _native
 from magicenum.control import Stop
-from magicenum.engines.series.listing import complement, ranked_series
-from magicenum.search.engine import Piece
+from magicenum.engines.base import Name
+from magicenum.engines.series.listing import SeriesPiece, complement, ranked_series
 
 ORDER = 5
 MIDDLE = 1 << 12
@@ -32,43 +32,56 @@ PERMUTATIONS: list[Permutation] = [
 ]
 
 
-class CrossSearch:
+class CrossKernel:
     """A piece is a row through 13 and a run of the columns that come after it, which settles transposition."""
 
     def __init__(self, diagonals: bool, variant: str | None = None) -> None:
-        series = ranked_series(ORDER, 1)
+        self.series = series = ranked_series(ORDER, 1)
         through = [mask for mask in series if mask & MIDDLE]
         twins = [mask for mask in through if complement(mask, ORDER) != mask]
         self._twins = len(twins)
         self._lines = array("I", twins + [mask for mask in through if complement(mask, ORDER) == mask])
         self._diagonals = diagonals
-        self._variant = variant or _native.instruction_set()
         splits = bytes(5 * x + y for a, b, c, d in SPLITS for x, y in ((a, b), (b, a), (c, d), (d, c)))
         offset = {permutation: 32 * index for index, permutation in enumerate(PERMUTATIONS)}
         cliques = array("H", (offset[permutation] for clique in _cliques() for permutation in clique))
         self._kernel = _native.load("series_cross", variant).Crosses(series, diagonals, splits, cliques)
+        self.pieces = list(self._pieces())
 
-    def seconds(self) -> float:
-        return SECONDS[self._variant, self._diagonals]
+    def forecast(self, instruction_set: str) -> tuple[float, float]:
+        """The CPU seconds of the whole search. The number of orbits is left to the built-in plan."""
+        return SECONDS[instruction_set, self._diagonals], 0
 
-    def pieces(self) -> Iterator[Piece]:
+    def can_split(self, prefix: Name, finer: Name) -> bool:
+        return not finer
+
+    def parts(self, prefix: Name, finer: Name) -> list[int]:
+        """The piece's columns that cross its row."""
+        row, first, end, _ = prefix
+        return [
+            column for column in range(len(self._lines))[first:end] if self._lines[row] & self._lines[column] == MIDDLE
+        ]
+
+    def _pieces(self) -> Iterator[SeriesPiece]:
         """Of a cross and its complement, the one whose row is the first of its twins stands for both."""
         for row in range(0, self._twins, 2):
-            yield Piece((row, row + 1, row + 2, WHOLE))
+            yield SeriesPiece((row, row + 1, row + 2, WHOLE))
             yield from self._runs(row, row + 2, WHOLE, mirrored=True)
         for row in range(self._twins, len(self._lines)):  # These crosses are their own complements.
             yield from self._runs(row, row + 1, LESSER, mirrored=True)
             yield from self._runs(row, row + 1, TIED, mirrored=False)
 
-    def search(self, prefix: tuple[int, ...], stop: Stop, deliver: Callable[[bytearray], object] | None) -> int:
+    def search(self, prefix: Name, finer: Name, stop: Stop, deliver: Callable[[bytearray], object] | None) -> int:
         row, first, end, part = prefix
+        if finer:
+            first, end = finer[0], finer[0] + 1
         layouts = _layouts(self._diagonals) if deliver else b""
         found: int = self._kernel.search(self._lines[row], self._lines[first:end], part, stop, deliver, layouts)
         return found
 
-    def _runs(self, row: int, start: int, part: int, mirrored: bool) -> Iterator[Piece]:
+    def _runs(self, row: int, start: int, part: int, mirrored: bool) -> Iterator[SeriesPiece]:
         for first in range(start, len(self._lines), COLUMNS_PER_PIECE):
-            yield Piece((row, first, first + COLUMNS_PER_PIECE, part), mirrored)
+            yield SeriesPiece((row, first, first + COLUMNS_PER_PIECE, part), mirrored)
 
 
 def _cliques() -> Iterator[list[Permutation]]:

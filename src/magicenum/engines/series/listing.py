@@ -2,11 +2,20 @@
 
 from array import array
 from collections.abc import Iterator
+from typing import NamedTuple
 
 from magicenum import _native
 from magicenum._native.series_list import Lister
 
 BLOCK_SERIES = 8192
+
+
+class SeriesPiece(NamedTuple):
+    """An entry of a kernel's list of pieces."""
+
+    prefix: tuple[int, ...]
+    mirrored: bool = False
+    """Each square found here also stands for its complement."""
 
 
 def series_blocks(order: int, power: int) -> Iterator["array[int]"]:

@@ -1,0 +1,58 @@
+"""One request for a square, matched to the method that will build it."""
+
+from collections.abc import Iterable, Iterator
+from typing import Any
+
+import numpy as np
+
+from magicenum.construct.auxiliary import split
+from magicenum.construct.choice import choose_method, listed
+from magicenum.construct.grids import Random, Square
+from magicenum.construct.lucas import NORMAL_ABC, formulas
+from magicenum.control import Control
+from magicenum.model.errors import InputError
+from magicenum.model.families import Family
+
+
+class Recipe:
+    def __init__(
+        self, order: int, method: str | None, families: Iterable[Family], seed: int | None, options: dict[str, Any]
+    ) -> None:
+        self.order, self.options = order, options
+        self.random: Random = None if seed is None else np.random.default_rng(seed)
+        wanted = set()
+        for family in families:
+            family.require_order(order)
+            wanted.add(family.name)
+        self.method = choose_method(order, method, wanted, options, seeded=seed is not None)
+        self.walk = self.method.plan(self.order, self.random, **self.options) if self.method.plan else None
+        if self.walk and not self.walk.families:
+            raise InputError(self.walk.verdict)
+        if self.walk and self.order > 1 and (missing := wanted - set(self.walk.families)):
+            raise InputError(f"This walk's square would be {listed(self.walk.families)}, but not {listed(missing)}.")
+
+    def cautions(self) -> Iterator[str]:
+        if self.random and not self.method.seeded:
+            yield f"The seed changes nothing, as the {self.method.name} method makes no random choice."
+        if self.walk and "magic" not in self.walk.families:
+            yield self.walk.verdict
+
+    def make(self, control: Control) -> Square:
+        if self.walk:
+            return self.method.build(self.walk)
+        settings: dict[str, Any] = {"random": self.random} if self.method.seeded else {}
+        settings |= {"control": control} if self.method.searches else {}
+        return self.method.build(self.order, **settings, **self.options)
+
+    def formulas(self) -> tuple[list[list[str]], Iterable[int]] | None:
+        """For Lucas's method, the formula of each cell, and the values of a, b and c."""
+        return (formulas(), self.options.get("abc", NORMAL_ABC)) if self.method.name == "lucas" else None
+
+    def auxiliary_squares(self, square: Square) -> dict[str, Square]:
+        """The squares that the method added up, by their titles, if it works in that way."""
+        if self.method.name not in ("la-hire", "euler"):
+            return {}
+        quotient, remainder = split(square)
+        if self.method.name == "la-hire":
+            return {"multiples": self.order * quotient, "units": remainder + 1}
+        return {f"Q, in {self.order}Q + R + 1": quotient, "R": remainder}

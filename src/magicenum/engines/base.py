@@ -1,0 +1,159 @@
+"""What an engine is asked for, and what it hands back.
+
+An engine turns a Request into a Search: a tree of named pieces, any of which can be searched by itself or cut into
+its parts. Threads, executors, checkpoints and progress are all built on that, in `search/`.
+"""
+
+from __future__ import annotations
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import partial
+from typing import TYPE_CHECKING, Any, Literal, NamedTuple
+
+from magicenum import _native
+from magicenum.algebra.formula import Formula
+from magicenum.algebra.group import Group
+from magicenum.control import Control, Stop
+from magicenum.model.errors import Impossible, MagicEnumError
+from magicenum.model.problem import Problem
+
+if TYPE_CHECKING:
+    from fractions import Fraction
+
+    from numpy.typing import NDArray
+
+    Deliver = Callable[[NDArray[Any]], object]
+
+Name = tuple[int, ...]
+"""A piece of a search. Its parts have its name and one more number, which is never negative; the whole is ()."""
+
+Counts = dict["int | Fraction | None", int]
+"""The number of squares for each value of a cell or of S; a plain count has the one key None."""
+
+Cut = dict[str, Any]
+"""What gives the names their meaning, as JSON. Its "algorithm" says which engines can read it."""
+
+
+class Request(NamedTuple):
+    problem: Problem
+    verb: Literal["count", "sample", "stream", "sort"] = "count"
+    """To "sort" is to stream in blocks that are in lexicographic order among themselves."""
+    unique: bool = False
+    by: int | None = None
+    """The cell to count by, or the number of cells for S."""
+    limit: int | None = None
+    """How many squares will be wanted, if not all."""
+    engine: str = "auto"
+    shard: tuple[int, int] = (0, 1)
+    cut: Cut | None = None
+    """The cut to repeat, from a checkpoint."""
+
+    @property
+    def instruction_set(self) -> str:
+        """The one to forecast for. Shards take no account of the CPU, so that every machine makes the same choice."""
+        return "avx2" if self.shard[1] > 1 else _native.instruction_set()
+
+
+@dataclass
+class Search(ABC):
+    """One shard's part of a problem. The fields are pickled for executors, so kernels go in cached properties."""
+
+    request: Request
+    group: Group
+    seconds: float
+    """The predicted CPU time."""
+
+    @property
+    def setup_seconds(self) -> float:
+        """The predicted time of `load`."""
+        return 0.0
+
+    @property
+    def is_brief(self) -> bool:
+        """Whether it is sure to end before a thread could start."""
+        return False
+
+    @property
+    @abstractmethod
+    def cut(self) -> Cut: ...
+
+    @abstractmethod
+    def parts(self, name: Name) -> Sequence[Name]:
+        """Those of a piece's parts that the shard has a share of, in ascending order."""
+
+    @abstractmethod
+    def is_piece(self, name: Name) -> bool:
+        """Whether all of it is this shard's, and it is predicted to be short enough to search in one go."""
+
+    @abstractmethod
+    def can_split(self, name: Name) -> bool: ...
+
+    def load(self, control: Control) -> None:  # noqa: B027
+        """Get ready to search pieces in this process."""
+
+    @abstractmethod
+    def counter(self) -> Callable[[Name, Stop], Counts]:
+        """A function that counts a piece's squares, as the request wants them counted.
+
+        Threads call it at the same time. It releases the GIL, and returns within milliseconds of its Stop.
+        """
+
+
+@dataclass
+class Listing(Search):
+    """A search that visits one representative of each orbit of its group. So it can stream and sample too."""
+
+    magic_sum: Formula | None
+
+    @property
+    @abstractmethod
+    def squares(self) -> int:
+        """A rough forecast, images included; 0 also stands for "too rare to sample"."""
+
+    @property
+    def block_length(self) -> int:
+        """In a sort, the names of this length are in the order of their squares."""
+        return 0
+
+    @abstractmethod
+    def find(self, name: Name, stop: Stop, deliver: Deliver | None = None) -> int:
+        """Return how many representatives the piece has.
+
+        With `deliver` it also hands them over, always in the same order, as new (k, cells) arrays of the pool's
+        own values, with a few thousand rows at most. When they are rare it does not wait to fill an array.
+        """
+
+    def is_mirrored(self, name: Name) -> bool:
+        """Whether each of the piece's squares also stands for its complement, which no piece finds."""
+        return False
+
+    def counter(self) -> Callable[[Name, Stop], Counts]:
+        unique, group = self.request.unique, self.group
+        if self.request.by is not None or (unique and not group.includes_isometries):
+            from magicenum.engines.tallies import Tally
+
+            tally = Tally(self.request.problem, group, self.magic_sum, unique, self.request.by)
+            return lambda name, stop: tally.count(partial(self.find, name, stop), self.is_mirrored(name), stop)
+        weight = group.order // (len(group.isometries) if unique else 1)
+        return lambda name, stop: {None: self.find(name, stop) * weight * (1 + self.is_mirrored(name))}
+
+
+class Engine(NamedTuple):
+    algorithm: str
+    """The name that its cuts carry."""
+    features: frozenset[str]
+    """Those of `model.features` that it honours; and of "unique", "by", "sample", "stream" and "sort"."""
+    scope: str
+    """What it takes, as a clause that follows "it"."""
+    prepare: Callable[[Request, Control], Search | Impossible | None]
+    """None means that the request's cut cannot be repeated."""
+    refusal: Callable[[Request], MagicEnumError | None] = lambda request: None
+    """Any reason, apart from a feature, why it cannot take a request."""
+    drawback: Callable[[Request], str | None] = lambda request: None
+    """Any reason why `auto` should take it only if no other engine will do, as a clause that follows "as"."""
+
+
+LISTING = frozenset({"unique", "by", "sample", "stream"})
+"""What every Listing can do."""

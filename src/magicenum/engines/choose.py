@@ -1,0 +1,119 @@
+"""The one list of engines, and the choice among them."""
+
+from collections.abc import Iterator
+from importlib import import_module
+from typing import NamedTuple
+
+from magicenum.algebra.pool import require_values
+from magicenum.control import Control
+from magicenum.engines.base import Engine, Listing, Request, Search
+from magicenum.model.errors import Impossible, InputError, MagicEnumError, unknown_name
+from magicenum.model.features import first_unhonoured
+
+ENGINES = (
+    "loops",
+    "table",
+    "series",
+    "sieve",
+    "propagate",
+)
+"""Each is a folder whose `engine.py` has an ENGINE. It is imported only when it is asked."""
+
+NEGLIGIBLE_SECONDS = 0.05
+"""No more engines are asked once one offers this, as asking them would take longer."""
+HOPELESS_SECONDS = 1e7
+"""Nobody reads a stream that long to its end, so only the wait for its first squares matters."""
+
+
+class Offer(NamedTuple):
+    engine: str
+    search: Search | Impossible
+
+
+def find_engine(name: str) -> Engine:
+    engine: Engine = import_module(f"magicenum.engines.{name}.engine").ENGINE
+    return engine
+
+
+def choose(request: Request, control: Control) -> Offer:
+    """The cheapest engine that takes the request. The choice never depends on threads or on the kernel cache."""
+    best: Offer | None = None
+    for name in _candidates(request):
+        offer = Offer(name, prepare(name, request, control))
+        if best is None or cost(offer.search) < cost(best.search):
+            best = offer
+        # A limit does not end the asking, so that it seldom changes which squares come first.
+        if isinstance(best.search, Impossible) or max(cost(best.search), best.search.seconds) < NEGLIGIBLE_SECONDS:
+            break
+    assert best
+    return best
+
+
+def refusal(name: str, request: Request) -> MagicEnumError | None:
+    """Why the engine will not take the request, if it will not."""
+    engine = find_engine(name)
+    if phrase := first_unhonoured(request.problem, engine.features):
+        return InputError(f"The {name} engine cannot search {phrase}; it {engine.scope}.")
+    wanted = {request.verb: request.verb != "count", "unique": request.unique, "by": request.by is not None}
+    if lacking := next((word for word, used in wanted.items() if used and word not in engine.features), None):
+        task = f"{lacking} squares" if lacking == request.verb else f"count with --{lacking}"
+        return InputError(f"The {name} engine cannot {task}; it {engine.scope}.")
+    return engine.refusal(request)
+
+
+def prepare(name: str, request: Request, control: Control) -> Search | Impossible:
+    search = find_engine(name).prepare(request, control)
+    if search is None or (request.cut and isinstance(search, Search) and search.cut != request.cut):
+        raise _cannot_repeat()
+    return search
+
+
+def cost(search: Search | Impossible) -> float:
+    """The predicted CPU time until the caller has what it wants."""
+    if isinstance(search, Impossible):
+        return 0.0
+    seconds, limit = search.seconds, search.request.limit
+    if isinstance(search, Listing) and search.request.verb in ("stream", "sort"):
+        seconds *= limit / search.squares if limit is not None and limit < search.squares else 1
+        seconds = min(seconds, HOPELESS_SECONDS)
+    return search.setup_seconds + seconds
+
+
+def named_engines(request: Request) -> Iterator[str]:
+    """Those that the user's choice, and a checkpoint's cut, leave open."""
+    if request.engine != "auto" and request.engine not in ENGINES:
+        raise unknown_name("engine", request.engine, ("auto", *ENGINES))
+    names = ENGINES if request.engine == "auto" else (request.engine,)
+    if request.cut is None:
+        return iter(names)
+    algorithm = request.cut["algorithm"]
+    if readers := [name for name in names if find_engine(name).algorithm == algorithm]:
+        return iter(readers)
+    if algorithm not in ENGINES:
+        raise _cannot_repeat()
+    raise InputError(f"The checkpoint was made by the {algorithm} engine, so --engine {request.engine} cannot go on.")
+
+
+def _candidates(request: Request) -> Iterator[str]:
+    """Those that take the request without a drawback; or else the first that takes it at all."""
+    names = named_engines(request)
+    require_values(request.problem)
+    refusals, reserves, found = [], [], False
+    for name in names:
+        if error := refusal(name, request):
+            refusals.append(error)
+        elif find_engine(name).drawback(request):
+            reserves.append(name)
+        else:
+            found = True
+            yield name
+    if not found and not reserves:
+        raise refusals[-1]
+    yield from () if found else reserves[:1]
+
+
+def _cannot_repeat() -> InputError:
+    return InputError(
+        "The checkpoint cuts the search in a way that this release cannot repeat; "
+        "finish it with the release that made it."
+    )

@@ -1,0 +1,100 @@
+"""A Plan as a Search, with the kernels that carry it out."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+from magicenum import _native
+from magicenum.compiler.builtin import find_builtin
+from magicenum.compiler.holding import Style
+from magicenum.compiler.plan import Plan
+from magicenum.control import Control, Stop
+from magicenum.engines.base import Cut, Listing, Name
+from magicenum.engines.loops.cut import Depths, describe
+from magicenum.engines.loops.kernel import LoopKernel
+from magicenum.engines.loops.plans import goal_of
+from magicenum.engines.shards import dealt
+from magicenum.model.errors import EnvironmentFailure
+
+if TYPE_CHECKING:
+    from magicenum.engines.base import Deliver
+
+COMPILE_SECONDS = 4.5
+
+
+@dataclass
+class LoopSearch(Listing):
+    plan: Plan
+    depths: Depths
+    compiled: bool
+    built_in: bool
+
+    @property
+    def setup_seconds(self) -> float:
+        return COMPILE_SECONDS if self.compiled and not self.built_in else 0.0
+
+    @property
+    def is_brief(self) -> bool:
+        return self.built_in and self.seconds < 1e-3
+
+    @property
+    def squares(self) -> int:
+        return self.plan.predicted_squares // self.request.shard[1]
+
+    @property
+    def block_length(self) -> int:
+        return 1 + self.depths.finest if self.request.verb == "sort" else 0
+
+    @cached_property
+    def cut(self) -> Cut:
+        return describe(self.plan, goal_of(self.request), self.depths)
+
+    def parts(self, name: Name) -> Sequence[Name]:
+        return dealt(self._any_depth.parts(name), self.request.shard, self.depths.rings)
+
+    def is_piece(self, name: Name) -> bool:
+        return len(name) > self.depths.usual
+
+    def can_split(self, name: Name) -> bool:
+        return len(name) <= len(self.plan.levels)
+
+    def is_mirrored(self, name: Name) -> bool:
+        return name[0] == 0
+
+    def load(self, control: Control) -> None:
+        if self.setup_seconds:
+            control.during("compiling", lambda: self._fastest)
+
+    def find(self, name: Name, stop: Stop, deliver: Deliver | None = None) -> int:
+        kernel = self._fastest if len(name) - 1 <= self._fastest.deepest else self._any_depth
+        return kernel.run(name, stop, deliver).found
+
+    @cached_property
+    def _fastest(self) -> LoopKernel:
+        if not self.compiled:
+            return self._any_depth
+        style, plan = Style(lanes=_native.instruction_set() == "avx2"), self.plan
+        if self.built_in:
+            return self._built_in_kernel(_native.instruction_set())
+        from magicenum.compiler.build import load_kernel
+
+        plan = plan if self.depths.finest <= plan.scalar_depth else plan._replace(cut=self.depths.finest)
+        try:
+            return LoopKernel(plan, load_kernel(plan, style), style)
+        except EnvironmentFailure:
+            if self.request.engine != "auto":
+                raise
+            return self._any_depth
+
+    @cached_property
+    def _any_depth(self) -> LoopKernel:
+        """Vector kernels cannot be held to values that reach into their lanes."""
+        return self._built_in_kernel("portable") if self.compiled and self.built_in else LoopKernel(self.plan)
+
+    def _built_in_kernel(self, variant: str) -> LoopKernel:
+        built_in = find_builtin(self.request.problem, goal_of(self.request), variant)
+        assert built_in
+        return LoopKernel(self.plan, built_in.kernel, Style(lanes=variant == "avx2"))

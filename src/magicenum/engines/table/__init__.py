@@ -1,0 +1,1 @@
+"""The loops with no compiler: one kernel that reads any plan from a table."""

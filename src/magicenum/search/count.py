@@ -1,0 +1,108 @@
+"""Counts a problem's squares, or one shard's, saving as it goes if there is a checkpoint."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable
+from contextlib import closing
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+from magicenum.control import Stop
+from magicenum.engines.base import Counts, Cut, Name, Request, Search
+from magicenum.engines.choose import named_engines
+from magicenum.model.errors import Impossible
+from magicenum.model.problem import highest_power
+from magicenum.search.job import open_search
+from magicenum.search.pieces import Outcome, Span, Walk, joined
+from magicenum.search.run import outcomes
+from magicenum.search.settings import Settings
+
+if TYPE_CHECKING:
+    from magicenum.store.checkpoint import Checkpoint
+
+
+class Counted(NamedTuple):
+    counts: Counts
+    obstacle: Impossible | None = None
+    """Why there are no squares, if that was seen without a search."""
+    class_size: int | None = None
+    """How many squares each class of `unique` has, if that is known to be the same for all."""
+    record: dict[str, Any] | None = None
+    """What `merge` needs of a shard."""
+
+
+class _Progress(NamedTuple):
+    """It is replaced whole, so that an interrupt at any moment finds the two in step."""
+
+    finished: tuple[Span, ...]
+    counts: Counts
+
+    def including(self, results: list[Outcome]) -> _Progress:
+        spans = joined([*self.finished, *(piece[:2] for piece, _ in results)])
+        return _Progress(spans, added([self.counts, *(counts for _, counts in results if counts)]))
+
+
+def count(request: Request, settings: Settings) -> Counted:
+    if settings.checkpoint is None and settings.shard is None:
+        return count_search(open_search(request, settings.control), settings)
+    from magicenum.store import records
+    from magicenum.store.checkpoint import opened
+
+    heading = records.count_heading(request.problem, request.unique, request.by, request.shard)
+    cut: Cut | None
+    with opened(settings.checkpoint, heading) as checkpoint:
+        if checkpoint and checkpoint.cut and checkpoint.stored["complete"]:
+            named_engines(request._replace(cut=checkpoint.cut))
+            counted, cut = Counted(records.read_counts(checkpoint.stored)), checkpoint.cut
+        else:
+            search = open_search(request, settings.control, checkpoint)
+            counted, cut = (
+                count_search(search, settings, checkpoint),
+                search.cut if isinstance(search, Search) else None,
+            )
+    return counted._replace(record=records.shard_record(heading, cut, counted.counts))
+
+
+def count_search(search: Search | Impossible, settings: Settings, checkpoint: Checkpoint | None = None) -> Counted:
+    if isinstance(search, Impossible):
+        if checkpoint and not checkpoint.stored:
+            checkpoint.save_count(None, (), {}, complete=True)
+        return Counted({}, search)
+    if checkpoint and checkpoint.cut:
+        progress = _Progress(checkpoint.finished, checkpoint.counts)
+    else:
+        estimate = "use `estimate` for a rough count, " if highest_power(search.request.problem) == 1 else ""
+        settings.refuse_if_endless(search.seconds, f"{estimate}spread it over machines with --shard", resumable=True)
+        progress = _Progress((), {})
+
+    control, walk, complete = settings.control, Walk(search, progress.finished), False
+    if checkpoint:
+        checkpoint.save_count(search.cut, *progress, complete)
+    settings.load(search)
+    try:
+        with control.phase("counting"), closing(outcomes(walk, _counter, settings)) as ticks:
+            for tick, results in enumerate(ticks):
+                progress = progress.including(results)
+                if checkpoint and checkpoint.is_due:
+                    checkpoint.save_count(search.cut, *progress, complete)
+                if tick:  # So a run with next to nothing left to do ends, however late it began.
+                    control.report(
+                        walk.fraction(progress.finished[-1][1]) if control.progress and progress.finished else 0
+                    )
+            complete = True
+            control.report(1.0)
+    finally:
+        if checkpoint:
+            checkpoint.save_count(search.cut, *progress, complete)
+    return Counted(progress.counts, None, len(search.group.isometries) if search.group.includes_isometries else None)
+
+
+def added(parts: Iterable[Counts]) -> Counts:
+    total: Counts = {}
+    for counts in parts:
+        for value, times in counts.items():
+            total[value] = total.get(value, 0) + times
+    return total
+
+
+def _counter(search: Search) -> Callable[[Name, Stop], Counts]:
+    return search.counter()

@@ -1,0 +1,238 @@
+"""Streams a problem's squares, or one shard's, in the order of the pieces or sorted."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Generator, Iterator, Sequence
+from contextlib import closing
+from dataclasses import dataclass
+from functools import cached_property
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from magicenum.algebra.pool import pool_of
+from magicenum.control import Stop
+from magicenum.engines.base import Listing, Name, Request
+from magicenum.engines.choose import ENGINES, refusal
+from magicenum.engines.images import Expander, is_least
+from magicenum.model.errors import Impossible, TooLargeError
+from magicenum.model.problem import Problem
+from magicenum.search.job import open_listing
+from magicenum.search.memory import memory_budget
+from magicenum.search.pieces import Outcome, Span, Walk
+from magicenum.search.run import outcomes_in_order
+from magicenum.search.settings import Settings
+from magicenum.search.sorting import Sorter, sorted_squares
+
+if TYPE_CHECKING:
+    from magicenum.store.checkpoint import Checkpoint
+
+Batches = Generator[NDArray[Any], None, None]
+
+BYTES_SORTED_AT_ONCE = 1 << 27
+PIECE_BYTES = 1 << 24
+"""Under a checkpoint or on an executor, a piece whose representatives take more than this is cut finer."""
+SECONDS_PER_CELL_WRITTEN = 1e-9
+
+
+class Stream:
+    """An engine is chosen at once, but nothing is searched until the squares are asked for."""
+
+    def __init__(self, request: Request, sort: bool, settings: Settings, checkpoint: Checkpoint | None = None) -> None:
+        self.request, self.sort, self.settings = request, sort, settings
+        if checkpoint and checkpoint.cut and checkpoint.cut.get("goal", "any") != "any":
+            request = request._replace(verb="sort")
+        self.search = open_listing(request, settings.control, checkpoint)
+        everything = self._unlimited_squares * request.shard[1] * request.problem.size
+        if sort and everything > BYTES_SORTED_AT_ONCE and not (checkpoint and checkpoint.cut):
+            self._sort_in_blocks()
+
+    @property
+    def predicted_squares(self) -> int:
+        limit = self.request.limit
+        return self._unlimited_squares if limit is None else min(self._unlimited_squares, limit)
+
+    def refuse_if_endless(self, resumable: bool = False) -> None:
+        if isinstance(self.search, Listing) and self.request.limit is None:
+            writing = self.predicted_squares * self.request.problem.size * SECONDS_PER_CELL_WRITTEN
+            way_forward = "set a --limit, spread it over machines with --shard" if resumable else "set a --limit"
+            self.settings.refuse_if_endless(self.search.seconds + writing, way_forward, resumable)
+
+    def batches(self, dtype: np.dtype[Any]) -> Batches:
+        """(k, *shape) arrays of the user's values."""
+        left, convert = self.request.limit, converter(self.request.problem, dtype)
+        if isinstance(self.search, Impossible) or left == 0:
+            return
+        with closing(self._sorted() if self.sort else self._unsorted()) as source:
+            for batch in source:
+                batch = batch[:left]
+                left = None if left is None else left - len(batch)
+                if left == 0:
+                    source.close()  # The workers need not wait for the caller to ask again.
+                yield convert(batch)
+                if left != 0:
+                    self.settings.control.check()
+
+    def array(self, dtype: np.dtype[Any]) -> NDArray[Any]:
+        """All the squares, if they fit in memory."""
+        problem, compact = self.request.problem, least_dtype(self.request.problem)
+        most = memory_budget() // (problem.size * (compact.itemsize + dtype.itemsize))
+
+        def require_room(count: float) -> None:
+            if count > most:
+                raise TooLargeError(
+                    f"About {count:.2g} squares would not fit in memory, where there is room for {most:.2g}; "
+                    "go through them with batches(), or set a limit."
+                )
+
+        require_room(self.predicted_squares)
+        self.refuse_if_endless()
+        parts, count = [np.empty((0, *problem.shape), compact)], 0
+        with closing(self.batches(compact)) as found:
+            for batch in found:
+                require_room(count := count + len(batch))
+                parts.append(batch)
+        return np.concatenate(parts, dtype=dtype, casting="unsafe")
+
+    def outcomes(self, finished: Sequence[Span] = ()) -> Generator[Outcome, None, None]:
+        """The pieces that are left, in order, with arrays of their representatives."""
+        search, settings, control = self._listing, self.settings, self.settings.control
+        is_bounded = settings.checkpoint is not None or settings.executor is not None
+        walk, name = Walk(search, finished), finished[-1][1] if finished else ()
+        work = _Gathering(is_bounded) if is_bounded or search.block_length else None
+        settings.load(search)
+        with control.phase("searching"), closing(outcomes_in_order(walk, work, settings)) as ticks:
+            for outcome in ticks:
+                if outcome is None:
+                    control.report(walk.fraction(name) if control.progress else 0)
+                else:
+                    name = outcome.piece.name
+                    yield outcome
+            control.report(1.0)
+
+    def images(self, outcome: Outcome, skipped: int = 0) -> Iterator[NDArray[Any]]:
+        """The squares that an outcome stands for, but for the first few arrays of them."""
+        if outcome.result is None:
+            return iter(())
+        return self._expander.expand(outcome.result, self._listing.is_mirrored(outcome.piece.name), skipped)
+
+    def gather(self, outcome: Outcome, sorter: Sorter) -> bool:
+        """Give the sorter an outcome's squares. True if no later square comes before any that it now has."""
+        if length := self._listing.block_length:
+            if outcome.result is not None:
+                sorter.add(outcome.result, in_order=True)
+            return len(outcome.piece.name) == length
+        for squares in self.images(outcome):
+            sorter.add(squares)
+            if sorter.bytes > (2 * BYTES_SORTED_AT_ONCE if self._may_start_again else self._room_to_sort):
+                raise _TooManyToSort(
+                    "These squares are too many to sort in memory; leave out --sort, or use more shards."
+                )
+        return False
+
+    def new_sorter(self) -> Sorter:
+        return Sorter(pool_of(self.request.problem).highest, self.settings.control)
+
+    def _unsorted(self) -> Batches:
+        with closing(self.outcomes()) as found:
+            for outcome in found:
+                yield from filter(len, self.images(outcome))
+
+    def _sorted(self) -> Batches:
+        sorter = self.new_sorter()
+        try:
+            with closing(self.outcomes()) as found:
+                for outcome in found:
+                    if self.gather(outcome, sorter):
+                        yield from sorter.drain()
+        except _TooManyToSort:
+            if not self._may_start_again:
+                raise
+            self._sort_in_blocks()
+            sorter.parts.clear()
+            yield from self._sorted()
+        yield from sorter.drain()
+
+    def _sort_in_blocks(self) -> None:
+        request = self.request._replace(verb="sort")
+        if all(refusal(name, request) for name in ENGINES if request.engine in ("auto", name)):
+            raise TooLargeError("These squares are too many to sort in memory, and only loops can sort block by block.")
+        self.search = open_listing(request, self.settings.control)
+
+    @property
+    def _may_start_again(self) -> bool:
+        """With other pieces. Another shard, or a checkpoint, relies on the present ones."""
+        return self.request.shard[1] == 1 and self.settings.checkpoint is None
+
+    @cached_property
+    def _room_to_sort(self) -> int:
+        return memory_budget() // 4
+
+    @property
+    def _unlimited_squares(self) -> int:
+        if isinstance(self.search, Impossible):
+            return 0
+        return self.search.squares // (len(self.search.group.isometries) if self.request.unique else 1)
+
+    @property
+    def _listing(self) -> Listing:
+        assert isinstance(self.search, Listing)
+        return self.search
+
+    @cached_property
+    def _expander(self) -> Expander:
+        return Expander(self._listing.group, pool_of(self.request.problem), self.request.unique)
+
+
+class _TooManyToSort(TooLargeError):
+    pass
+
+
+@dataclass
+class _Gathering:
+    """The work of finding a piece's representatives as one array. In a sort by blocks, it sorts them too."""
+
+    is_bounded: bool
+
+    def __call__(self, search: Listing) -> Callable[[Name, Stop], NDArray[Any] | None]:
+        group = search.group
+        untested = group.isometries if search.request.unique and not group.includes_isometries else ()
+
+        def gather(name: Name, stop: Stop) -> NDArray[Any] | None:
+            parts: list[NDArray[Any]] = []
+            room = PIECE_BYTES
+
+            def keep(block: NDArray[Any]) -> None:
+                nonlocal room
+                parts.append(block)
+                if (room := room - block.nbytes) < 0 and self.is_bounded and search.can_split(name):
+                    stop.set()
+
+            search.find(name, stop, keep)
+            if not parts or stop.is_set():
+                return None
+            squares = np.concatenate(parts)
+            if not search.block_length:
+                return squares
+            return sorted_squares(squares[is_least(squares, untested, squares.shape[1])] if untested else squares)
+
+        return gather
+
+
+def converter(problem: Problem, dtype: np.dtype[Any]) -> Callable[[NDArray[Any]], NDArray[Any]]:
+    """A function from rows of the pool's own values to squares of the user's."""
+    pool = pool_of(problem)
+
+    def convert(rows: NDArray[Any]) -> NDArray[Any]:
+        if (pool.offset, pool.stride) != (0, 1):
+            rows = rows.astype(np.int64) * pool.stride + pool.offset
+        return rows.astype(dtype, copy=False).reshape(-1, *problem.shape)
+
+    return convert
+
+
+def least_dtype(problem: Problem) -> np.dtype[Any]:
+    """The smallest signed dtype that holds the problem's values."""
+    assert problem.values
+    return np.min_scalar_type(-max(problem.values[-1], -problem.values[0] - 1) - 1)
