@@ -31,7 +31,7 @@ class Symmetry:
         shape = system.formulas.shape
         is_square = len(shape) == 2 and shape[0] == shape[1]
         images = rotations_and_reflections(shape[0]) if is_square else (tuple(range(self.size)),)
-        self.isometries = tuple(filter(self._preserves, images))
+        self.isometries = tuple(filter(self.preserves, images))
 
     def pin(self, colouring: Colouring, cell: int) -> Colouring:
         """The colouring that is left when permutations must also fix `cell`."""
@@ -68,7 +68,7 @@ class Symmetry:
                 chain.append(Link(cell, tuple(reached.values())))
         return Group(tuple(reversed(chain)), self.isometries)
 
-    def _preserves(self, permutation: Permutation) -> bool:
+    def preserves(self, permutation: Permutation) -> bool:
         return bool((self._colours[np.ix_(permutation, permutation)] == self._colours).all())
 
     def _refine(self, colouring: Colouring) -> Colouring:
@@ -84,7 +84,7 @@ class Symmetry:
         if (source[source_order] != target[target_order]).any():
             return None
         guess = tuple(target_order[np.argsort(source_order)].tolist())
-        if self._preserves(guess):
+        if self.preserves(guess):
             return guess
         cell = next((cell for cell in range(self.size) if len(look_alikes(source, cell)) > 1), None)
         if cell is None:
@@ -102,15 +102,16 @@ def look_alikes(colouring: Colouring, cell: int) -> list[int]:
     return cells
 
 
-def group_of_isometries(isometries: tuple[Permutation, ...]) -> Group:
-    """The rotations and reflections alone. With a row-major base, a representative is a standard form."""
+def listed_group(elements: Sequence[Permutation], isometries: tuple[Permutation, ...]) -> Group:
+    """The group with these elements, the identity first, and a row-major base.
+
+    If they are the isometries themselves, a representative is a standard form.
+    """
     chain = []
-    remaining = list(isometries)
-    for cell in range(len(isometries[0])):
-        transversal = {cell: isometries[0]} | {
-            isometry[cell]: isometry for isometry in remaining if isometry[cell] != cell
-        }
-        remaining = [isometry for isometry in remaining if isometry[cell] == cell]
+    remaining = list(elements)
+    for cell in range(len(elements[0])):
+        transversal = {cell: elements[0]} | {each[cell]: each for each in remaining if each[cell] != cell}
+        remaining = [each for each in remaining if each[cell] == cell]
         if len(transversal) > 1:
             chain.append(Link(cell, tuple(transversal.values())))
     return Group(tuple(chain), isometries)

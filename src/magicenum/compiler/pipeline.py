@@ -14,7 +14,7 @@ from functools import cached_property
 from typing import TYPE_CHECKING
 
 from magicenum.algebra.group import Group
-from magicenum.algebra.symmetry import Symmetry, group_of_isometries, has_complement
+from magicenum.algebra.symmetry import Symmetry, has_complement, listed_group
 from magicenum.algebra.system import LinearSystem
 from magicenum.compiler.holding import fits_mask, require_sums_fit
 from magicenum.compiler.layout import floors_of, independent_cells, lay_out, plan_cost
@@ -44,7 +44,8 @@ class Compiler:
         # With repeated values an orbit's size depends on the square, so no symmetry is broken.
         self.preset_group: Group | None = Group((), self.symmetry.isometries)
         if symmetry and system.pool.distinct and goal != "sorted":
-            self.preset_group = None if goal == "any" else group_of_isometries(self.symmetry.isometries)
+            isometries = self.symmetry.isometries
+            self.preset_group = None if goal == "any" else listed_group(isometries, isometries)
 
     def plan(self, loops: Sequence[int], forecast: Forecast | None = None, samples: int = 2048) -> Plan:
         """The plan for a loop order. Its forecast is sampled, unless it is given."""

@@ -106,11 +106,8 @@ class Listing(Search):
     """A search that visits one representative of each orbit of its group. So it can stream and sample too."""
 
     magic_sum: Formula | None
-
-    @property
-    @abstractmethod
-    def squares(self) -> int:
-        """A rough forecast, images included; 0 also stands for "too rare to sample"."""
+    squares: int
+    """A rough forecast, images included; 0 also stands for "too rare to sample"."""
 
     @property
     def block_length(self) -> int:

@@ -30,6 +30,10 @@ class Offer(NamedTuple):
     search: Search | Impossible
 
 
+_brief_offers: dict[Request, Offer] = {}
+"""Choosing would take longer than these searches do. They are of the few built-in problems."""
+
+
 def find_engine(name: str) -> Engine:
     engine: Engine = import_module(f"magicenum.engines.{name}.engine").ENGINE
     return engine
@@ -37,6 +41,8 @@ def find_engine(name: str) -> Engine:
 
 def choose(request: Request, control: Control) -> Offer:
     """The cheapest engine that takes the request. The choice never depends on threads or on the kernel cache."""
+    if request.cut is None and (known := _brief_offers.get(request)):
+        return known
     best: Offer | None = None
     for name in _candidates(request):
         offer = Offer(name, prepare(name, request, control))
@@ -46,6 +52,14 @@ def choose(request: Request, control: Control) -> Offer:
         if isinstance(best.search, Impossible) or max(cost(best.search), best.search.seconds) < NEGLIGIBLE_SECONDS:
             break
     assert best
+    if (
+        request.cut is None
+        and request.limit is None
+        and request.shard == (0, 1)
+        and isinstance(best.search, Search)
+        and best.search.is_brief
+    ):
+        _brief_offers[request] = best
     return best
 
 

@@ -9,7 +9,7 @@ from magicenum.engines.loops.cut import cut_plan
 from magicenum.engines.loops.kernel import predicted_seconds
 from magicenum.engines.loops.plans import goal_of, plan_for
 from magicenum.engines.loops.search import LoopSearch
-from magicenum.model.errors import Impossible, MagicEnumError
+from magicenum.model.errors import EnvironmentFailure, Impossible, MagicEnumError
 from magicenum.model.features import LINEAR
 
 VAST_NODES = 10**12
@@ -25,7 +25,8 @@ def prepare(request: Request, control: Control, compiled: bool = True) -> Search
     seconds = predicted_seconds(plan, Style(lanes=request.instruction_set == "avx2") if compiled else None) / shards
     depths = cut_plan(plan, goal, shards, request.verb in ("stream", "sort"), request.cut)
     is_built_in = built_in is not None and built_in.plan is plan
-    search = LoopSearch(request, plan.group, seconds, plan.magic_sum, plan, depths, compiled, is_built_in)
+    squares = plan.predicted_squares // shards
+    search = LoopSearch(request, plan.group, seconds, plan.magic_sum, squares, plan, depths, compiled, is_built_in)
 
     is_vast = plan.forecast.nodes >= VAST_NODES and len(plan.pool.values) <= _MOST_SIBLINGS
     if "start" in request.cut if request.cut else is_vast and request.verb == "stream" and shards == 1:
@@ -40,7 +41,10 @@ def _refusal(request: Request) -> MagicEnumError | None:
         return None
     from magicenum.compiler.build import why_not_compiled
 
-    return why_not_compiled(request.problem.size)
+    error = why_not_compiled(request.problem.size)
+    # Every machine must make the same choice for a shard. One that cannot compile goes on with the table kernel.
+    may_go_on = request.shard[1] > 1 and request.engine == "auto" and isinstance(error, EnvironmentFailure)
+    return None if may_go_on else error
 
 
 ENGINE = Engine("loops", LINEAR | LISTING | {"sort"}, "takes linear equations only", prepare, _refusal)

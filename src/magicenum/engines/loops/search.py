@@ -41,10 +41,6 @@ class LoopSearch(Listing):
         return self.built_in and self.seconds < 1e-3
 
     @property
-    def squares(self) -> int:
-        return self.plan.predicted_squares // self.request.shard[1]
-
-    @property
     def block_length(self) -> int:
         return 1 + self.depths.finest if self.request.verb == "sort" else 0
 

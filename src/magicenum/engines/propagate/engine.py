@@ -46,11 +46,6 @@ class PropagateSearch(Listing):
     cells: tuple[int, ...]
     rings: RingSizes
     depth: int
-    predicted_squares: int
-
-    @property
-    def squares(self) -> int:
-        return self.predicted_squares // self.request.shard[1]
 
     @property
     def cut(self) -> Cut:
@@ -134,7 +129,7 @@ def prepare(request: Request, control: Control) -> PropagateSearch | Impossible 
         cells, rings = tuple(by_name[name] for name in listed), tuple(stored["seats"])
     wanted = min(seconds / _PIECE_SECONDS, _MOST_PIECES)
     depth = max(next((depth for depth, size in enumerate(sizes) if size >= wanted), len(cells)), len(rings) - 1)
-    return PropagateSearch(request, algebra[0], seconds / shards, algebra[1], cells, rings, depth, squares)
+    return PropagateSearch(request, algebra[0], seconds / shards, algebra[1], squares // shards, cells, rings, depth)
 
 
 def count_briefly(problem: Problem) -> int | None:

@@ -35,12 +35,6 @@ class SeriesSearch(Listing):
     A name is a place in the kernel's list of pieces, and then the numbers by which the kernel cuts that piece finer.
     """
 
-    predicted_squares: int
-
-    @property
-    def squares(self) -> int:
-        return self.predicted_squares // self.request.shard[1]
-
     @cached_property
     def cut(self) -> Cut:
         """A piece names series by their ranks, so the ranking is part of its meaning."""
@@ -98,14 +92,14 @@ def prepare(request: Request, control: Control) -> SeriesSearch | Impossible:
         if isinstance(plan := built_in.plan, Impossible):
             return plan
         seconds, _ = kernel_for(problem).forecast(request.instruction_set)
-        return SeriesSearch(request, plan.group, seconds / shards, plan.magic_sum, plan.predicted_squares)
+        return SeriesSearch(request, plan.group, seconds / shards, plan.magic_sum, plan.predicted_squares // shards)
 
     algebra = control.during("planning", _group_and_sum, problem)
     if isinstance(algebra, Impossible):
         return algebra
     group, magic_sum = algebra
     seconds, orbits = control.during("planning", lambda: kernel_for(problem).forecast(request.instruction_set))
-    return SeriesSearch(request, group, seconds / shards, magic_sum, int(orbits) * group.order)
+    return SeriesSearch(request, group, seconds / shards, magic_sum, int(orbits) * group.order // shards)
 
 
 def _group_and_sum(problem: Problem) -> tuple[Group, Formula | None] | Impossible:

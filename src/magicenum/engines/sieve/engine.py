@@ -25,7 +25,7 @@ def _refusal(request: Request) -> InputError | None:
     if (problem.order, problem.families) != (5, ("magic",)) or is_plain(problem):
         return InputError(f"The sieve engine {_SCOPE}, and nothing else.")
     for terms, sum_coefficient, constant, _ in rule_equations(problem):
-        if 25 * sum(abs(size) for _, size in terms) + abs(constant + 65 * sum_coefficient) >= 2**15:
+        if 2 * 26 * sum(abs(size) for _, size in terms) + abs(constant + 65 * sum_coefficient) >= 2**15:
             return InputError("The sieve engine adds in 16 bits, which these equations would overflow.")
     return None
 
