@@ -83,7 +83,7 @@ def plain_families(grid):
         for power in range(1, family.power + 1):
             total = sum(value**power for value in cells[:order])
             holds = holds and all(
-                sum(cells[cell] ** power for cell in line.cells) == total * line.share(order)
+                sum(cells[cell] ** power for cell in line.cells) * order == total * len(line.cells)
                 for line in lines_of([family], order)
             )
         for inner in inner_squares(order) if family.nested_values else ():

@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 
 import magicenum as me
 from magicenum import Problem
-from magicenum.model.equations import parse_equations
+from magicenum.model.equation_parser import parse_equations
 from magicenum.model.values import parse_values
 
 

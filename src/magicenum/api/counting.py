@@ -1,6 +1,5 @@
 """count and count_by."""
 
-from fractions import Fraction
 from typing import TYPE_CHECKING
 
 from magicenum.api.options import Settings, make_settings
@@ -15,6 +14,7 @@ from magicenum.search.count import Counted as Counted
 
 if TYPE_CHECKING:
     from concurrent.futures import Executor
+    from fractions import Fraction
     from threading import Event
 
     from magicenum.formats.files import PathLike
@@ -69,7 +69,7 @@ def count_by(
     checkpoint: "PathLike | None" = None,
     executor: "Executor | None" = None,
     cancel: "Event | None" = None,
-) -> dict[int | Fraction, int]:
+) -> "dict[int | Fraction, int]":
     """{value: count} for a cell such as "c13" or for the sum "S", in ascending order and without zeros.
 
     With `unique`, it is the cell of each standard form. The other arguments are those of `count`.

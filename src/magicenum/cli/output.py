@@ -1,6 +1,5 @@
 """Presentation that the commands share. Data goes to standard output, and everything else to standard error."""
 
-import json
 import sys
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
@@ -31,6 +30,8 @@ def long_numbers() -> Iterator[None]:
 
 
 def print_json(record: object) -> None:
+    import json
+
     with long_numbers():
         click.echo(json.dumps(record))
 

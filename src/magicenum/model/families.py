@@ -1,7 +1,6 @@
 """The families of squares, as data. One definition serves searching, checking and printing formulas."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from fractions import Fraction
 from itertools import product
 from typing import Any, NamedTuple
 
@@ -16,9 +15,6 @@ class Line(NamedTuple):
 
     label: str
     cells: Sequence[int]
-
-    def share(self, order: int) -> Fraction:
-        return Fraction(len(self.cells), order)
 
 
 class Pattern(NamedTuple):
@@ -202,17 +198,17 @@ FAMILIES = {
         Family("trimagic", "bimagic, and still magic with every value cubed", _MAGIC, power=3),
     )
 }
+_SPELLINGS = {name.replace("-", ""): name for name in FAMILIES}
 
 
 def find_families(names: str | Iterable[str]) -> tuple[Family, ...]:
     """The named families, each once, in the order of `FAMILIES`. Case and hyphens do not matter."""
-    spellings = {name.replace("-", ""): name for name in FAMILIES}
     wanted = set()
     for name in names if isinstance(names, Iterable) and not isinstance(names, str) else [names]:
         spelling = text_of(name).strip().lower().replace("-", "").replace("_", "")
-        if spelling not in spellings:
+        if spelling not in _SPELLINGS:
             raise unknown_name("family", name, FAMILIES)
-        wanted.add(spellings[spelling])
+        wanted.add(_SPELLINGS[spelling])
     return tuple(family for name, family in FAMILIES.items() if name in wanted)
 
 

@@ -4,12 +4,13 @@ import math
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 from itertools import islice
 from typing import Any, Literal
 
 from magicenum.model.cells import Shape, cell_name
 from magicenum.model.clues import Clues, CluesLike, parse_clues
-from magicenum.model.equations import Equation, parse_equations
+from magicenum.model.equations import Equation
 from magicenum.model.errors import MAX_PRINTED_DIGITS, UNPRINTABLE, InputError, printable, quoted
 from magicenum.model.families import FAMILIES, find_families, inner_squares, lines_of
 from magicenum.model.numbers import whole_number
@@ -110,10 +111,15 @@ class Problem:
 def as_problem(problem: int | Problem, family: FamilyLike | None = None) -> Problem:
     """The Problem that a search's first two arguments describe."""
     if not isinstance(problem, Problem):
-        return Problem(problem, family)
+        is_simple = type(problem) is int and (family is None or type(family) is str)
+        return _simple_problem(problem, family) if is_simple else Problem(problem, family)
     if family is not None:
         raise InputError("A Problem carries its own families; pass the family to Problem instead.")
     return problem
+
+
+_simple_problem = lru_cache(maxsize=64)(Problem)
+"""To check its arguments takes a fifth as long as to count order 4."""
 
 
 def restated(problem: Problem, **changes: Any) -> Problem:
@@ -150,9 +156,9 @@ def rule_equations(problem: Problem) -> Iterator[Equation]:
     """The families' equations and the user's own; not the clues, nor the value of S."""
     order = problem.order or 0
     for line in lines_of((FAMILIES[name] for name in problem.families), order):
-        share = line.share(order)
-        terms = tuple((cell, share.denominator * times) for cell, times in sorted(Counter(line.cells).items()))
-        yield Equation(terms, share.numerator, 0, line.label)
+        common = math.gcd(len(line.cells), order)
+        terms = tuple((cell, order // common * times) for cell, times in sorted(Counter(line.cells).items()))
+        yield Equation(terms, len(line.cells) // common, 0, line.label)
     yield from problem._equations
 
 
@@ -217,6 +223,10 @@ def _parse_pool(values: ValuesLike | None, size: int, repeats: bool) -> tuple[in
 
 
 def _parse_own_equations(texts: str | Iterable[str], shape: Shape) -> tuple[Equation, ...]:
+    if isinstance(texts, tuple | list) and not texts:
+        return ()
+    from magicenum.model.equation_parser import parse_equations  # Its fractions would slow every start.
+
     several = isinstance(texts, Iterable) and not isinstance(texts, str)
     listed = list(islice(texts, MAX_EQUATIONS + 1)) if several else [texts]
     # Counting the equals signs is far quicker than parsing.

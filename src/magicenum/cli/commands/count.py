@@ -1,4 +1,3 @@
-import json
 import sys
 import warnings
 from typing import Any
@@ -65,6 +64,8 @@ def command(
 
 
 def _write_record(record: object, output: str | None) -> None:
+    import json
+
     from magicenum.formats.files import whole_file
 
     with whole_file(output) as file:

@@ -1,0 +1,125 @@
+"""Reads users' equations."""
+
+import math
+import re
+from collections import defaultdict
+from fractions import Fraction
+
+from magicenum.model.cells import Shape, parse_cell
+from magicenum.model.equations import Equation
+from magicenum.model.errors import InputError, quoted
+
+MAX_LENGTH = 10_000
+MAX_NESTING = 50
+MAX_DIGITS = 30
+
+
+def parse_equations(text: object, shape: Shape) -> list[Equation]:
+    """Read `c1 + 2*c2 = S - 3`. A chain `a = b = c` gives an equation for each equals sign."""
+    if not isinstance(text, str):
+        raise InputError(f"An equation must be text such as 'c1+c5=26', not {quoted(text)}.")
+    sides = _Parser(text, shape).sides()
+    label = " ".join(text.split())
+    return [_equation(_combine(sides[0], side, Fraction(-1)), label) for side in sides[1:]]
+
+
+# An expression maps each cell, S and the constant 1 to its coefficient.
+_Expression = dict[int, Fraction]
+_SUM, _ONE = -1, -2
+_TOKEN = re.compile(r"[0-9]+(?:\.[0-9]+)?|[A-Za-z_]\w*|==|\*\*|[<>!]=?|\S")
+_TYPOGRAPHY = str.maketrans("−–×·", "--**")
+
+
+def _combine(left: _Expression, right: _Expression, factor: Fraction) -> _Expression:
+    total = defaultdict(Fraction, left)
+    for key, coefficient in right.items():
+        total[key] += factor * coefficient
+    return {key: coefficient for key, coefficient in total.items() if coefficient}
+
+
+def _equation(zero: _Expression, label: str) -> Equation:
+    scale = math.lcm(*(coefficient.denominator for coefficient in zero.values()))
+    whole = {key: int(coefficient * scale) for key, coefficient in zero.items()}
+    sum_coefficient, constant = -whole.pop(_SUM, 0), -whole.pop(_ONE, 0)
+    return Equation(tuple(sorted(whole.items())), sum_coefficient, constant, label)
+
+
+class _Parser:
+    """Recursive descent over sums, products and brackets. The text is never evaluated."""
+
+    def __init__(self, text: str, shape: Shape) -> None:
+        self.text = text
+        self.shape = shape
+        if len(text) > MAX_LENGTH:
+            raise self.error(f"is longer than {MAX_LENGTH:,} characters")
+        self.tokens: list[str] = ["", *reversed(_TOKEN.findall(text.translate(_TYPOGRAPHY)))]
+
+    def error(self, fault: str) -> InputError:
+        return InputError(f"The equation {quoted(self.text)} {fault}.")
+
+    def unexpected(self, token: str) -> InputError:
+        if token in ("^", "**", "²", "³"):
+            return self.error("is not linear: it has a power")
+        if token[:1] in ("<", ">", "!", "≤", "≥", "≠"):
+            return self.error("is an inequality; to limit a cell, give it a clue such as c1=1..9")
+        return self.error(f"has an unexpected {quoted(token)}" if token else "ends too early")
+
+    def sides(self) -> list[_Expression]:
+        sides = [self.sum(0)]
+        while (token := self.tokens.pop()) in ("=", "=="):
+            sides.append(self.sum(0))
+        if token:
+            raise self.unexpected(token)
+        if len(sides) < 2:
+            raise self.error("has no equals sign")
+        return sides
+
+    def sum(self, depth: int) -> _Expression:
+        total = self.product(depth)
+        while self.tokens[-1] in ("+", "-"):
+            sign = Fraction(1 if self.tokens.pop() == "+" else -1)
+            total = _combine(total, self.product(depth), sign)
+        return total
+
+    def product(self, depth: int) -> _Expression:
+        left = self.factor(depth)
+        # A name or a bracket straight after a factor multiplies it: 2c1, 3(c1 + c2).
+        while (token := self.tokens[-1]) in ("*", "/", "(") or token[:1].isalpha():
+            if token in ("*", "/"):
+                self.tokens.pop()
+            right = self.factor(depth)
+            if token != "/" and set(left) <= {_ONE}:
+                left, right = right, left
+            if not set(right) <= {_ONE}:
+                verb = "divides by an unknown" if token == "/" else "multiplies two unknowns"
+                raise self.error(f"is not linear: it {verb}")
+            number = right.get(_ONE, Fraction(0))
+            if token == "/" and not number:
+                raise self.error("divides by zero")
+            left = _combine({}, left, 1 / number if token == "/" else number)
+            if any(max(abs(part.numerator), part.denominator) >= 10**MAX_DIGITS for part in left.values()):
+                raise self.error(f"has a number of more than {MAX_DIGITS} digits")
+        return left
+
+    def factor(self, depth: int) -> _Expression:
+        if depth > MAX_NESTING:
+            raise self.error(f"is nested more than {MAX_NESTING} deep")
+        token = self.tokens.pop()
+        if token in ("+", "-"):
+            return _combine({}, self.factor(depth + 1), Fraction(1 if token == "+" else -1))
+        if token == "(":
+            inner = self.sum(depth + 1)
+            if (closing := self.tokens.pop()) != ")":
+                raise self.unexpected(closing)
+            return inner
+        if token in ("S", "s"):
+            return {_SUM: Fraction(1)}
+        if token[:1].isalpha():
+            if token[-1] in "²³":
+                raise self.unexpected(token[-1])
+            return {parse_cell(token, self.shape): Fraction(1)}
+        if token[:1].isdigit() and token.isascii():
+            if len(token) > MAX_DIGITS:
+                raise self.error(f"has a number of more than {MAX_DIGITS} digits")
+            return {_ONE: Fraction(token)}
+        raise self.unexpected(token)
