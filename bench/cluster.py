@@ -18,15 +18,14 @@ import numpy as np
 
 import magicenum as me
 from harness import Goals, expect, magicenum, timed
-from magicenum.api.sampling import sample
-from magicenum.search.settings import available_cores
+from magicenum.api.options import available_cores
 
 ORDER_5 = 275_305_224
 
 
 def bench_sample(goals: Goals, folder: Path) -> None:
     count = timed(lambda: me.count(5, unique=True, threads=1), repeat=3)
-    drawn = timed(lambda: sample(5, size=10_000, seed=1, threads=1), repeat=3)
+    drawn = timed(lambda: me.sample(5, size=10_000, seed=1, threads=1), repeat=3)
     expect("order 5", count.result, ORDER_5)
     squares = drawn.result
     lines = np.c_[squares.sum(1), squares.sum(2), squares.trace(0, 1, 2), squares[:, ::-1].trace(0, 1, 2)]
@@ -37,10 +36,22 @@ def bench_sample(goals: Goals, folder: Path) -> None:
 
 
 def bench_checkpoint(goals: Goals, folder: Path) -> None:
-    job = ("count", 5, "--unique", "--engine", "loops")
-    plain, saving = magicenum(*job), magicenum(*job, "--checkpoint", folder / "saved")
-    expect("order 5", {plain.result, saving.result}, {str(ORDER_5)})
-    goals.note("order 5 by loops, plain and with a checkpoint", f"{plain.wall:.2f} s, {saving.wall:.2f} s")
+    """Runs with and without a checkpoint take turns, and the quickest of each counts."""
+    for rules in (
+        "--engine loops",
+        "--clue c13=1",
+        "--clue c1=1",
+        "--clue c1=1 --engine loops",
+        "--clue c2=7 --clue c8=3",
+    ):
+        job, plain, saving = ("count", 5, *rules.split()), [], []
+        for _ in range(7):
+            (folder / "saved").unlink(missing_ok=True)
+            plain.append(magicenum(*job))
+            saving.append(magicenum(*job, "--checkpoint", folder / "saved"))
+        expect(rules, {run.result for run in saving}, {plain[0].result})
+        without, with_one = (min(run.wall for run in runs) for runs in (plain, saving))
+        goals.at_most(f"a checkpoint adds to count 5 {rules}", 100 * (with_one / without - 1), 5, "%")
 
 
 def bench_shards(goals: Goals, folder: Path) -> None:

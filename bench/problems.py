@@ -7,7 +7,7 @@ import tempfile
 from harness import Goals, Timing, expect, magicenum, run_parts, timed
 from magicenum.compiler.builtin import load_builtin
 from magicenum.control import Stop
-from magicenum.engines.loops.kernel import LoopEngine
+from magicenum.engines.loops.kernel import LoopKernel
 
 SAGRADA = "1,14,14,4,11,7,6,9,8,10,10,5,13,2,3,15"
 PUBLISHED = [
@@ -61,10 +61,10 @@ def order_5(goals: Goals, _: argparse.Namespace) -> None:
 
 def table_kernel(goals: Goals, _: argparse.Namespace) -> None:
     plan, kernel = load_builtin("magic_5", "portable")
-    pieces = LoopEngine(plan).pieces()[::50]
+    pieces = LoopKernel(plan).pieces()[::50]
     compiled, table = (
-        timed(lambda engine=engine: [engine.search(piece, Stop()) for piece in pieces])
-        for engine in (LoopEngine(plan, kernel), LoopEngine(plan))
+        timed(lambda engine=engine: [engine.run(piece, Stop()).found for piece in pieces])
+        for engine in (LoopKernel(plan, kernel), LoopKernel(plan))
     )
     expect("the table kernel", table.result, compiled.result)
     goals.at_most("the table kernel against the portable one, order 5", table.cpu / compiled.cpu, 3, "×")

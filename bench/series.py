@@ -7,8 +7,9 @@ from collections.abc import Sequence
 import numpy as np
 
 from harness import Goals, add_yardstick_option, expect, magicenum, python, timed, yardstick_seconds
+from magicenum import Problem, _native
 from magicenum.control import Stop
-from magicenum.engines.series.lines import LineSearch
+from magicenum.engines.series.engine import kernel_for
 
 ORDER_6_SQUARES = 17_753_889_197_660_635_632
 ORDER_6_ORBIT = 192 // 8
@@ -62,16 +63,17 @@ def random_rows(series: Sequence[int], rows: int, generator: random.Random) -> t
 
 def order_6(goals: Goals) -> None:
     """Time whole pieces, each with four given rows, and scale by the work that random paths predict for them all."""
-    search, generator = LineSearch(6, 1, diagonals=True), random.Random(0)
+    search, generator = kernel_for(Problem(6)), random.Random(0)
     prefixes = [random_rows(search.series, 4, generator) for _ in range(20)]
-    run = timed(lambda: [search.tally(prefix, Stop()) for prefix in prefixes])
+    native = _native.load("series_lines")
+    run = timed(lambda: [native.search(6, True, search.series, prefix, Stop()) for prefix in prefixes])
     found, work = np.sum(run.result, axis=0)
-    whole = search.estimate(paths=50_000)
-    ratio = whole.squares * ORDER_6_ORBIT / ORDER_6_SQUARES
+    orbits, all_work = search.estimate(paths=50_000)
+    ratio = orbits * ORDER_6_ORBIT / ORDER_6_SQUARES
     expect(f"the estimate of order 6, at {ratio:.2f} of the published count, being near it", 0.8 < ratio < 1.25, True)
     goals.note("order 6: unique squares counted in a second", f"{found * ORDER_6_ORBIT / run.cpu:,.0f}")
     goals.note("order 6: estimated count / published count", f"{ratio:.2f}")
-    goals.note("order 6: core-years for the whole count", f"{whole.work * run.cpu / work / YEAR:,.0f}")
+    goals.note("order 6: core-years for the whole count", f"{all_work * run.cpu / work / YEAR:,.0f}")
 
 
 def main() -> None:

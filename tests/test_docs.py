@@ -1,4 +1,7 @@
-"""Runs the examples in the README and docs/: `console` blocks in a shell, `pycon` blocks as doctests."""
+"""Runs the examples in the README and docs/: `console` blocks in a shell, `pycon` blocks as doctests.
+
+A command must exit with status 0, unless a comment on its line says otherwise, as in `# status 2`.
+"""
 
 import doctest
 import os
@@ -21,14 +24,16 @@ def run_console(block):
     prelude = 'magicenum() { "$PYTHON" -m magicenum "$@"; }; python() { "$PYTHON" "$@"; }\n'
     for command, expected in re.findall(r"^\$ ((?:.*\\\n)*.*)\n((?:(?!\$ ).*\n)*)", block, re.MULTILINE):
         environment = {**os.environ, "PYTHON": sys.executable}
-        shown = subprocess.run(
-            ["bash", "-c", prelude + command],
+        result = subprocess.run(
+            ["bash", "-o", "pipefail", "-c", prelude + command],
             env=environment,
             stdout=subprocess.PIPE,
             stderr=subprocess.STDOUT,
             text=True,
-        ).stdout
-        assert doctest.OutputChecker().check_output(expected, shown, FLAGS), f"$ {command}\n{shown}"
+        )
+        assert doctest.OutputChecker().check_output(expected, result.stdout, FLAGS), f"$ {command}\n{result.stdout}"
+        status = re.search(r"#.*\bstatus (\d+)", command)
+        assert result.returncode == (int(status[1]) if status else 0), f"$ {command}"
 
 
 @pytest.mark.parametrize(

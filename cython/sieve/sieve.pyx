@@ -32,10 +32,18 @@ cdef inline const int16_t* column(Sieve* sieve, int cell) noexcept nogil:
     return sieve.columns[cell]
 
 
+cdef inline int count_passed(const Sieve* sieve) noexcept nogil:
+    cdef int16_t passed = 0
+    cdef int i
+    for i in range(TILE):
+        passed += sieve.passed[i]
+    return passed
+
+
 cdef int run_tests(Sieve* sieve, const uint8_t* permutation) noexcept nogil:
     """How many pass. The loops over a tile have a fixed length and no branch, so the C compiler vectorises them."""
     cdef int16_t sums[TILE]
-    cdef int16_t coefficient, passed = 0
+    cdef int16_t coefficient
     cdef const int16_t* test = sieve.tests
     cdef const int16_t* values
     cdef int i, cell, _
@@ -52,15 +60,15 @@ cdef int run_tests(Sieve* sieve, const uint8_t* permutation) noexcept nogil:
                     sums[i] += coefficient * values[i]
         for i in range(TILE):
             sieve.passed[i] &= sums[i] == 0
+        if not count_passed(sieve):
+            return 0
         test += sieve.size + 1
     for cell in range(sieve.size):
         if not sieve.permitted[256 * cell]:  # The place of the value 0 says whether all are permitted.
             values = column(sieve, permutation[cell])
             for i in range(sieve.count):
                 sieve.passed[i] &= sieve.permitted[256 * cell + values[i]]
-    for i in range(TILE):
-        passed += sieve.passed[i]
-    return passed
+    return count_passed(sieve)
 
 
 def sift(squares, permutations, tests, permitted, out):

@@ -136,3 +136,24 @@ def test_a_finished_stream_is_left_as_it_is(cli, name, kind, options):
     problem = (4, "-f", "pandiagonal", "--unique", *options)
     assert cli("stream", *problem, "-o", name, "--checkpoint", f"{kind}-finished.json") == (0, "", "")
     assert Path(name).stat().st_ino == before.st_ino and len(read(name)) == 48
+
+
+def test_a_stored_count_of_none_that_was_wrong_is_counted_again(cli):
+    assert stored("half-sum-finished.json")["count"] == 0
+    assert cli("count", "--problem", "half-sum.toml", "--checkpoint", "half-sum-finished.json") == (0, "2\n", "")
+
+
+def test_a_shard_by_the_sieve_says_how_to_match_one_by_loops(cli):
+    cli("count", 5, "--clue", "c13=1", "--unique", "--shard", "1/2", "-o", "centre-1.json")
+    assert "again with --engine loops" in cli("merge", "centre-0.json", "centre-1.json").err
+
+
+@pytest.mark.parametrize(
+    ("name", "arguments"),
+    [
+        ("bimagic-0.json", "7 -f bimagic --shard 0/3"),
+        ("centre-0.json", "5 --clue c13=1 --unique --engine loops --shard 0/2"),
+    ],
+)
+def test_a_new_shard_has_the_very_same_record(cli, name, arguments):
+    assert json.loads(cli("count", *arguments.split()).out) == stored(name)

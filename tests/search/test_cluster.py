@@ -2,6 +2,7 @@
 
 import json
 import os
+import signal
 import socket
 import subprocess
 import sys
@@ -101,3 +102,38 @@ def test_without_dask_the_package_is_named(cli, monkeypatch):
     monkeypatch.setitem(sys.modules, "distributed", None)
     status, _, err = cli("count", 4, "--dask", "tcp://127.0.0.1:0")
     assert status == 4 and "dask[distributed]" in err
+
+
+def test_another_python_is_found_before_any_code_is_sent(cli, cluster, monkeypatch):
+    cluster.workers(1)
+    system = distributed.versions.get_system_info() | {"python": "3.99.0.final.0"}
+    monkeypatch.setattr(distributed.versions, "get_system_info", lambda: system)
+    for sender in ("run", "run_on_scheduler", "submit"):
+        monkeypatch.setattr(distributed.Client, sender, lambda *_, **__: pytest.fail("code was sent"))
+    status, out, err = cli("count", 4, "--dask", cluster.address)
+    assert (status, out, err.count("\n")) == (4, "", 1) and "but this is 3.99" in err
+
+
+def test_a_frozen_worker_does_not_hold_up_the_check(cli, cluster, monkeypatch):
+    (worker,) = cluster.workers(1)
+    worker.send_signal(signal.SIGSTOP)
+    assert cli("count", 4, "--dask", cluster.address, "--timeout", 1).status == 3
+    monkeypatch.setattr("magicenum.search.cluster.ANSWER_SECONDS", 1)
+    status, _, err = cli("count", 4, "--dask", cluster.address)
+    assert status == 4 and "has not answered" in err
+
+
+def test_a_task_that_dask_gives_up_on_is_sent_again(tmp_path):
+    with ExitStack() as stack, pytest.MonkeyPatch.context() as patch:
+        patch.setenv("DASK_DISTRIBUTED__SCHEDULER__ALLOWED_FAILURES", "0")
+        cluster, path = Cluster(stack, tmp_path), tmp_path / "saved"
+        doomed, _ = cluster.workers(2)
+        with magicenum("count", 5, "--unique", "--dask", cluster.address, "--checkpoint", path) as process:
+            wait_until(lambda: saved(path)["count"] > 30_000_000, process)
+            doomed.kill()
+            assert process.communicate(timeout=120) == ("275305224\n", "")
+
+
+def test_tls_without_certificates_says_so(cli):
+    status, _, err = cli("count", 4, "--dask", "tls://127.0.0.1:0")
+    assert (status, err.count("\n")) == (2, 1) and "certificates" in err

@@ -77,3 +77,26 @@ def test_a_task_from_another_release_is_refused():
 def test_only_an_executor_will_do(executor):
     with pytest.raises(me.InputError, match="Executor"):
         me.count(4, executor=executor)
+
+
+@pytest.mark.parametrize("deaths", [2, 100])
+def test_a_dropped_task_is_sent_again_but_not_for_ever(deaths):
+    class KilledWorker(Exception):
+        pass
+
+    class Dropping(Twice):
+        def submit(self, function, /, *arguments):
+            future = super().submit(function, *arguments)
+            if self.tasks <= deaths:
+                (future := Future()).set_exception(KilledWorker("three workers died"))
+            return future
+
+    if deaths == 2:
+        assert me.count(4, executor=Dropping()) == 7040
+    else:
+        with pytest.raises(me.EnvironmentFailure, match="KilledWorker"):
+            me.count(4, executor=Dropping())
+
+
+def test_a_task_has_the_path_that_every_release_can_import():
+    assert (remote.run_task.__module__, remote.release.__module__) == ("magicenum.search.sharing.remote",) * 2

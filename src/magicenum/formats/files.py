@@ -94,7 +94,12 @@ def writable_target(path: PathLike) -> Path:
         raise PermissionError(errno.EACCES, "permission denied")
     # Permissions do not tell all, of a read-only mount or of root for instance, so a file is really made.
     probe = _incomplete_name(target)
-    probe.touch(exist_ok=False)
+    try:
+        probe.touch(exist_ok=False)
+    except FileNotFoundError:
+        if target.parent.is_dir():
+            raise PermissionError(errno.EACCES, "its folder takes no new files") from None
+        raise
     probe.unlink()
     return target
 

@@ -43,7 +43,7 @@ def sieve_search(request: Request) -> SieveSearch | Impossible:
     shared = [each for each in everything if symmetry.preserves(each)]
     tested = sorted({min(tuple(each[cell] for cell in other) for other in shared) for each in everything})
 
-    tests = len(tested) * (len(problem.clues) + len(problem.equations))
+    tests = len(tested) * min(len(problem.clues) + len(problem.equations), 2)  # Few tiles pass two.
     seconds = wider.kernel.forecast(request.instruction_set)[0] + _LISTING_SECONDS + tests * _SECONDS_PER_TEST
     pieces = len(wider.kernel.pieces)
     rings = ring_sizes([pieces, pieces * cross.COLUMNS_PER_PIECE], shards, _PIECES_PER_SHARD)
