@@ -38,7 +38,7 @@ def timeouts(goals: Goals, _: argparse.Namespace) -> None:
         "listing the series of order 7": ("count 7 --engine series", 1),
         "searching by series": ("count 6 --engine series", 2),
         "searching by propagation": ("count 8 -f bimagic --clue c1=1", 2),
-        "sorting": ("stream 5 -f associative --values 1..27 --sort -o out.npy", 6),
+        "sorting": ("stream 5 --sort -o /dev/null", 2),
         "estimating": ("estimate 16 --unique --seconds 100", 6),
         "completing": ("complete 16 -f trimagic", 1),
     }
@@ -63,7 +63,7 @@ def losses(goals: Goals, _: argparse.Namespace) -> None:
     jobs = [
         "count 6 --engine series",
         "count 7 --engine series",
-        "count 8 -f bimagic --shard 38000/40000",
+        "count 8 -f bimagic --shard 0/3000",
         "count 6 --engine loops",
         "count 7 --engine table",
         "count 8 -f bimagic --clue c1=1",

@@ -86,7 +86,7 @@ def test_every_verb_lets_the_sum_be_a_fraction(equations):
     assert me.complete(problem).tolist() in expected and me.sample(problem).tolist() in expected
     assert me.estimate(problem, samples=200).estimate == len(expected)
     solved = me.formulas(problem)
-    assert solved.at({cell: 1 for cell in solved.free}).tolist() == [1, 2]
+    assert solved.at(dict.fromkeys(solved.free, 1)).tolist() == [1, 2]
 
 
 def test_any_integers_let_the_sum_be_a_fraction(cli):

@@ -81,7 +81,7 @@ def test_a_killed_stream_leaves_a_file_in_sight_which_the_next_run_mentions(cli,
         assert cli("stream", 3, "-o", "out.txt") == (0, "", "")  # The file of a live run is left alone.
     (leftover,) = tmp_path.glob("out.txt.incomplete-*")
     status, _, err = cli("stream", 3, "-o", "out.txt")
-    assert status == 0 and leftover.name in err and os.listdir() == ["out.txt"]
+    assert status == 0 and leftover.name in err and list(tmp_path.iterdir()) == [tmp_path / "out.txt"]
 
 
 @pytest.mark.parametrize("arguments", ["count 4 --checkpoint a", "stream 4 -o a", "stream 4 -o a --checkpoint b"])

@@ -85,10 +85,11 @@ def many_equations():
     lines = (chance.sample(range(1, 257), 8) for _ in range(80))
     square = me.make(16).ravel().tolist()
     sides = ({cell: chance.randint(1, 9) for cell in line} for line in lines)
-    return [
-        f"--equation={'+'.join(f'{k}*c{cell}' for cell, k in side.items())}={sum(k * square[cell - 1] for cell, k in side.items())}"
+    totals = {
+        "+".join(f"{k}*c{c}" for c, k in side.items()): sum(k * square[c - 1] for c, k in side.items())
         for side in sides
-    ]
+    }
+    return [f"--equation={text}={total}" for text, total in totals.items()]
 
 
 @pytest.mark.parametrize("command", ["count", "stream", "sample", "estimate", "explain", "complete", "puzzle"])

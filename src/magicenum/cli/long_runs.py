@@ -4,7 +4,6 @@ import os
 import re
 from collections.abc import Iterator
 from contextlib import contextmanager
-from pathlib import Path
 from typing import Any
 
 import click
@@ -56,7 +55,7 @@ def long_run(settings: Settings, dask: str | None, quiet: bool) -> Iterator[Sett
             with on_cluster(dask, settings, (lambda sentence: None) if quiet else notice) as connected:
                 yield connected
     except KeyboardInterrupt:
-        if settings.checkpoint is not None and Path(settings.checkpoint).exists() and not quiet:
+        if settings.checkpoint is not None and os.access(settings.checkpoint, os.F_OK) and not quiet:
             notice(f"The search is saved in {settings.checkpoint!r}, and the same command goes on from there.")
         raise
 

@@ -5,7 +5,6 @@ import signal
 import sys
 import warnings
 from importlib import import_module
-from pathlib import Path
 from typing import Any, NoReturn
 
 import click
@@ -21,7 +20,8 @@ class _LazyGroup(click.Group):
     """Imports only the command that runs, so that each one starts as fast as it can."""
 
     def list_commands(self, ctx: click.Context) -> list[str]:
-        return sorted(path.stem for path in Path(commands.__file__).parent.glob("[a-z]*.py"))
+        files = os.listdir(commands.__path__[0])  # noqa: PTH208 (pathlib would add a twentieth to a short command)
+        return sorted(name[:-3] for name in files if name.endswith(".py") and name[0].isalpha())
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command:
         if cmd_name not in (names := self.list_commands(ctx)):

@@ -10,6 +10,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import partial
+from importlib import import_module
 from typing import TYPE_CHECKING, Any, Literal, NamedTuple
 
 from magicenum import _native
@@ -154,3 +155,8 @@ class Engine(NamedTuple):
 
 LISTING = frozenset({"unique", "by", "sample", "stream"})
 """What every Listing can do."""
+
+
+def lazily(folder: str) -> Callable[[Request, Control], Any]:
+    """The `prepare` of an engine's `search.py`. An engine that only refuses should cost no time to import."""
+    return lambda request, control: import_module(f"magicenum.engines.{folder}.search").prepare(request, control)

@@ -111,8 +111,9 @@ class Problem:
 def as_problem(problem: int | Problem, family: FamilyLike | None = None) -> Problem:
     """The Problem that a search's first two arguments describe."""
     if not isinstance(problem, Problem):
-        is_simple = type(problem) is int and (family is None or type(family) is str)
-        return _simple_problem(problem, family) if is_simple else Problem(problem, family)
+        if type(problem) is int and (family is None or isinstance(family, str)):
+            return _simple_problem(problem, family)
+        return Problem(problem, family)
     if family is not None:
         raise InputError("A Problem carries its own families; pass the family to Problem instead.")
     return problem

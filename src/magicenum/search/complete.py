@@ -10,7 +10,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from magicenum.algebra.obstacles import find_obstacle
-from magicenum.engines.propagate.grid import FEATURES, Square
+from magicenum.engines.propagate.engine import ENGINE
+from magicenum.engines.propagate.grid import Square
 from magicenum.engines.propagate.solver import search_problem
 from magicenum.model.cells import Shape, cell_label
 from magicenum.model.errors import Impossible, InputError
@@ -62,7 +63,7 @@ def answer(problem: Problem, default_values: bool, seed: int | None, settings: S
 
 def find_completion(problem: Problem, generator: Random, settings: Settings, compare: bool) -> Completion | Impossible:
     """For a problem with a list of values. With `compare`, look briefly for a second completion too."""
-    require_honoured(problem, FEATURES, "The solver")
+    require_honoured(problem, ENGINE.features, "The solver")
     if obstacle := find_obstacle(problem):
         return obstacle
     control = settings.control

@@ -9,7 +9,7 @@ from random import Random
 from magicenum.algebra.obstacles import find_obstacle
 from magicenum.engines.base import Listing, Request
 from magicenum.engines.choose import refusal
-from magicenum.engines.propagate.engine import count_briefly
+from magicenum.engines.propagate.search import count_briefly
 from magicenum.engines.propagate.solver import search_problem
 from magicenum.model.errors import Impossible
 from magicenum.search.complete import as_array

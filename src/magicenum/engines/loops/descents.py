@@ -32,8 +32,8 @@ Result = TypeVar("Result")
 DESCENTS = 200
 """Enough for the mean to be near normal and its standard error to be trusted."""
 _TRIAL_WIDTHS = (128, 1024, 8192)
-_OVERTIME = 3
-"""Sampling for a time gives up once it has taken this many times as long, and a second more."""
+_GRACE_SECONDS = 5.0
+"""Sampling gives up this long after the trials have used the time that was asked for, or the descents twice that."""
 _ENDGAME_NODES = 300
 """The last levels are searched in full when they cost about as much as getting there did."""
 
@@ -95,12 +95,12 @@ class Estimator:
         self.promised = self._each(self._calibrate, range(len(self.plan.halves())), lambda _: 0.0)
         return self._each(partial(self._descend, width), range(DESCENTS), lambda done: done / DESCENTS), width
 
-    def for_seconds(self, seconds: float) -> tuple[list[Descent], int]:
+    def for_seconds(self, seconds: float, grace: float = _GRACE_SECONDS) -> tuple[list[Descent], int]:
         """The same. TimeLimitError is raised if the time is far too short for even a few descents."""
-        self.last_moment = time.monotonic() + _OVERTIME * seconds + 1
+        self.last_moment = time.monotonic() + seconds + grace
         self.promised = self._each(self._calibrate, range(len(self.plan.halves())), lambda _: 0.0)
         started = time.monotonic()
-        self.last_moment = started + _OVERTIME * seconds + 1
+        self.last_moment = started + 2 * seconds + grace
         each = seconds * min(self.threads, DESCENTS // 10) / DESCENTS
         width = 16
         while True:  # Timed trials, which are thrown away, find the width at which a descent takes its share.

@@ -1,5 +1,6 @@
 """Measures one loop order: exactly if it finishes in time, and otherwise by sampling."""
 
+import math
 import random
 import time
 from collections.abc import Callable
@@ -68,8 +69,8 @@ def _run_whole(kernel: LoopKernel, most_seconds: float, threads: int, control: C
 
 def _sample(kernel: LoopKernel, seconds: float, threads: int, seed: int, control: Control) -> Measurement:
     plan, masks = kernel.plan, kernel.values.masks
-    sizes, _ = Estimator(plan, masks, seed, threads, control, guided=False).for_seconds(seconds)
-    counts, _ = Estimator(plan, masks, seed, threads, control).for_seconds(seconds)
+    sizes, _ = Estimator(plan, masks, seed, threads, control, guided=False).for_seconds(seconds, math.inf)
+    counts, _ = Estimator(plan, masks, seed, threads, control).for_seconds(seconds, math.inf)
     nodes = mean_of([sum(descent.entered) for descent in sizes])
     return Measurement(
         entered=[mean_of(level).value for level in zip(*(descent.entered for descent in sizes), strict=True)],

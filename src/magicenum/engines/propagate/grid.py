@@ -10,14 +10,10 @@ from typing import NamedTuple
 
 from magicenum.model.equations import Equation
 from magicenum.model.errors import TooLargeError
-from magicenum.model.features import LINEAR
 from magicenum.model.problem import Problem, highest_power, rule_equations, uses_every_value
 
 Square = tuple[int, ...]
 Allowed = Mapping[int, frozenset[int]]
-
-FEATURES = LINEAR | {"power"}
-"""Those of a problem that `problem_rules` and `reduce` take account of."""
 
 _LARGEST_SUM = 2**61  # Differences of two such sums still fit in 64 bits.
 

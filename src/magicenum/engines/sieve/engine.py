@@ -4,20 +4,11 @@ Such a rule breaks most of the symmetry but prunes late, so loops for it can tak
 whole of order 5 does.
 """
 
-from __future__ import annotations
-
-from magicenum.control import Control
-from magicenum.engines.base import LISTING, Engine, Request, Search
-from magicenum.model.errors import Impossible, InputError
+from magicenum.engines.base import LISTING, Engine, Request, lazily
+from magicenum.model.errors import InputError
 from magicenum.model.problem import is_plain, rule_equations
 
 _SCOPE = "takes the normal magic squares of order 5, with clues or extra equations"
-
-
-def _prepare(request: Request, control: Control) -> Search | Impossible:
-    from magicenum.engines.sieve.search import sieve_search  # It needs NumPy and SymPy.
-
-    return control.during("planning", sieve_search, request)
 
 
 def _refusal(request: Request) -> InputError | None:
@@ -30,4 +21,4 @@ def _refusal(request: Request) -> InputError | None:
     return None
 
 
-ENGINE = Engine("sieve", LISTING | {"clues", "equations"}, _SCOPE, _prepare, _refusal)
+ENGINE = Engine("sieve", LISTING | {"clues", "equations"}, _SCOPE, lazily("sieve"), _refusal)

@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 
 from magicenum import _native
 from magicenum.algebra.symmetry import Symmetry, listed_group
-from magicenum.algebra.system import prepare
+from magicenum.algebra.system import prepare as linear_system
 from magicenum.compiler.plan import Plan
 from magicenum.control import Control, Stop
 from magicenum.engines.base import Cut, Listing, Name, Request
@@ -34,8 +34,12 @@ _LISTING_SECONDS, _SECONDS_PER_TEST = 1.5, 0.03
 _PIECES_PER_SHARD = 80
 
 
-def sieve_search(request: Request) -> SieveSearch | Impossible:
-    if isinstance(system := prepare(request.problem), Impossible):
+def prepare(request: Request, control: Control) -> SieveSearch | Impossible:
+    return control.during("planning", _prepare, request)
+
+
+def _prepare(request: Request) -> SieveSearch | Impossible:
+    if isinstance(system := linear_system(request.problem), Impossible):
         return system
     problem, shards, wider, symmetry = request.problem, request.shard[1], _wider_search(), Symmetry(system)
     # Images that differ by a symmetry of both problems pass or fail together, so one of each such class is tested.

@@ -1,0 +1,177 @@
+"""The exhaustive search behind `complete`, cut into pieces by the values of its first few cells."""
+
+from __future__ import annotations
+
+from array import array
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import accumulate
+from operator import mul
+from random import Random
+from typing import TYPE_CHECKING
+
+from magicenum._native.completion import Tree
+from magicenum.algebra.formula import Formula
+from magicenum.algebra.group import Group
+from magicenum.algebra.obstacles import find_obstacle
+from magicenum.algebra.pool import pool_of
+from magicenum.control import Control, Stop
+from magicenum.engines.base import Cut, Listing, Name, Request
+from magicenum.engines.propagate.grid import Allowed, OpenGrid, Rule, problem_rules, reduce
+from magicenum.engines.propagate.solver import SLICE, SLICE_SECONDS
+from magicenum.engines.shards import RingSizes, are_ring_sizes, dealt, ring_sizes
+from magicenum.model.cells import cell_name
+from magicenum.model.errors import Impossible
+from magicenum.model.problem import Problem, allowed_values
+
+if TYPE_CHECKING:
+    from magicenum.engines.base import Deliver
+
+TRIAL_SLICES = 40
+"""About half the time that planning takes to start."""
+_MOST_PATHS = 2000
+_PIECE_SECONDS = 0.05
+_MOST_PIECES, _PIECES_PER_SHARD = 1000, 100
+_ROWS_AT_ONCE = 2000
+
+
+@dataclass
+class PropagateSearch(Listing):
+    """A name is 0, and then for each of the first few `cells` the place of its value among the different values.
+
+    So a piece is the problem with more clues, and means the same however the solver goes about it.
+    """
+
+    cells: tuple[int, ...]
+    rings: RingSizes
+    depth: int
+
+    @property
+    def cut(self) -> Cut:
+        return {"algorithm": "propagate", "cells": [*map(cell_name, self.cells)], "seats": list(self.rings)}
+
+    def parts(self, name: Name) -> Sequence[Name]:
+        if not name:
+            return dealt([(0,)], self.request.shard, self.rings)
+        if (grid := self._grid(name)) is None or (grid.blanks and Tree(grid).finished):
+            return []
+        allowed = self._allowed.get(self.cells[len(name) - 1])
+        parts = [(*name, place) for place, value in enumerate(self._values) if allowed is None or value in allowed]
+        return dealt(parts, self.request.shard, self.rings)
+
+    def is_piece(self, name: Name) -> bool:
+        return len(name) > self.depth
+
+    def can_split(self, name: Name) -> bool:
+        return len(name) <= len(self.cells)
+
+    def find(self, name: Name, stop: Stop, deliver: Deliver | None = None) -> int:
+        if (grid := self._grid(name)) is None:
+            return 0
+        tree, found = Tree(grid) if grid.blanks else None, 0
+        rows = array("i", bytes(4 * len(grid.blanks) * _ROWS_AT_ONCE)) if deliver else None
+        while not stop.poll():
+            new = tree.run(SLICE, SLICE if rows is None else _ROWS_AT_ONCE, rows) if tree else 1
+            found += new
+            if deliver and rows is not None and new:
+                self._deliver(grid, rows, new, deliver)
+            if tree is None or tree.finished:
+                break
+        return found
+
+    def _grid(self, name: Name) -> OpenGrid | None:
+        given = {cell: frozenset([self._values[place]]) for cell, place in zip(self.cells, name[1:], strict=False)}
+        return reduce(self.request.problem, {**self._allowed, **given}, self._rules)
+
+    def _deliver(self, grid: OpenGrid, rows: array[int], count: int, deliver: Deliver) -> None:
+        import numpy as np
+
+        pool, width = pool_of(self.request.problem), len(grid.blanks)
+        squares = np.empty((count, self.request.problem.size), np.int64)
+        squares[:, list(grid.givens)] = list(grid.givens.values())
+        squares[:, grid.blanks] = np.take(grid.values, np.array(rows[: count * width], int).reshape(count, width))
+        deliver((squares - pool.offset) // pool.stride)
+
+    @cached_property
+    def _values(self) -> list[int]:
+        return sorted(set(self.request.problem.values or ()))
+
+    @cached_property
+    def _allowed(self) -> Allowed:
+        return allowed_values(self.request.problem)
+
+    @cached_property
+    def _rules(self) -> list[Rule]:
+        return problem_rules(self.request.problem, self._allowed)
+
+
+def prepare(request: Request, control: Control) -> PropagateSearch | Impossible | None:
+    problem, (_, shards) = request.problem, request.shard
+    if obstacle := find_obstacle(problem):
+        return obstacle
+    grid, seconds, squares = control.during("planning", _forecast, problem)
+    algebra: tuple[Group, Formula | None] | Impossible = Group((), (tuple(range(problem.size)),)), None
+    if request.unique or request.by == problem.size or seconds > TRIAL_SLICES * SLICE_SECONDS:
+        algebra = control.during("planning", _isometries_and_sum, problem, request.unique)
+    if isinstance(algebra, Impossible):
+        return algebra
+
+    cells = _branching_order(grid) if grid else ()
+    sizes = [1, *accumulate((len(grid.allowed.get(cell, grid.values)) for cell in cells if grid), mul)]
+    rings = ring_sizes(sizes, shards, _PIECES_PER_SHARD)
+    if stored := request.cut:
+        by_name, listed = {cell_name(cell): cell for cell in cells}, stored.get("cells")
+        if not (isinstance(listed, list) and sorted(map(str, listed)) == sorted(by_name)):
+            return None
+        if not are_ring_sizes(stored.get("seats"), len(sizes)):
+            return None
+        cells, rings = tuple(by_name[name] for name in listed), tuple(stored["seats"])
+    wanted = min(seconds / _PIECE_SECONDS, _MOST_PIECES)
+    depth = max(next((depth for depth, size in enumerate(sizes) if size >= wanted), len(cells)), len(rings) - 1)
+    return PropagateSearch(request, algebra[0], seconds / shards, algebra[1], squares // shards, cells, rings, depth)
+
+
+def count_briefly(problem: Problem) -> int | None:
+    """The number of completions, if a short search gets through them all."""
+    if (grid := _whole_grid(problem)) is None or not grid.blanks:
+        return int(grid is not None)
+    tree, found = Tree(grid), 0
+    for _ in range(TRIAL_SLICES):
+        found += tree.run(SLICE, SLICE)
+        if tree.finished:
+            return found
+    return None
+
+
+def _whole_grid(problem: Problem) -> OpenGrid | None:
+    allowed = allowed_values(problem)
+    return reduce(problem, allowed, problem_rules(problem, allowed))
+
+
+def _forecast(problem: Problem) -> tuple[OpenGrid | None, float, int]:
+    """The grid; and the CPU seconds and the completions of the whole search, from random paths."""
+    if (grid := _whole_grid(problem)) is None or not grid.blanks or (tree := Tree(grid)).finished:
+        return grid, 0.0, int(grid is not None)
+    generator, paths, work, squares, spent = Random(0), 0, 0.0, 0.0, 0
+    while paths < _MOST_PATHS and spent < TRIAL_SLICES * SLICE // 2:
+        seen = tree.probe(generator.getrandbits(64))
+        paths, work, squares, spent = paths + 1, work + seen[0], squares + seen[1], spent + seen[2]
+    return grid, min(work / paths / SLICE * SLICE_SECONDS, 1e200), int(min(squares / paths, 1e200))
+
+
+def _isometries_and_sum(problem: Problem, unique: bool) -> tuple[Group, Formula | None] | Impossible:
+    """The algebra also sees what a search cannot: that the equations need fractions, say."""
+    from magicenum.algebra.symmetry import Symmetry
+    from magicenum.algebra.system import prepare
+
+    if isinstance(system := prepare(problem), Impossible):
+        return system
+    return Group((), Symmetry(system).isometries if unique else (tuple(range(problem.size)),)), system.magic_sum
+
+
+def _branching_order(grid: OpenGrid) -> tuple[int, ...]:
+    """The blanks, those of the shortest rules first, so that dead ends show early."""
+    lines = sorted(([place for place, _ in rule.terms] for rule in grid.rules), key=len)
+    places = [*(place for line in lines for place in line), *range(len(grid.blanks))]
+    return tuple(grid.blanks[place] for place in dict.fromkeys(places))
