@@ -2,12 +2,18 @@
 
 import math
 from collections.abc import Iterator
-from numbers import Real
+from decimal import Decimal
+from fractions import Fraction
+from numbers import Rational, Real
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
+from magicenum.formats.numerals import numeral_of_float, parse_numeral
+from magicenum.formats.read import Blank, PrintedPuzzle, read_puzzles, source_name
+from magicenum.formats.read.puzzles import printed_puzzle
+from magicenum.formats.read.source import typed_or_named
 from magicenum.model.errors import InputError, quoted
 
 
@@ -43,6 +49,32 @@ def given_squares(given: Any, *, blanks: bool = False) -> tuple[NDArray[Any], bo
     if np.ma.is_masked(array) and not blanks:
         raise InputError("A square has blanks; complete() fills them in.")
     return (array[None], True) if array.ndim == 2 else (array, False)
+
+
+def given_puzzles(given: Any, *, blank: Blank = None) -> list[PrintedPuzzle]:
+    """The puzzles, of which there is at least one, in a typed grid, a file, nested lists or an array."""
+    if isinstance(given, str) or hasattr(given, "__fspath__") or hasattr(given, "read"):
+        source = typed_or_named(given) if isinstance(given, str) else given
+        if not (puzzles := list(read_puzzles(source, blank=blank))):
+            raise InputError(f"There is no grid in {source_name(source)}.")
+        return puzzles
+    array = np.array(given.tolist() if hasattr(given, "tolist") else given, object)
+    if array.ndim not in (2, 3) or not array.shape[-1] == array.shape[-2] > 0 or not array.size:
+        raise InputError(f"A square has the shape (n, n), and several have (k, n, n), but this has {array.shape}.")
+    grids = array.reshape(-1, *array.shape[-2:]).tolist()
+    return [printed_puzzle([[_exact(c, blank) for c in row] for row in rows], None, blank is None) for rows in grids]
+
+
+def _exact(cell: Any, blank: Blank) -> int | Fraction | None:
+    if cell is None or cell != cell or str(cell).strip() in ("", "_", ".", "?", "*", str(blank)):
+        return None
+    if isinstance(cell, Rational) and not isinstance(cell, bool):
+        return Fraction(int(cell.numerator), int(cell.denominator))
+    if isinstance(cell, float) and math.isfinite(cell):
+        return numeral_of_float(cell)
+    if isinstance(cell, str | Decimal) and (numeral := parse_numeral(str(cell).strip())) is not None:
+        return numeral
+    raise InputError(f"A cell must be a number, not {quoted(cell)}.")
 
 
 def _integer(cell: Any, exact_below: int) -> int | None:

@@ -16,12 +16,13 @@ from numpy.typing import NDArray
 from magicenum.formats.read.grids import Grids
 from magicenum.formats.read.notations import Notations
 from magicenum.formats.read.npy import SIGNATURE, npy_batches
+from magicenum.formats.read.puzzles import PrintedPuzzle, printed_puzzle
 from magicenum.formats.read.repeats import learn_template
 from magicenum.formats.read.source import Lines, Rewound, Source, decoded, opened, source_name
 from magicenum.model.cells import Shape
 from magicenum.model.errors import InputError, quoted, text_of
 
-__all__ = ["Blank", "Source", "read_batches", "read_clues", "source_name"]
+__all__ = ["Blank", "PrintedPuzzle", "Source", "read_batches", "read_clues", "read_puzzles", "source_name"]
 
 Blank = int | str | None
 """One more mark for a blank, such as 0 or "x"; "none" for no more than the usual ones."""
@@ -46,6 +47,12 @@ def read_batches(
             batches = _text_batches(Lines(decoded(start, file)), shape, mark, single)
         for batch in _gathered(batches):
             yield np.ma.masked_where(batch == mark, batch) if isinstance(mark, int) and mark in batch else batch
+
+
+def read_puzzles(source: Source, *, blank: Blank = None) -> Iterator[PrintedPuzzle]:
+    """Every square grid in a file, with its exact numbers and the sum that it states."""
+    for grid in chain.from_iterable(read_batches(source, blank=blank)):
+        yield printed_puzzle(grid.tolist(), None, blank is None)
 
 
 def read_clues(

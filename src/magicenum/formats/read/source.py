@@ -4,6 +4,7 @@ import codecs
 import errno
 import io
 import os
+import re
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -17,6 +18,8 @@ from magicenum.model.errors import EnvironmentFailure, InputError, quoted
 Source = PathLike | IO[str] | IO[bytes]
 
 _CHUNK = 1 << 20
+_CELLS = re.compile(r"[0-9_?½].*[\s,;|/]|[\s,;|/].*[0-9_?½]|^[0-9_.]{9,}$|^[.*#\s,;|/]{7,}$")
+_FILE_NAME = re.compile(r"\.[A-Za-z]\w{1,4}$|^(?:~|\.\.?)?/|^[^\s,;]*[^\W\d_]{2}[^\s,;]*$")
 _OTHER_KINDS = {
     b"PK\x03\x04": "it is a workbook or a zip archive; save the squares as CSV or .npy",
     b"\xd0\xcf\x11\xe0": "it is an Office document; save the squares as CSV",
@@ -27,7 +30,19 @@ _OTHER_KINDS = {
 }
 
 
+class TypedGrid(io.StringIO):
+    """A grid that was typed in place of a file's name."""
+
+
+def typed_or_named(text: str) -> Source:
+    """The grid that the text is, unless it is `-`, names a file, or looks as if it were meant to."""
+    is_grid = "\n" in text or (_CELLS.search(text) and not _FILE_NAME.search(text))
+    return TypedGrid(text) if is_grid and not os.path.lexists(text) else text
+
+
 def source_name(source: Source) -> str:
+    if isinstance(source, TypedGrid):
+        return "the grid"
     name = os.fspath(source) if isinstance(source, str | os.PathLike) else getattr(source, "name", None)
     return "standard input" if name == "-" else quoted(name) if isinstance(name, str) else "the file"
 
