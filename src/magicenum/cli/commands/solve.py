@@ -1,0 +1,105 @@
+from collections.abc import Iterator
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from magicenum.cli.options import family_option, json_option, output_options, quiet_option, timeout_option
+from magicenum.cli.output import notice, print_json, show_progress
+from magicenum.cli.reading import GridCommand, blank_option, source_of
+from magicenum.formats.files import is_standard_stream
+from magicenum.model.errors import InputError
+
+if TYPE_CHECKING:
+    from magicenum.api.solving import Solution
+
+
+@click.command("solve", cls=GridCommand)
+@click.argument("file", metavar="FILE|GRID")
+@click.option("--explain", is_flag=True, help="First show the steps that a pupil could follow.")
+@click.option("--sum", "total", metavar="S", help="The magic sum, if the puzzle's title does not give it.")
+@click.option("--values", metavar="SPEC", help="The only numbers to try, such as 2..10.")
+@family_option
+@blank_option
+@output_options
+@timeout_option
+@quiet_option
+@json_option
+@click.pass_context
+def command(
+    context: click.Context,
+    file: str,
+    explain: bool,
+    total: str | None,
+    values: str | None,
+    families: tuple[str, ...],
+    blank: str | None,
+    format: str | None,
+    output: str | None,
+    timeout: float | None,
+    quiet: bool,
+    as_json: bool,
+) -> None:
+    """Solve puzzles as they are printed, and say whether each answer is the only one.
+
+    The numbers 1 to n² are tried first, then any distinct whole numbers, then repeats and fractions. FILE may be - for
+    standard input. A GRID is such as "9 _ 7/_ 6 _/_ _ _", with ; between the rows if it holds fractions.
+    """
+    from magicenum.api.given import given_puzzles
+    from magicenum.api.options import make_settings
+    from magicenum.api.solving import solve_each
+    from magicenum.formats.exact import write_exact
+    from magicenum.formats.write import choose_format
+
+    if as_json and (format or output):
+        raise InputError("--json reports on standard output; for a file of squares in JSON, use --format jsonl.")
+    beside_steps = explain and is_standard_stream(output)
+    format = choose_format(format or ("grid" if beside_steps else None), output)
+    if beside_steps and format == "npy":
+        raise InputError("An explanation cannot share standard output with the npy format; add -o FILE.npy.")
+    puzzles = given_puzzles(source_of(file), blank=blank)
+    settings = make_settings(None, show_progress(quiet), timeout)
+    solutions = solve_each(puzzles, families or None, total, values, explain, settings)
+    unsolved = []
+
+    def squares() -> Iterator[Any]:
+        for number, solution in enumerate(solutions, start=1):
+            name = f"Puzzle {number}: " if len(puzzles) > 1 else ""
+            if as_json:
+                print_json(_record(solution, explain))
+            elif explain:
+                _explain(solution, "\n" * (number > 1) + name, beside_steps)
+            if not solution:
+                unsolved.append(number)
+            elif not as_json:
+                yield solution.square
+            if not solution or not (quiet or as_json):
+                notice(name + solution.verdict)
+
+    if beside_steps:
+        for square in squares():
+            write_exact([square], None, format)
+    else:
+        write_exact(squares(), output, format)
+    context.exit(1 if unsolved else 0)
+
+
+def _explain(solution: "Solution", name: str, square_follows: bool) -> None:
+    heading = [name.rstrip(" ")] if name else []
+    steps = [f"{number}. {step}" for number, step in enumerate(solution.steps, start=1)]
+    rating = [f"Difficulty: {solution.difficulty}" + "\n" * square_follows] if solution and steps else []
+    for line in (*heading, *steps, *rating):
+        click.echo(line)
+
+
+def _record(solution: "Solution", explain: bool) -> dict[str, Any]:
+    from magicenum.formats.exact import for_programs
+
+    record: dict[str, Any] = {"square": None, "sum": None, "values": solution.values, "only": solution.only}
+    if solution.square is None or solution.sum is None:
+        record["reason"] = solution.verdict
+    else:
+        record["square"] = [list(map(for_programs, row)) for row in solution.square.tolist()]
+        record["sum"] = for_programs(solution.sum)
+    if explain:
+        record |= {"steps": list(map(str, solution.steps)), "difficulty": solution.difficulty}
+    return record

@@ -1,0 +1,1 @@
+"""Solving a puzzle as it is printed, and showing how a pupil could."""
