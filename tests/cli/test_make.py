@@ -115,3 +115,25 @@ def test_methods(cli):
     assert records["knight"]["guarantees"] == "associative; pandiagonal at orders prime to 3; your own walk: semimagic"
     assert records["lux"]["orders"] == "6, 10, 14, ..."
     assert [line.split()[0] for line in cli("methods").out.splitlines()] == ["name", *records]
+
+
+def test_generate_means_make(cli):
+    assert cli("generate", 3, "--sum", 18) == (0, "9 2 7 4 6 8 5 10 3\n", "")
+
+
+def test_values_are_written_as_they_were_given(cli):
+    assert cli("make", 3, "--first", "0.1", "--increment", "0.1").out == "0.8 0.1 0.6 0.3 0.5 0.7 0.4 0.9 0.2\n"
+    assert cli("make", 3, "--first", "-8").out == "-1 -8 -3 -6 -4 -2 -5 0 -7\n"
+
+
+def test_the_explanation_shows_the_parts_of_the_normal_square(cli):
+    plain, moved = (cli("make", 5, "-m", "la-hire", "--explain", *more).out for more in ([], ["--increment", 3]))
+    assert moved.partition("\nEach value v then becomes 1 + 3 × (v − 1).")[0] == plain[: plain.rindex("\n\n") + 1]
+
+
+def test_a_csv_of_one_square_hints_at_the_grid_format(cli, tmp_path):
+    assert "--format grid" in cli("make", 4, "-o", tmp_path / "m.csv").err
+    assert (tmp_path / "m.csv").read_text().count("\n") == 1
+    assert cli("make", 4, "-o", tmp_path / "m.csv", "--format", "grid") == (0, "", "")
+    assert (tmp_path / "m.csv").read_text().count("\n") == 4
+    assert cli("make", 4, "-o", tmp_path / "m.csv", "--format", "csv") == (0, "", "")

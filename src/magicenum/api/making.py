@@ -8,12 +8,15 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from magicenum.api.given import given_grids
+from magicenum.api.numbers import NumberLike, exact
 from magicenum.api.options import checked_seed
 from magicenum.construct import auxiliary
 from magicenum.construct.auxiliary import Split
 from magicenum.construct.catalogue import METHODS as METHODS
 from magicenum.construct.catalogue import find_method
 from magicenum.construct.grids import Square as Square
+from magicenum.construct.progression import UnevenSum as UnevenSum
+from magicenum.construct.progression import progression_for
 from magicenum.construct.recipe import Recipe as Recipe
 from magicenum.construct.steps import Walk as Walk
 from magicenum.control import Control, ProgressFunction
@@ -21,6 +24,9 @@ from magicenum.model.errors import InputError, warn
 from magicenum.model.families import find_families
 from magicenum.model.numbers import whole_number
 from magicenum.model.problem import FamilyLike
+from magicenum.search.make import follow as follow
+
+_NUMBERS = {"sum": "The sum", "first": "The first value", "increment": "The increment"}
 
 
 def make(
@@ -34,6 +40,9 @@ def make(
     abc: Sequence[int] | None = None,
     multiples: ArrayLike | None = None,
     units: ArrayLike | None = None,
+    sum: NumberLike | None = None,
+    first: NumberLike | None = None,
+    increment: NumberLike | None = None,
     seed: int | None = None,
     timeout: float | None = None,
     progress: bool | ProgressFunction | None = None,
@@ -48,14 +57,17 @@ def make(
     a walk that is only semi-magic gives a warning. `abc` is for "lucas". `multiples` and `units` are auxiliary
     rows or squares for "la-hire" and "euler". `seed` varies the choices that a method leaves open.
     `timeout`, `progress` and `cancel` matter only to "genetic".
+
+    The values go from `first` in steps of `increment`, both 1 by default; or the magic `sum` stands in for either.
+    A whole sum alone gives consecutive whole numbers if it can, and else, up to order 16 with no method named, other
+    distinct ones. Decimals and fractions give an array of Fractions.
     """
     control = Control(timeout, cancel, progress)
-    recipe = recipe_for(
-        order, method, family, seed, start=start, step=step, jump=jump, abc=abc, multiples=multiples, units=units
-    )
+    options = {"start": start, "step": step, "jump": jump, "abc": abc, "multiples": multiples, "units": units}
+    recipe = recipe_for(order, method, family, seed, sum=sum, first=first, increment=increment, **options)
     for caution in recipe.cautions():
         warn(caution)
-    return recipe.make(control)
+    return follow(recipe, control)
 
 
 def check_steps(
@@ -92,9 +104,13 @@ def split(square: ArrayLike) -> Split:
 def recipe_for(order: int, method: str | None, family: FamilyLike | None, seed: int | None, **options: Any) -> Recipe:
     """The arguments of `make`, checked and matched to a method, so that a caller can comment before it builds."""
     order, seed = whole_number(order, "The order", 1), checked_seed(seed)
+    numbers = [
+        None if (each := options.pop(name, None)) is None else exact(each, what) for name, what in _NUMBERS.items()
+    ]
+    values = None if numbers == [None] * 3 else progression_for(order, *numbers)
     given = {name: value for name, value in options.items() if value is not None}
     given |= {name: _whole_numbers(given[name], name) for name in ("multiples", "units") if name in given}
-    return Recipe(order, method, find_families(() if family is None else family), seed, given)
+    return Recipe(order, method, find_families(() if family is None else family), seed, given, values)
 
 
 def _whole_numbers(given: ArrayLike, name: str) -> Square:

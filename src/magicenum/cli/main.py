@@ -14,6 +14,7 @@ from magicenum.cli.output import notice
 from magicenum.model.errors import EnvironmentFailure, ImpossibleError, InputError, MagicEnumError, unknown_name
 
 CLEAN_NO, BAD_INPUT, GAVE_UP, ENVIRONMENT_FAILED, INTERRUPTED = 1, 2, 3, 4, 130
+_OTHER_NAMES = {"generate": "make"}
 
 
 class _LazyGroup(click.Group):
@@ -24,6 +25,7 @@ class _LazyGroup(click.Group):
         return sorted(name[:-3] for name in files if name.endswith(".py") and name[0].isalpha())
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command:
+        cmd_name = _OTHER_NAMES.get(cmd_name, cmd_name)
         if cmd_name not in (names := self.list_commands(ctx)):
             raise unknown_name("command", cmd_name, names)
         command: click.Command = import_module(f"{commands.__name__}.{cmd_name}").command

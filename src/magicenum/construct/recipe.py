@@ -9,6 +9,7 @@ from magicenum.construct.auxiliary import split
 from magicenum.construct.choice import choose_method, listed
 from magicenum.construct.grids import Random, Square
 from magicenum.construct.lucas import NORMAL_ABC, formulas
+from magicenum.construct.progression import Progression, UnevenSum
 from magicenum.control import Control
 from magicenum.model.errors import InputError
 from magicenum.model.families import Family
@@ -16,14 +17,24 @@ from magicenum.model.families import Family
 
 class Recipe:
     def __init__(
-        self, order: int, method: str | None, families: Iterable[Family], seed: int | None, options: dict[str, Any]
+        self,
+        order: int,
+        method: str | None,
+        families: Iterable[Family],
+        seed: int | None,
+        options: dict[str, Any],
+        values: Progression | UnevenSum | None = None,
     ) -> None:
-        self.order, self.options = order, options
+        if values and "abc" in options:
+            raise InputError("Lucas's a, b and c choose the values, so they go with no sum, first value or increment.")
+        self.order, self.seed, self.options, self.values = order, seed, options, values
+        self.names_a_method = method is not None or bool(options)
         self.random: Random = None if seed is None else np.random.default_rng(seed)
         wanted = set()
         for family in families:
             family.require_order(order)
             wanted.add(family.name)
+        self.families = wanted
         self.method = choose_method(order, method, wanted, options, seeded=seed is not None)
         self.walk = self.method.plan(self.order, self.random, **self.options) if self.method.plan else None
         if self.walk and not self.walk.families:
@@ -32,12 +43,16 @@ class Recipe:
             raise InputError(f"This walk's square would be {listed(self.walk.families)}, but not {listed(missing)}.")
 
     def cautions(self) -> Iterator[str]:
-        if self.random and not self.method.seeded:
+        if self.random and not self.method.seeded and not isinstance(self.values, UnevenSum):
             yield f"The seed changes nothing, as the {self.method.name} method makes no random choice."
         if self.walk and "magic" not in self.walk.families:
             yield self.walk.verdict
 
     def make(self, control: Control) -> Square:
+        square = self._build(control)
+        return self.values.put_into(square) if isinstance(self.values, Progression) else square
+
+    def _build(self, control: Control) -> Square:
         if self.walk:
             return self.method.build(self.walk)
         settings: dict[str, Any] = {"random": self.random} if self.method.seeded else {}
@@ -52,6 +67,8 @@ class Recipe:
         """The squares that the method added up, by their titles, if it works in that way."""
         if self.method.name not in ("la-hire", "euler"):
             return {}
+        if isinstance(self.values, Progression):
+            square = ((square.astype(object) - self.values.first) / self.values.increment + 1).astype(np.int64)
         quotient, remainder = split(square)
         if self.method.name == "la-hire":
             return {"multiples": self.order * quotient, "units": remainder + 1}

@@ -18,6 +18,9 @@ if TYPE_CHECKING:
 @click.argument("order", type=int)
 @click.option("-m", "--method", metavar="METHOD", help="One of those that `methods` lists. [default: matlab]")
 @family_option
+@click.option("--sum", metavar="S", help="The magic sum.")
+@click.option("--first", metavar="A", help="The value that stands where 1 would. [default: 1, or what --sum needs]")
+@click.option("--increment", metavar="D", help="The gap between one value and the next. [default: 1]")
 @walk_options
 @click.option("--abc", metavar="A,B,C", callback=parse_numbers, help="The numbers in Lucas's formulas.")
 @click.option("--multiples", metavar="ROW|FILE", help="An auxiliary row or square for la-hire or euler: 0, n, 2n, ...")
@@ -42,11 +45,12 @@ def command(
     **options: Any,
 ) -> None:
     """Make one square by a classical method, or by any that gives a family."""
-    from magicenum.api.making import recipe_for
+    from magicenum.api.making import follow, recipe_for
     from magicenum.api.options import make_settings
-    from magicenum.formats.write import choose_format, write_squares
+    from magicenum.formats.exact import write_exact
+    from magicenum.formats.write import choose_format
 
-    beside_explanation = explain and is_standard_stream(output)
+    beside_explanation, is_named = explain and is_standard_stream(output), format is not None
     format = choose_format(format or ("grid" if beside_explanation else None), output)
     if beside_explanation and format == "npy":
         raise InputError("An explanation cannot share standard output with the npy format; add -o FILE.npy.")
@@ -56,12 +60,14 @@ def command(
         verdict = [recipe.walk.verdict] if recipe.walk and (recipe.options or recipe.random) and not explain else []
         for sentence in dict.fromkeys([*recipe.cautions(), *verdict]):
             notice(sentence)
-    square = recipe.make(make_settings(None, show_progress(quiet), timeout).control)
+    square = follow(recipe, make_settings(None, show_progress(quiet), timeout).control)
     if explain:
         _explain(recipe, square)
     if beside_explanation:
         click.echo()
-    write_squares([square[None]], square.shape, output, format)
+    write_exact([square], output, format)
+    if format == "csv" and not (is_named or quiet) and order > 1:
+        notice("The square is one line of that file, as in any list of squares; --format grid writes a row a line.")
 
 
 def _auxiliaries(multiples: str | None, units: str | None, both: str | None) -> dict[str, Any]:
@@ -93,8 +99,12 @@ def _read(path: str, count: int) -> list["Square"]:
 
 
 def _explain(recipe: "Recipe", square: "Square") -> None:
+    from magicenum.api.making import UnevenSum
     from magicenum.formats.write import write_squares
 
+    if isinstance(recipe.values, UnevenSum):
+        click.echo("No consecutive whole numbers have this sum, so the square was solved for.")
+        return
     click.echo(f"{recipe.method.name}: {recipe.method.idea}")
     if recipe.walk:
         print_conditions(recipe.walk)
@@ -105,3 +115,6 @@ def _explain(recipe: "Recipe", square: "Square") -> None:
     for title, part in recipe.auxiliary_squares(square).items():
         click.echo(f"\n{title}:")
         write_squares([part[None]], part.shape, format="grid")
+    if recipe.values:
+        first, increment = map(recipe.values.notation.write, recipe.values[:2])
+        click.echo(f"\nEach value v then becomes {first} + {increment} × (v − 1).")
