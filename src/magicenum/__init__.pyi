@@ -5,7 +5,6 @@ from .api.checking import images as images
 from .api.checking import rank as rank
 from .api.checking import standard_form as standard_form
 from .api.completing import complete as complete
-from .api.completing import puzzle as puzzle
 from .api.counting import count as count
 from .api.counting import count_by as count_by
 from .api.drawing import draw as draw
@@ -16,9 +15,11 @@ from .api.making import make as make
 from .api.making import split as split
 from .api.merging import merge as merge
 from .api.profiling import profile as profile
+from .api.puzzles import puzzle as puzzle
 from .api.reading import read as read
 from .api.sampling import sample as sample
 from .api.series import series as series
+from .api.solving import solve as solve
 from .api.streaming import batches as batches
 from .api.streaming import squares as squares
 from .api.streaming import stream as stream

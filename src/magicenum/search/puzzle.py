@@ -1,6 +1,6 @@
 """Puzzles: blank the cells of a random square, in random order, for as long as its completion stays unique."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from itertools import chain, islice
 from random import Random
 from typing import NamedTuple
@@ -16,6 +16,7 @@ from magicenum.model.problem import Problem, allowed_values
 from magicenum.search.complete import Completion, find_completion
 from magicenum.search.job import require_square
 from magicenum.search.settings import Settings
+from magicenum.search.solving.deductions import Deduction, Number, Pupil, difficulty_of
 
 _ROUNDS_PER_PROOF = 20
 _ROUNDS_PER_PUZZLE = 1_000
@@ -27,8 +28,21 @@ class Puzzle(NamedTuple):
     givens: frozenset[int]
 
 
+class Level(NamedTuple):
+    """How hard a puzzle is to be, as it will be shown."""
+
+    difficulty: str
+    sum_is_shown: bool
+
+
 def set_puzzles(
-    problem: Problem, givens: int | None, size: int, unique: bool, seed: int | None, settings: Settings
+    problem: Problem,
+    givens: int | None,
+    size: int,
+    unique: bool,
+    seed: int | None,
+    settings: Settings,
+    level: Level | None = None,
 ) -> list[Puzzle] | Impossible:
     """So many different puzzles, each with one completion."""
     control, generator = settings.control, Random(seed)
@@ -36,7 +50,7 @@ def set_puzzles(
     settings = settings._replace(control=control.without_progress())
     made: list[Puzzle] = []
     with control.phase("setting"):
-        setter = Setter(problem, givens, generator, settings.control, unique)
+        setter = Setter(problem, givens, generator, settings.control, unique, level)
         found = iter(lambda: find_completion(problem, generator, settings, compare=False), None)
         if isinstance(first := next(found), Impossible):
             return first
@@ -47,10 +61,33 @@ def set_puzzles(
     return made
 
 
+def sums_and_difficulties(
+    problem: Problem, puzzles: list[Puzzle], control: Control
+) -> Iterator[tuple[Number | None, str]]:
+    """The difficulty is that for a pupil who is told the sum."""
+    pupil = Pupil(problem, control)
+    for answer, givens in puzzles:
+        yield pupil.sum_of(answer), difficulty_of(_steps(pupil, answer, givens, True), problem)
+
+
+def _steps(pupil: Pupil, answer: Square, givens: Iterable[int], sum_is_shown: bool) -> Iterator[Deduction]:
+    known: dict[int, Number] = {cell: answer[cell] for cell in givens}
+    if (sum_is_shown or isinstance(pupil.problem.sum, int)) and (total := pupil.sum_of(answer)) is not None:
+        known[len(answer)] = total
+    return pupil.deduce(known, answer)
+
+
 class Setter:
     def __init__(
-        self, problem: Problem, givens: int | None, generator: Random, control: Control, unique: bool = False
+        self,
+        problem: Problem,
+        givens: int | None,
+        generator: Random,
+        control: Control,
+        unique: bool = False,
+        level: Level | None = None,
     ) -> None:
+        self.level, self.pupil = level, Pupil(problem, control)
         self.problem, self.givens, self.generator, self.control = problem, givens, generator, control
         self.allowed = allowed_values(problem)
         self.rules = problem_rules(problem, self.allowed)
@@ -72,29 +109,52 @@ class Setter:
             fewest = min(fewest, len(givens))
             images = (tuple(answer[cell] for cell in isometry) for isometry in self.isometries)
             identity = min(images) if self.isometries else frozenset((cell, answer[cell]) for cell in givens)
-            if self.givens in (None, len(givens)) and identity not in self.made:
+            if (
+                self.givens in (None, len(givens))
+                and identity not in self.made
+                and self._is_hard_enough(answer, givens)
+            ):
                 self.made.add(identity)
                 return Puzzle(answer, frozenset(givens))
             if self.rounds > _ROUNDS_PER_PUZZLE:
                 break
         if self.made:
-            raise TooLargeError(
-                f"Found only {len(self.made):,} different puzzles; ask for fewer, or for more --givens."
-            )
+            other = "another difficulty" if self.level else "more --givens"
+            raise TooLargeError(f"Found only {len(self.made):,} different puzzles; ask for fewer, or for {other}.")
+        if self.level:
+            advice = "another difficulty" if self.givens is None else f"another number of givens than {self.givens}"
+            raise TooLargeError(f"Found no {self.level.difficulty} puzzle; ask for {advice}.")
         raise TooLargeError(f"Found no puzzle with only {self.givens} givens; the fewest reached was {fewest}.")
 
     def _thin_out(self, answer: Square) -> set[int]:
         """First blank what can be reasoned back; then, if fewer givens are wanted, what needs trial and error."""
         shown = {cell: frozenset([value]) for cell, value in enumerate(answer)}
         givens = set(shown)
-        for may_go in (self._needs_no_guess, self._has_no_rival)[: 1 if self.givens is None else 2]:
+        for may_go in (self._needs_no_guess, self._has_no_rival)[: 1 if self.givens is None or self.level else 2]:
             loose = sorted(givens - self.fixed)
             for cell in self.generator.sample(loose, len(loose)):
                 self.control.report(0.0)
                 rest = self.allowed | {other: shown[other] for other in givens if other != cell}
-                if len(givens) != self.givens and may_go(rest, cell, answer[cell]):
+                if len(givens) != self.givens and (
+                    self._is_easy_enough(self.level, answer, givens - {cell})
+                    if self.level
+                    else may_go(rest, cell, answer[cell])
+                ):
                     givens.remove(cell)
         return givens
+
+    def _is_easy_enough(self, level: Level, answer: Square, givens: set[int]) -> bool:
+        """Even a hard puzzle needs no guess, so its steps prove that it has one answer."""
+        steps = _steps(self.pupil, answer, givens, level.sum_is_shown)
+        if level.difficulty == "medium":
+            return difficulty_of(steps, self.problem) != "hard"
+        return all(step.is_routine if level.difficulty == "easy" else step.is_fair for step in steps)
+
+    def _is_hard_enough(self, answer: Square, givens: set[int]) -> bool:
+        if self.level is None:
+            return True
+        steps = _steps(self.pupil, answer, givens, self.level.sum_is_shown)
+        return difficulty_of(steps, self.problem) == self.level.difficulty
 
     def _needs_no_guess(self, allowed: Allowed, cell: int, value: int) -> bool:
         grid = reduce(self.problem, allowed, self.rules)

@@ -15,18 +15,24 @@ from magicenum.model.errors import InputError
 @click.command("puzzle")
 @problem_options
 @click.option("--givens", type=int, metavar="G", help="Cells to show. [default: as few as need no trial and error]")
+@click.option("--difficulty", metavar="easy|medium|hard", help="By the steps that `solve --explain` gives.")
 @click.option("--size", type=int, default=1, metavar="K", help="How many puzzles to make.")
 @click.option("--unique", is_flag=True, help="No answer is a copy, rotation or reflection of another.")
 @click.option("--answers", metavar="FILE", callback=writable, help="Write the answers here, in the same order.")
+@click.option("--paper", metavar="a4|letter", help="The paper of a worksheet. [default: a4]")
+@click.option("--title", metavar="TEXT", help="The heading of a worksheet. [default: Magic squares]")
 @seed_option
 @timeout_option
 @output_options
 @quiet_option
 def command(
     givens: int | None,
+    difficulty: str | None,
     size: int,
     unique: bool,
     answers: str | None,
+    paper: str | None,
+    title: str | None,
     seed: int | None,
     timeout: float | None,
     format: str | None,
@@ -34,12 +40,17 @@ def command(
     quiet: bool,
     **description: Any,
 ) -> None:
-    """Make grids with blanks that have exactly one completion."""
-    from magicenum.api.completing import as_array, set_puzzles, with_blanks
+    """Make grids with blanks that have exactly one completion.
+
+    -o FILE.pdf makes a worksheet, with each puzzle's sum and difficulty, and the answers on a page of their own.
+    """
     from magicenum.api.options import make_settings
+    from magicenum.api.puzzles import as_array, plan_worksheet, set_puzzles, with_blanks, write_worksheet
+    from magicenum.formats.draw.worksheet import is_worksheet
     from magicenum.formats.write import choose_format, write_squares
 
-    puzzle_format = choose_format(format, output)
+    pdf = output if is_worksheet(output) and format is None else None
+    puzzle_format = None if pdf else choose_format(format, output)
     if puzzle_format == "npy":
         raise InputError("The npy format cannot hold blanks; choose grid, line, csv or jsonl.")
     answer_format = choose_format(None if Path(answers or "").suffix else format, answers)
@@ -47,21 +58,28 @@ def command(
         raise InputError("The answers would overwrite the puzzles; give --answers and -o different files.")
     settings = make_settings(None, show_progress(quiet), timeout)
     problem = read_problem(settings, **description)
-    made = set_puzzles(problem, givens, size, unique, seed, settings)
+    sheet = plan_worksheet(problem, size, pdf, paper, title)
+    made = set_puzzles(problem, givens, difficulty, size, unique, seed, settings, sheet is not None)
 
     grids, solved = with_blanks(made, problem.shape), as_array([each.answer for each in made], problem.shape)
+
+    def write_puzzles() -> None:
+        if sheet:
+            write_worksheet(sheet, made, settings)
+        else:
+            write_squares([grids], problem.shape, output, puzzle_format)
 
     def answers_then_puzzles() -> Iterator[Any]:
         """Runs inside the writing of the answers, so that a bad path for either file replaces neither."""
         yield solved
-        write_squares([grids], problem.shape, output, puzzle_format)
+        write_puzzles()
 
     if not (is_standard_stream(answers) or is_standard_stream(output)):
         write_squares(answers_then_puzzles(), problem.shape, answers, answer_format)
         return
     if not is_standard_stream(answers):  # First, as the reader of a pipe may leave early.
         write_squares([solved], problem.shape, answers, answer_format)
-    write_squares([grids], problem.shape, output, puzzle_format)
+    write_puzzles()
     if answers == "-":
         click.echo("\n" * (is_standard_stream(output) and answer_format == "grid"), nl=False)
         write_squares([solved], problem.shape, answers, answer_format)

@@ -40,13 +40,14 @@ class Dot(NamedTuple):
 
 
 class Label(NamedTuple):
-    """Text centred on a point."""
+    """Text whose middle, start or end is at a point."""
 
     x: float
     y: float
     size: float
     colour: str
     text: str
+    anchor: str = "middle"
 
 
 Shape = Box | Raster | Strokes | Dot | Label

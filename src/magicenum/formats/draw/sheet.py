@@ -9,25 +9,26 @@ from magicenum.formats.draw import scene
 from magicenum.formats.draw.scene import Label, Page, Panel, Shape
 
 A4 = (794, 1123)
+PAPERS = {"a4": (210 / 25.4 * 96, 297 / 25.4 * 96), "letter": (8.5 * 96, 11.0 * 96)}
 _MARGIN, _GAP, _CAPTION = 24, 32, 26
-_PRINT_MARGIN = 56
+PRINT_MARGIN = 56
 _NOT_TEXT = re.compile(r"[\x00-\x1f\x7f-\x9f\ud800-\udfff\ufffe\uffff]")  # XML allows few of these.
 
 
 def lay_out(panels: list[Panel], title: str, columns: int | None, paged: bool) -> list[Page]:
     """One page that fits its contents, or pages shaped like A4. Several panels are numbered."""
-    title = " ".join(_NOT_TEXT.sub(" ", title).split())
+    title = plain_text(title)
     caption = _CAPTION if len(panels) > 1 else 0
     step_x = max(panel.width for panel in panels) + _GAP
     step_y = max(panel.height for panel in panels) + _GAP + caption
-    across = max(1, int((A4[0] - 2 * _PRINT_MARGIN + _GAP) // step_x))
+    across = max(1, int((A4[0] - 2 * PRINT_MARGIN + _GAP) // step_x))
     # A long sheet grows in both directions, to about the shape of upright paper.
     upright = round(math.sqrt(len(panels) * step_y / step_x * A4[0] / A4[1]))
     columns = min(len(panels), columns or (across if paged else max(across, upright)))
     content = columns * step_x - _GAP
-    width = max(A4[0], content * A4[0] / (A4[0] - 2 * _PRINT_MARGIN)) if paged else content + 2 * _MARGIN
+    width = max(A4[0], content * A4[0] / (A4[0] - 2 * PRINT_MARGIN)) if paged else content + 2 * _MARGIN
     width = max(width, 280 if title else 0)
-    margin = width * _PRINT_MARGIN / A4[0] if paged else _MARGIN
+    margin = width * PRINT_MARGIN / A4[0] if paged else _MARGIN
     heading = _heading(title, width - 2 * margin)
     top = margin + heading.height
     rows = math.ceil(len(panels) / columns)
@@ -43,6 +44,11 @@ def lay_out(panels: list[Panel], title: str, columns: int | None, paged: bool) -
         x, y = (width - content) / 2 + column * step_x, top + caption + row * step_y
         pages[-1].panels.append((x, y, panel._replace(shapes=[*panel.shapes, *number])))
     return pages
+
+
+def plain_text(text: str) -> str:
+    """On one line, and without control characters."""
+    return " ".join(_NOT_TEXT.sub(" ", text).split())
 
 
 def _caption(number: int) -> Label:

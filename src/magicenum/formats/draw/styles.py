@@ -48,7 +48,7 @@ def panel(square: NDArray[Any], style: str, sums: bool) -> Panel:
     cell = min(max(_CELL, 10 * longest), 3 * _CELL) if numbered else _LARGE_SIDE / len(square)
     margin = cell if sums else 0
     board = Board(square, cell, 0.7 * margin, numbered)
-    shapes = [*(_grid(board) if numbered else ()), *STYLES[style](board), *(_sums(board) if sums else ())]
+    shapes = [*(grid_lines(board) if numbered else ()), *STYLES[style](board), *(_sums(board) if sums else ())]
     return Panel(board.side + margin, board.side + 1.4 * margin, shapes)
 
 
@@ -130,7 +130,7 @@ def _nodes(board: Board, marked: dict[tuple[int, ...], str]) -> Iterator[Shape]:
         yield Label(*board.centre(row, column), size, scene.PAPER if colour else scene.INK, text)
 
 
-def _grid(board: Board) -> Iterator[Shape]:
+def grid_lines(board: Board) -> Iterator[Shape]:
     side, top, bottom = board.side, board.top, board.top + board.side
     offsets = [board.cell * index for index in range(1, len(board.square))]
     rules = [[(0, top + at), (side, top + at)] for at in offsets] + [[(at, top), (at, bottom)] for at in offsets]

@@ -56,8 +56,9 @@ def _element(shape: Shape) -> str:
             return f'<rect x="{x:g}" y="{y:g}" width="{side:g}" height="{side:g}"/>'
         case Dot(x, y, radius, _):
             return f'<circle cx="{x:g}" cy="{y:g}" r="{radius:.3g}"/>'
-        case Label(x, y, size, _, text):
-            return f'<text x="{x:g}" y="{y + size * scene.BASELINE:.1f}">{escape(text)}</text>'
+        case Label(x, y, size, _, text, anchor):
+            anchored = "" if anchor == "middle" else f' text-anchor="{anchor}"'
+            return f'<text x="{x:g}" y="{y + size * scene.BASELINE:.1f}"{anchored}>{escape(text)}</text>'
         case Raster(x, y, side, pixels):
             link = "data:image/png;base64," + base64.b64encode(_png(pixels)).decode()
             return f'<image x="{x:g}" y="{y:g}" width="{side:g}" height="{side:g}" href="{link}"/>'
