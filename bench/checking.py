@@ -1,4 +1,4 @@
-"""Time `check` on a million squares of order 4 in each format, and on single squares of order 2,000."""
+"""Time `check` on a million squares of order 4, on large squares and on files that hold none; and weigh it."""
 
 import json
 import subprocess
@@ -67,12 +67,31 @@ def large_squares(goals: Goals, folder: Path) -> None:
             goals.at_most(f"one {family} square of order 2,000, {format}", run.wall, 3)
 
 
+def memory_of_one_square(goals: Goals, folder: Path) -> None:
+    square = me.make(5001)
+    for format in ("npy", "grid", "line", "csv", "jsonl"):
+        write_squares([square[None]], square.shape, folder / "large", format)
+        peak = int(python("-c", PEAK_MEMORY, folder / "large").result)
+        goals.at_most(f"peak memory, {peak} MB, for order 5,001 as {format}", peak * 2**20 / square.nbytes, 3, "×")
+
+
+def refusals(goals: Goals, folder: Path) -> None:
+    for unit in ("\n", " ", ",", ",,,\n", "_ ", "_ _ _\n", "word ", "word 1 ", "some words\n", "line 1 of words\n"):
+        (folder / "junk").write_text(unit * (100_000_000 // len(unit)))
+        command = [sys.executable, "-m", "magicenum", "check", folder / "junk"]
+        run = timed(lambda command=command: subprocess.run(command, capture_output=True).returncode)
+        expect(repr(unit), run.result, 2)
+        goals.at_most(f"refusing 100 MB of {unit!r}", run.wall, 2)
+
+
 def main() -> None:
     goals = Goals()
     with tempfile.TemporaryDirectory() as folder:
         many_squares(goals, Path(folder))
         failing_squares(goals, Path(folder))
         large_squares(goals, Path(folder))
+        memory_of_one_square(goals, Path(folder))
+        refusals(goals, Path(folder))
     goals.finish()
 
 

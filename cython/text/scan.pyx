@@ -1,7 +1,7 @@
 """Text to integers, for the plainest cases only. Whatever it declines is left to the reader in Python."""
 
 from basics cimport address
-from libc.stdint cimport int64_t
+from libc.stdint cimport int32_t, int64_t
 
 cdef extern from "Python.h":
     int PyUnicode_KIND(object text)
@@ -42,13 +42,18 @@ cdef inline const char* read_number(const char* at, int64_t* out) noexcept nogil
     return at
 
 
-cdef Py_ssize_t read_row(const char* at, const char* end, int64_t* out) noexcept nogil:
+cdef Py_ssize_t read_row(const char* at, const char* end, void* out, bint narrow) noexcept nogil:
     cdef char separator = 0, found
+    cdef int64_t value
     cdef Py_ssize_t count = 0
     while True:
-        at = read_number(after_spaces(at), out + count)
-        if at == NULL:
+        at = read_number(after_spaces(at), &value)
+        if at == NULL or (narrow and value != <int32_t>value):
             return 0
+        if narrow:
+            (<int32_t*>out)[count] = <int32_t>value
+        else:
+            (<int64_t*>out)[count] = value
         count += 1
         at = after_spaces(at)
         if at == end:
@@ -76,15 +81,16 @@ cdef const char* read_copy(const char* at, const char* template, int64_t* out) n
 
 
 def row(str text, out):
-    """Read integers with one kind of separator into the int64 array `out`; return how many, or 0 for other text."""
+    """Read integers with one kind of separator into `out`, of int32 or int64; return how many, or 0 if it cannot."""
     if PyUnicode_KIND(text) != 1:
         return 0
     cdef const char* start = <char*>PyUnicode_DATA(text)
-    cdef int64_t* values = <int64_t*>address(out)
+    cdef void* values = <void*>address(out)
+    cdef bint narrow = out.itemsize == 4
     cdef Py_ssize_t length = len(text), count
     assert len(out) > length // 2
     with nogil:
-        count = read_row(start, start + length, values)
+        count = read_row(start, start + length, values, narrow)
     return count
 
 

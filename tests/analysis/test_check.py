@@ -1,4 +1,6 @@
+import tracemalloc
 from collections import Counter
+from decimal import Decimal
 from fractions import Fraction
 
 import numpy as np
@@ -142,7 +144,41 @@ def test_reports_of_many():
 
 def test_forms_that_a_square_may_take():
     forms = [np.array(LO_SHU, float), np.array(LO_SHU, np.uint8), np.ma.array(LO_SHU), sympy.Matrix(LO_SHU)]
+    forms += ["8 1 6/3 5 7/4 9 2", "8,1,6\n3,5,7\n4,9,2\n", np.array(LO_SHU, str)]
     assert all(check(form) == check(LO_SHU) for form in forms)
+
+
+@pytest.mark.parametrize(
+    ("form", "total"),
+    [
+        (np.array(LO_SHU) * 0.1, "1.5"),
+        (np.array(LO_SHU, np.float32) / 10, "1.5"),
+        ([[Decimal(value) / 10 for value in row] for row in LO_SHU], "1.5"),
+        ([[Fraction(value, 10) for value in row] for row in LO_SHU], "3/2"),
+        ("0,8 0,1 0,6; 0,3 0,5 0,7; 0,4 0,9 0,2", "1,5"),
+    ],
+)
+def test_decimals_and_fractions_are_exact(form, total):
+    report = check(form, "associative")
+    assert report and (report.sum, report.least, report.normal) == (Fraction(3, 2), Fraction(1, 10), False)
+    assert f"sum {total}, distinct values" in repr(report)
+    assert rank(form) == 3 and complement(form)[0, 0] == Fraction(1, 5)
+
+
+def test_a_tiny_error_in_a_decimal_is_seen():
+    report = check(f"0.8 0.1 0.6/0.3 0.5 0.7/0.4 0.9 0.2{'0' * 30}1")
+    assert not report and str(report.failures[0]) == f"row 3 sums to 1.5{'0' * 30}1, not 1.5"
+    assert not check(np.array(LO_SHU) + 2.5).consecutive and not check([[Fraction(7, 2)]]).prime
+
+
+@pytest.mark.parametrize("family", ["magic", "bordered", "bimagic"])
+def test_a_large_square_is_not_copied_again_and_again(family):
+    large = make(1001, "bordered")
+    tracemalloc.start()
+    holds = bool(check(large, family))
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert holds == (family != "bimagic") and peak < 2 * large.nbytes
 
 
 @pytest.mark.parametrize(
@@ -150,9 +186,10 @@ def test_forms_that_a_square_may_take():
     [
         ([[1, 2], [3]], "not all of one size"),
         ([1, 2, 3], "shape"),
-        ([[1.5]], "whole number"),
-        ([["1"]], "whole number"),
-        ([[True]], "whole number"),
+        ([["one"]], "must be a number"),
+        ([[True]], "must be a number"),
+        ([[Decimal("NaN")]], "must be a number"),
+        ("8 1 6/3 S 7/4 9 2", "blanks"),
         (np.array([[1e17]]), "rounded"),
         ([[1, None], [2, 3]], "blanks"),
         ([np.ma.masked_equal(LO_SHU, 5)], "blanks"),

@@ -1,11 +1,13 @@
+import pickle
 from itertools import repeat
 
 import numpy as np
 import pytest
 
 import magicenum as me
-from magicenum.api.completing import answer, complete, puzzle
+from magicenum.api.completing import answer, complete
 from magicenum.api.options import make_settings
+from magicenum.api.puzzles import puzzle
 from magicenum.engines.propagate.grid import Round
 from magicenum.model.errors import Impossible
 
@@ -22,6 +24,8 @@ CORNER = np.array([[16, 3, 2, 13], [5, 10, 0, 0], [9, 0, 0, 0], [0, 0, 0, 0]])
         np.ma.masked_array(DURER, CORNER == 0),
         np.where(CORNER, CORNER, np.nan),
         np.where(CORNER, CORNER, None).tolist(),
+        "16 3 2 13/5 10 _ _/9 _ _ _/_ _ _ _",
+        [[value or "x" for value in row] for row in CORNER.tolist()],
         me.Problem(4, clues=np.ma.masked_equal(CORNER, 0)),
     ],
 )
@@ -36,6 +40,23 @@ def test_zero_is_a_clue_when_it_is_a_value():
         [2, 4, 6],
         [3, 8, 1],
     ]
+
+
+@pytest.mark.filterwarnings("ignore:As ")
+def test_given_numbers_and_a_stated_sum_are_kept():
+    grid = [[None, 0, None], [None, None, None], [6, None, 2]]
+    assert complete(grid).tolist() == [[14, 0, 10], [4, 8, 12], [6, 16, 2]]
+    assert complete(grid, blank=0).tolist() == [[8, 3, 4], [1, 5, 9], [6, 7, 2]]
+    assert complete(np.where(CORNER, CORNER, -1), blank=-1).tolist() == DURER
+    assert complete("Magic sum: 18\n_ 1 _\n_ _ _\n4 _ _").tolist() == [[9, 1, 8], [5, 6, 7], [4, 11, 3]]
+
+
+def test_results_print_as_grids_and_are_still_arrays():
+    square, grid = complete(CORNER), me.read("8 _ _/_ _ _/_ 10 _")[0]
+    assert repr(square) == str(square) == "16  3  2 13\n 5 10 11  8\n 9  6  7 12\n 4 15 14  1"
+    assert repr(grid) == " 8  _  _\n _  _  _\n _ 10  _"
+    assert type(square.sum()) is type(grid.sum()) is np.int64 and repr(square[0]) == "array([16,  3,  2, 13])"
+    assert repr(grid[0]).startswith("masked_array(") and pickle.loads(pickle.dumps(grid)).tolist() == grid.tolist()
 
 
 def test_a_full_square_completes_to_itself():

@@ -1,5 +1,9 @@
 import json
+import os
+import pty
 import re
+import subprocess
+import sys
 
 import numpy as np
 import pytest
@@ -46,6 +50,39 @@ def test_sums_of_powers_may_be_longer_than_any_cell(cli):
     assert status == 1 and f"row 2, squared, sums to 83{'0' * 6_000}, not" in out
 
 
+def test_a_square_as_an_argument(cli):
+    assert cli("check", LO_SHU.strip()) == cli("check", "-", stdin=LO_SHU)
+    assert cli("check", "-1 -8 -3/-6 -4 -2/-5 0 -7", "-f", "associative").out.startswith("magic: order 3, sum -12,")
+    assert cli("check", "123456789").out.startswith("not magic: order 3, normal")
+    assert cli("split", "8,1,6;3,5,7;4,9,2").out == "2 0 1 0 1 2 1 2 0\n1 0 2 2 1 0 0 2 1\n"
+    assert cli("draw", "8 _ 6/_ 5 _/_ _ _", "-o", "-").out.count("</text>") == 3
+
+
+@pytest.mark.parametrize("name", ["squares 1 2.txt", "2024/01/squares", "./1 2 3", "missing"])
+def test_the_name_of_a_missing_file_is_not_a_square(cli, name):
+    assert "no such file" in cli("check", name).err
+
+
+def test_fractions_and_decimals_keep_their_notation(cli):
+    text = "2/3 1/12 1/2; 1/4 5/12 7/12; 1/3 3/4 1/6\n0.8 0.1 0.6/0.3 0.5 0.7/0.4 0.9 0.3"
+    status, out, _ = cli("check", "-", stdin=text)
+    assert status == 1 and "1. magic: order 3, sum 5/4," in out and "row 3 sums to 1.6, not 1.5" in out
+    first, second = map(json.loads, cli("check", "-", "--json", stdin=text).out.splitlines())
+    assert first["sum"] == "5/4" and second["failures"][0] == {"line": "row 3", "sum": "1.6", "expected": "1.5"}
+
+
+@pytest.mark.parametrize("file", ["-", "/dev/stdin"])
+def test_one_control_d_ends_typed_input(file):
+    keyboard, terminal = pty.openpty()
+    os.write(keyboard, b"8 1 6\n3 5 7\n4 9 2\n\x04")
+    try:
+        command = [sys.executable, "-m", "magicenum", "check", file]
+        assert subprocess.run(command, stdin=terminal, capture_output=True, timeout=60).stdout.startswith(b"magic:")
+    finally:
+        os.close(keyboard)
+        os.close(terminal)
+
+
 def test_the_880_from_a_file(cli, tmp_path):
     np.save(tmp_path / "all.npy", the_880())
     records = map(json.loads, cli("check", tmp_path / "all.npy", "--json").out.splitlines())
@@ -60,6 +97,7 @@ def test_the_880_from_a_file(cli, tmp_path):
         ((), "", "There is no square in standard input."),
         ((), LO_SHU + "8 _ 6/3 5 7/4 9 2", "Square 2 in standard input has blanks"),
         ((), "8 1 6\n3 5\n4 9 2", "In standard input, line 2:"),
+        ((), "8 1 6\n3 S 7\n4 9 2", "line 2: 'S' is not a number"),
         (("-f", "franklin"), LO_SHU, "not for order 3"),
         (("-f", "magik"), LO_SHU, "did you mean 'magic'?"),
         (("--order", 4), LO_SHU, "do not make a 4×4 grid"),

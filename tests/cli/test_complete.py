@@ -35,6 +35,43 @@ def test_one_completion_and_what_is_known_of_others(cli):
     assert cli("complete", "-", "-q", stdin="8 0 0/0 0 0/0 0 0") == (0, several.out, "")
 
 
+@pytest.mark.parametrize(
+    ("grid", "options", "answer"),
+    [
+        ("_ 0 _/_ _ _/6 _ 2", [], "14 0 10 4 8 12 6 16 2"),
+        ("_ 0 _/_ _ _/6 _ 2", ["--blank", 0], "8 3 4 1 5 9 6 7 2"),
+        ("7 0 5/2 4 6/3 8 1", [], "7 0 5 2 4 6 3 8 1"),
+        ("-1 _ -3/_ -4 _/_ _ _", [], "-1 -8 -3 -6 -4 -2 -5 0 -7"),
+        ("Magic sum: 18\n_ 1 _\n_ _ _\n4 _ _", [], "9 1 8 5 6 7 4 11 3"),
+        ("Magic sum: 18\n_ 1 _\n_ _ _\n4 _ _", ["--sum", 15], "8 1 6 3 5 7 4 9 2"),
+        ("_ 1 _ 18\n_ _ _ 18\n4 _ _ 18\n18 18 18", [], "9 1 8 5 6 7 4 11 3"),
+        ("n = 1;\n", [], "1"),
+    ],
+)
+def test_puzzles_as_they_are_printed(cli, grid, options, answer):
+    assert cli("complete", grid, *options)[:2] == cli("complete", "-", *options, stdin=grid)[:2] == (0, f"{answer}\n")
+
+
+def test_a_given_zero_is_never_overwritten(cli):
+    outcome = cli("complete", "_ 0 _/_ _ _/6 _ 2", "--values", "1..9")
+    assert outcome[:2] == (1, "") and "`solve`" in outcome.err
+
+
+def test_several_puzzles(cli):
+    text = "Sum 18\n_ 1 _/_ _ _/4 _ _\nPuzzle 2\n1 2 3/_ _ _/_ _ _\n16 3 2 13/5 10 _ _/9 _ _ _/_ _ _ _\n"
+    answers = "9 1 8 5 6 7 4 11 3\n16 3 2 13 5 10 11 8 9 6 7 12 4 15 14 1\n"
+    outcome = cli("complete", "-", stdin=text)
+    assert outcome[:2] == (1, answers) and "Puzzle 2: No completion" in outcome.err and "`solve`" in outcome.err
+    assert cli("complete", "-", "-o", "out.txt", stdin=text).status == 1 and Path("out.txt").read_text() == answers
+    assert cli("complete", "-", "--count", stdin=text).out == "1\n0\n1\n"
+    assert "several grids" in cli("complete", "-", "--all", stdin=text).err
+
+
+def test_sixteen_puzzles_are_not_one_of_order_sixteen(cli):
+    puzzles = cli("puzzle", 4, "--size", 16, "--seed", 1, "--answers", "answers.txt").out
+    assert cli("complete", "-", stdin=puzzles).out == Path("answers.txt").read_text()
+
+
 def test_clues_as_row_column_value_lines(cli):
     Path("instance.dat").write_text("9 3\n4 5 14\n6 7 25\n6 7 25\n")
     outcome = cli("complete", "instance.dat")
@@ -153,6 +190,9 @@ def test_json(cli):
         (["complete", 4, "--all", "--json"], "jsonl"),
         (["complete", 4, "--limit", 0], "at least 1"),
         (["complete", 4, "--values", "1..9"], "too few"),
+        (["complete", 3, "--values", "1-9"], "did you mean 1..9?"),
+        (["complete", "0.8 _ 0.6/_ 0.5 _/_ _ _"], "`solve`"),
+        (["complete", "Sum 1.5\n1 _ _/_ _ _/_ _ _"], "`solve`"),
         (["complete", 4, "--clue", "r5c1=3"], "off the grid"),
         (["complete", 4, "--values", "any", "--clue", "c1=1..9"], "list of values"),
         (["complete", 4, "--values", "any", "-o", "out.txt"], "infinitely many"),

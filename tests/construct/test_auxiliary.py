@@ -62,7 +62,7 @@ def test_split_takes_any_integers():
         [[1, 2], [3]],
         [[1.5]],
         [[None]],
-        [["1"]],
+        [["one"]],
         [[2**63]],
         [[2**70]],
         [[np.nan]],

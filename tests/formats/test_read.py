@@ -1,4 +1,6 @@
 import io
+import json
+from fractions import Fraction
 
 import numpy as np
 import pytest
@@ -10,7 +12,7 @@ from famous import DURER, FRANKLIN, LO_SHU, all_of_order_4
 from magicenum._native import scan
 from magicenum.api import reading
 from magicenum.api.making import make
-from magicenum.formats.read import read_batches, read_clues, source
+from magicenum.formats.read import read_batches, source
 from magicenum.formats.write import FORMATS, write_squares
 from magicenum.model.errors import InputError
 
@@ -21,6 +23,12 @@ PLAIN = "8 1 6\n3 5 7\n4 9 2\n"
 def read(data, **options):
     file = io.BytesIO(data.encode() if isinstance(data, str) else data)
     return [grid.tolist() for batch in read_batches(file, **options) for grid in batch]
+
+
+def saved(array):
+    file = io.BytesIO()
+    np.save(file, array)
+    return file.getvalue()
 
 
 def text_of(rows, separator=" "):
@@ -89,7 +97,42 @@ def text_of(rows, separator=" "):
         r"$M = \begin{pmatrix} 8 & 1 & 6 \\ 3 & 5 & 7 \\ 4 & 9 & 2 \end{pmatrix}$",
         "\\begin{tabular}{|c|c|c|}\n\\hline\n8 & 1 & 6 \\\\ \\hline\n3 & \\textbf{5} & $7$ \\\\\n\\hline\n4 & 9 & 2\n"
         "\\end{tabular}\n\\caption{Order 3}",
+        "$8$ $1$ $6$\n$3$ $5$ $7$\n$4$ $9$ $2$",
+        "| $8$ | $1$ | $6$ |\n|--|--|--|\n| $3$ | $5$ | $7$ |\n| $4$ | $9$ | $2$ |",
+        r"8 & 1 & 6 \\ 3 & \textcolor{red}{5} & 7 \\ 4 & 9 & 2",
+        "816357492",
+        "a,b,c,d,e,f,g,h,i,kind\n8,1,6,3,5,7,4,9,2,normal",
+        "8 1 6  # from C:\\squares\n3 5 7 # 15\n4 9 2",
+        f"C:\\Users\\Zoe\\order 3.txt\n# 1 2\n{PLAIN}",
+        "Квадрат 1\n".encode("cp1251") + PLAIN.encode(),
+        json.dumps({"name": 'Zoë "[1]" \\', "square": LO_SHU}),
+        json.dumps({"shape": [3, 3], "by": "Zoë", "square": LO_SHU, "row sums": [15, 15, 15]}, indent=2),
+        json.dumps([{"a": a, "b": b, "c": c} for a, b, c in LO_SHU]),
+        json.dumps({"shape": [3, 3], "cells": [8, 1, 6, 3, 5, 7, 4, 9, 2]}),
+        json.dumps(dict(zip("abc", LO_SHU, strict=True))),
+        ascii({"name": "Zoë's [1]", "square": LO_SHU}),
+        '"","V1","V2","V3"\n"1",8,1,6\n"2",3,5,7\n"3",4,9,2\n',
+        '"";"A";"B";"C"\n"top";8;1;6\n"middle";3;5;7\n"bottom";4;9;2\n',
+        "   a  b  c\nx  8  1  6\ny  3  5  7\nz  4  9  2",
+        "0,1,2,3,4,5,6,7,8\n8,1,6,3,5,7,4,9,2",
+        ",0,1,2,3,4,5,6,7,8\n0,8,1,6,3,5,7,4,9,2",
+        "+-+-+-+\n|A|B|C|\n+-+-+-+\n|8|1|6|\n+-+-+-+\n|3|5|7|\n+-+-+-+\n|4|9|2|\n+-+-+-+",
+        "8 1 6 15\n3 5 7 15\n4 9 2 15",
+        "8 1 6 | 15\n3 5 7 | 15\n4 9 2 | 15\n------\n15 15 15",
+        "8 + 1 + 6 = 15\n3 + 5 + 7 = 15\n4 + 9 + 2 = 15",
+        f"{PLAIN}15 15 15",
+        ",,,15\n8,1,6,15\n3,5,7,15\n4,9,2,15\n15,15,15,15",
+        ",,,,\n,8,1,6,15\n,3,5,7,15\n,4,9,2,15\n,15,15,15,45",
+        ",A,B,C,Total\n1,8,1,6,15\n2,3,5,7,15\n3,4,9,2,15\nTotal,15,15,15,45",
+        f"3\n\n{PLAIN}",
+        "3,,\n8,1,6\n3,5,7\n4,9,2",
+        "% Lo Shu\nn = 3;\nsquare = [| 8, 1, 6\n         | 3, 5, 7\n         | 4, 9, 2 |];",
+        "n = 3; square = array2d(1..n, 1..n, [\n  8, 1, 6,\n  3, 5, 7, /* the middle */\n  4, 9, 2,\n]);",
+        "language Essence 1.3\n$ Lo Shu, 3 by 3\nletting n be 3\nletting grid be [[8, 1, 6; int(1..3)],\n"
+        " [3, 5, 7; int(1..3)],\n [4, 9, 2; int(1..3)]; int(1..3)]",
+        "\n" * 1_000_000 + PLAIN + ",,\n" * 1_000_000,
     ],
+    ids=lambda text: repr(text[:30]),
 )
 def test_ways_to_save_a_square(text):
     assert read(text) == [LO_SHU]
@@ -112,29 +155,45 @@ def test_ways_to_save_a_square(text):
         r"\begin{array}{ccc} 8 & & \\ & & \\ & 9 & \end{array}",
         "3 3\n1 1 8\n3 2 9\n1 1 8\n",
         "3 2\n\n1 1 8\n\n3 2 9\n",
+        "8 # #\n# # #\n# 9 #",
+        "8,#,#\n#,#,#\n#,9,#",
+        "8 # #/# # #/# 9 #",
+        "8 a b\nc d e\nf 9 g",
+        "A,B,C\n8,x,x\nx,x,x\nx,9,x",
+        "8 - -\n- - -\n- 9 -",
+        "8 a b c d e f 9 g",
+        "[[8, a, b], [c, d, e], [f, 9, g]]",
+        "8______9_",
+        '"","V1","V2","V3"\n"1",8,NA,NA\n"2",NA,NA,NA\n"3",NA,9,NA\n',
+        ",0,1,2\n0,8.0,,\n1,,,\n2,,9.0,",
+        '{"clues": [[8, null, ""], [null, null, null], ["_", 9, null]]}',
+        "n = 3;\nclues = [| 8, _, _ |\n <>, <>, <> |\n _, 9, _ |];",
+        "letting n be 3\nletting clues be [[1, 1, 8], [3, 2, 9]]",
+        "letting n be 3\nletting clues be function((1, 1) --> 8,\n (3, 2) --> 9)",
+        "8 _ _ 15\n_ _ _ 15\n_ 9 _ 15\n15 15 15",
+        "8,,,15\n,,,15\n,9,,15\n15,15,15,",
     ],
 )
 def test_ways_to_leave_blanks(text):
     assert read(text) == [PUZZLE]
 
 
-def test_zero_is_a_blank_only_in_clues_that_cannot_hold_it():
-    def clues(**options):
-        return read_clues(io.StringIO("0 1/_ 3"), **options).tolist()
-
-    assert read("0 1/_ 3") == [[[0, 1], [None, 3]]]
-    assert clues(zero_is_value=True) == clues(blank="none") == [[0, 1], [None, 3]]
-    assert clues() == clues(zero_is_value=True, blank="0") == [[None, 1], [None, 3]]
-
-
-@pytest.mark.parametrize("mark", ["x", "-", -1, "XX"])
+@pytest.mark.parametrize("mark", ["xx", "-", -1, "XX"])
 def test_a_blank_of_ones_own(mark):
     assert read(text_of([[value or mark for value in row] for row in PUZZLE]), blank=mark) == [PUZZLE]
 
 
 @pytest.mark.parametrize(
     ("cell", "value"),
-    [("−5", -5), ("–5", -5), ("1,024", 1024), ("1.6e+01", 16), (str(10**30), 10**30), (str(2**63), 2**63)],
+    [
+        ("−5", -5),
+        ("–5", -5),
+        ("(-5)", -5),
+        ("1,024", 1024),
+        ("1.6e+01", 16),
+        (str(10**30), 10**30),
+        (str(2**63), 2**63),
+    ],
 )
 def test_values_are_exact(cell, value):
     assert read(f"{cell}\t1\n-2\t3") == read(f'"{cell}",1\n-2,3') == [[[value, 1], [-2, 3]]]
@@ -152,7 +211,100 @@ def test_many_squares_in_a_spreadsheet_or_in_brackets():
     assert read("8,,\n,,\n,9,\n,,\n" * 2) == [PUZZLE] * 2
     assert read(str([LO_SHU, DURER])) == [LO_SHU, DURER]
     assert read(str(all_of_order_4()[:5])) == all_of_order_4()[:5].tolist()
+    assert read(json.dumps(make(150).ravel().tolist(), indent=0)) == [make(150).tolist()]
     assert read(str(make(25))) == [make(25).tolist()]  # NumPy wraps rows this long.
+
+
+@pytest.mark.parametrize(("inside", "between"), [(" ", " "), (" ", "   "), (" ", " | "), (",", ",,"), ("\t", "\t\t")])
+@pytest.mark.parametrize("square", [LO_SHU, DURER, FRANKLIN], ids=len)
+@pytest.mark.parametrize("count", [2, 3])
+def test_squares_side_by_side(inside, between, square, count):
+    squares = [np.rot90(square, turns).tolist() for turns in range(count)]
+    band = text_of([[inside.join(map(str, row)) for row in rows] for rows in zip(*squares, strict=True)], between)
+    assert read(band) == squares
+    if between != " ":
+        assert read(f"{band}\n{band}") == squares * 2
+
+
+def test_a_clue_among_empty_cells_is_not_a_label():
+    assert read(",3,,\n,10,,\n,,7,\n,15,14,1")[0][0] == [None, 3, None, None]
+
+
+def test_puzzles_side_by_side():
+    other = [[None, 1, None], [None, 5, None], [None, None, None]]
+    assert read("8 _ _   _ 1 _\n_ _ _   _ 5 _\n_ 9 _   _ _ _") == read("8,,,,,1,\n,,,,,5,\n,9,,,,,") == [PUZZLE, other]
+
+
+def test_a_square_that_is_printed_in_blocks_is_one():
+    square = np.kron(np.array(LO_SHU) - 1, np.full((3, 3), 9)) + np.tile(LO_SHU, (3, 3))
+    rows = ["   ".join(" ".join(map(str, part)) for part in row.reshape(3, 3)) + "\n" for row in square]
+    assert read("\n".join("".join(rows[top : top + 3]) for top in (0, 3, 6))) == [square.tolist()]
+
+
+@pytest.mark.parametrize("gap", ["", "\n"])
+@pytest.mark.parametrize("flat", [False, True])
+def test_the_order_before_each_square(gap, flat):
+    squares = [LO_SHU, DURER, DURER[::-1], LO_SHU] * 100
+    assert (
+        read("".join(f"{len(each)}\n{gap}{text_of([np.ravel(each)] if flat else each)}{gap}" for each in squares))
+        == squares
+    )
+
+
+@pytest.mark.parametrize("count", [2, 15, 16, 17, 1_000])
+@pytest.mark.parametrize("saver", ["pandas", "pandas, no index", "R"])
+def test_a_data_frame_with_a_square_on_each_line(saver, count):
+    squares = all_of_order_4()[::7][:count]
+    head, names = list(range(16)), [[]] * count
+    if saver == "pandas":
+        head, names = ["", *head], [[index] for index in range(count)]
+    elif saver == "R":
+        head, names = ['""', *(f'"V{at + 1}"' for at in head)], [[f'"{index + 1}"'] for index in range(count)]
+    rows = [[*name, *square.flat] for name, square in zip(names, squares, strict=True)]
+    assert read(text_of([head, *rows], ",")) == squares.tolist()
+
+
+def test_totals_beside_a_slip_or_beside_each_of_several():
+    assert read("8 1 6 15\n3 5 9 15\n4 9 2 15\n15 15 15 15") == [[[8, 1, 6], [3, 5, 9], [4, 9, 2]]]
+    assert read("8 1 6 15\n3 5 7 15\n4 9 2 15\n\n" * 4) == [LO_SHU] * 4
+    assert read("7 7 7 7\n" * 4) == [[[7] * 4] * 4]
+
+
+def test_no_record_is_dropped_for_what_its_name_holds():
+    names = ["Zoë", "a\\b", "line\nbreak", '"quoted"', "[1, 2]", "# 1", "50%", "a & b"]
+    assert read("".join(json.dumps({"name": name, "square": LO_SHU}) + "\n" for name in names)) == [LO_SHU] * 8
+
+
+@pytest.mark.parametrize("between", ["a,b,c\n", "- - -\n", "# 1 2\n"])
+def test_lines_that_could_be_blanks_between_many_squares(between):
+    assert read((between + PLAIN) * 300) == [LO_SHU] * 300
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "0.5 1.25 -1\n2 0.25 3\n4 5 6",
+        ".5,1.250,−1\n2,0.25,3\n4,5,6",
+        "0,5;1,250;-1\n2;0,25;3\n4;5;6",
+        "0,5 1,25 -1; 2 0,25 3; 4 5 6",
+        "1/2 5/4 -1\n2 1/4 3\n4 5 6",
+        "1/2 5/4 -1; 2 1/4 3; 4 5 6",
+        "1/2,1 1/4,-1\n2,1/4,3\n4,5,6",
+        "½ 1¼ -1/2 ¼ 3/4 5 6",
+        r"\frac{1}{2} & 1\frac{1}{4} & -1 \\ 2 & $\tfrac{1}{4}$ & 3 \\ 4 & 5 & 6",
+        '{"square": [[0.5, "5/4", -1], [2, 25e-2, 3], [4, 5, 6]]}',
+        str([[Fraction(1, 2), Fraction(5, 4), -1], [2, Fraction(1, 4), 3], [4, 5, 6]]),
+        saved(np.array([[0.5, 1.25, -1], [2, 0.25, 3], [4, 5, 6]])),
+    ],
+)
+def test_decimals_and_fractions(text):
+    assert read(text, fractions=True) == [[[Fraction(1, 2), Fraction(5, 4), -1], [2, Fraction(1, 4), 3], [4, 5, 6]]]
+
+
+@pytest.mark.parametrize("unit", ["word\n", "line 1 of words\n", "_ _ _\n", "word ", "_ ", ",", "[],"])
+def test_long_text_without_numbers_is_refused(unit):
+    with pytest.raises(InputError, match="no row of numbers in 20,000 lines or 2 MB"):
+        read(unit * (12_000_000 // len(unit)))
 
 
 def test_a_square_in_running_order_is_not_a_heading():
@@ -193,29 +345,41 @@ def test_sixteen_lines_of_sixteen():
         ("8 1 6 3 5 7 4 9 2\n" * 999 + "8 1 6 3\n", "line 1,000: 1 row of 4 cells does not make a square like"),
         (f"{text_of(DURER)}\n{text_of(DURER[:1])}", "line 6: 1 row of 4 cells does not make a square like"),
         (f"{text_of(make(9))}\n{text_of(make(9)[:2])}", "line 11: 2 rows of 9 cells do not make a square like"),
-        ("8 1 6 3 5 7 4 9 2\n" * 999 + "8 1 6 3 S 7 4 9 2\n", "line 1,000: 'S' is not a whole number"),
+        ("8 1 6 3 5 7 4 9 2\n" * 999 + "8 1 6 3 S5 7 4 9 2\n", "line 1,000: 'S5' is not a number"),
         ("Title\n8 1 6\n3 5 7", "line 2: 2 rows of 3 cells do not make a square"),
         (f"8 1 6\n3 5 7\n\n{PLAIN}4 9 2\n", "line 1: 2 rows of 3 cells do not make a square"),
         (text_of(DURER[:3]), "3 rows of 4 cells do not make a square; if each line is a square, add --order 2"),
         (text_of(make(9)[:8]), "--order 9 or --order 3"),
         ("8 1 6\n3 5.5 7\n4 9 2", "line 2: '5.5' is not a whole number"),
-        ("8 x x\n3 5 7\n4 9 2", "line 1: 'x' is not a whole number; if it marks a blank, add --blank x"),
-        ("#REF!,1,6\n3,5,7\n4,9,2", "line 1: '#REF!' is not a whole number"),
-        ("inf,,2,\n,,,\n9,6,,\n,15,14,", "line 1: 'inf' is not a whole number"),
+        ("8 1 xx\n3 5 7\n4 9 2", "line 1: 'xx' is not a number; if it marks a blank, add --blank xx"),
+        ("#REF!,1,6\n3,5,7\n4,9,2", "line 1: '#REF!' is not a number"),
+        ("inf,,2,\n,,,\n9,6,,\n,15,14,", "line 1: 'inf' is not a number"),
         ("Title\n,,,\n9,6,,12\n,15,14,1", "line 2: the empty cells do not show where the grid's edges are"),
-        ("n/a,1,6\n3,5,7\n4,9,2", "line 1: 'n/a' is not a whole number"),
-        ("8;1;1 024\n3;5;7\n4;9;2", "line 1: '1 024' is not a whole number"),
+        ("n/a,1,6\n3,5,7\n4,9,2", "line 1: 'n/a' is not a number"),
+        ("8;1;1 024\n3;5;7\n4;9;2", "line 1: '1 024' is not a number"),
         ("816\n357\n492", "3 rows of 1 cell do not make a square; if each line is a square, add --order 1"),
         ("Dear Sir,", "none of its lines is a row of numbers"),
         ("1.48E+09,1\n2,3", "line 1: '1.48E+09' may have been rounded"),
         ("999;1.000\n2;3", "line 1: '1.000' may be 1 or 1000"),
-        ("1,024 1,025\n1,026 1,027", "line 1: '024 1' is not a whole number"),
+        ("5,1.024,3\n2,1.001,1\n7,8,9", "line 1: '1.024' may be 1.024 or 1024"),
+        ("2/3 _ 1/2/_ 5/12 _/_ _ _", "with fractions, put ; between the rows"),
+        (f"{PLAIN}(8),(1),(6),(3),(5),(7),(4),(9),(2)", "line 4: '(8)' is not a number"),
+        ("8 1 6/3 5/4 9 2", "a row has 2 cells where others have 3"),
+        ("1 2 3 4/5 6 7 8/9 10 11", "a row has 3 cells where others have 4"),
+        ("1632135101189671241514", "may be one number or several"),
+        (text_of(make(6)[:3]), "if they are squares side by side, add --order 3"),
+        ("1 2 3 20\n4 5 6 20\n7 8 9 20\n20 20 20 20", "may be totals; add --order 3 or --order 4"),
+        ("16,,,13,,1,,,\n,,,,,,,,\n,6,,,,,2,,\n4,,,,,,,,3", "side by side, or a square on each line"),
+        ("8 _ _   _ 2 _\n_ 5 _   _ _ _\n_ _ _   9 _ _\n\n1 _ _   _ _ _\n_ _ _   _ 3 _\n_ _ 4   _ _ _", "--order 6 or"),
+        ("\\foo 8 1 6\n3 5 7\n4 9 2\n" + PLAIN, "line 1:"),
+        ('{"square": [[8,1,6],3,[4,9,2]]}', "both rows and single cells"),
+        ('{"square": [[8,1,6],[3,5,7],[4,9,2]]', "never closed"),
         ("1,2,3,\n4,5,6,\n7,8,9,\n,,,", "--order 4 or --order 3"),
         (",,\n,,\n,5,\n,,", "write its blanks as _"),
         (str(make(40)), "line 1: '...' stands for cells that were left out"),
         ("[[8,1,6],\n[3,5,7],\n[4,9,2]", "line 1: the '[' is never closed"),
         ("[[8,1,6],3,[4,9,2]]", "the number '3' is outside the brackets"),
-        ("[[8,1,6],[3,true,7],[4,9,2]]", "'true' is not a whole number"),
+        ("[[8,1,6],[3,true,7],[4,9,2]]", "'true' is not a number"),
         ("[" * 100_000, "nested up to 10 deep"),
         ("1 " * 10_001 + "\n", "does not make a square"),
         ("9" * 5_000, "up to 4,000 digits"),
@@ -224,7 +388,7 @@ def test_sixteen_lines_of_sixteen():
         ("9 3\n1 1 8\n1 2 9", "line 1: 3 clues are promised, but 2 follow"),
         ("99999999 1\n1 1 8", "must be from 1 to 1,000"),
         (b"PK\x03\x04", "save the squares as CSV"),
-        (bytes(100), "neither text nor an .npy file"),
+        (bytes(100), "neither text, a spreadsheet nor an .npy file"),
     ],
     ids=lambda value: repr(value[:20]),
 )
@@ -238,19 +402,6 @@ def test_a_line_that_is_too_long(monkeypatch):
     monkeypatch.setattr(source, "MAX_LINE_LENGTH", 2_000_000)
     with pytest.raises(InputError, match="line 2: a line may have up to 2,000,000 characters"):
         read("Title\n" + "1 " * 1_000_001)
-
-
-def test_clues_are_exactly_one_grid():
-    for text, message in (("\n", "no grid"), (PLAIN * 2, "several grids")):
-        with pytest.raises(InputError, match=message):
-            read_clues(io.StringIO(text))
-    assert read_clues(io.StringIO("0 0 0 0 0 0 0 0 0\n" * 9)).mask.tolist() == [[True] * 9] * 9
-
-
-def saved(array):
-    file = io.BytesIO()
-    np.save(file, array)
-    return file.getvalue()
 
 
 @pytest.mark.parametrize("dtype", ["i1", "u1", ">i4", "u8", "f4", "f8"])
@@ -269,7 +420,7 @@ def test_npy(dtype):
         (saved(LO_SHU)[:30], "damaged"),
         (saved(np.array(LO_SHU, object)), "type object"),
         (saved(np.ones((2, 3))), "does not hold squares"),
-        (saved(np.array(LO_SHU) / 2), "0.5 is not an exact whole number"),
+        (saved(np.array(LO_SHU) / 2), "0.5 is not a whole number"),
         (saved(np.ones((0, 20_000, 20_000))), "up to order 10,000"),
     ],
     ids=range(7),
@@ -318,7 +469,7 @@ def test_a_file_of_many_chunks(tmp_path, monkeypatch, format):
 
 
 PIECES = [PLAIN, "8 1 6", "[[8,1,6],[3,5,7],[4,9,2]]\n", "Square 7:\n", "\n", "\n", "0", "3", "-", "9" * 19]
-PIECES += ["1e5", ".0", "x"]
+PIECES += ["1e5", ".0", "x", "1/2", "0,5", "a b c\n", "# ", "Sum: 15\n", "n = 3;\n", '{"a": ', " = 15", "15 15 15\n"]
 PIECES += [*' \t,;/|&_.[](){}"#:=\\', "\\\\", "null", "3 1\n", "Columns 1 through 2\n", "Column 3\n", ",,\n", "é", "−"]
 texts = st.lists(st.sampled_from(PIECES), max_size=25).map("".join)
 

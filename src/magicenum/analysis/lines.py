@@ -9,8 +9,8 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from magicenum.analysis.values import magnitude
-from magicenum.model.errors import printable
+from magicenum.analysis.values import chosen, magnitude
+from magicenum.formats.numerals import written
 from magicenum.model.families import FAMILIES, Family, LineKind, Pattern, inner_margins, line_kinds_of
 
 MAX_FAILURES = 10_000
@@ -22,41 +22,59 @@ class Failure(NamedTuple):
     """A line whose sum is wrong."""
 
     line: str
-    sum: int
+    sum: int | Fraction
     expected: int | Fraction
 
     def __str__(self) -> str:
-        expected = f"{printable(self.expected.numerator)}/{self.expected.denominator}".removesuffix("/1")
-        return f"{self.line} sums to {printable(self.sum)}, not {expected}"
+        return f"{self.line} sums to {written(self.sum)}, not {written(self.expected)}"
 
 
-def exact_powers(squares: NDArray[Any], power: int = 1) -> NDArray[Any]:
-    """The powers as (cells, k), in a type in which n times the sum of any line is exact."""
+class _Powers(NamedTuple):
+    """One power of the values of k squares. A large square is raised and widened a part at a time, to save memory."""
+
+    values: NDArray[Any]
+    """(cells, k)"""
+    power: int
+    dtype: Any
+    """One in which n times the sum of any line is exact."""
+
+    def of(self, indices: NDArray[np.intp]) -> "_Powers":
+        return self._replace(values=chosen(self.values, indices, 1))
+
+    def at(self, cells: NDArray[np.intp]) -> NDArray[Any]:
+        values = self.values.take(cells, 0).astype(self.dtype, copy=False)
+        return values if self.power == 1 else values * values if self.power == 2 else values**self.power
+
+    def sums(self, cells: NDArray[np.intp]) -> NDArray[Any]:
+        return self.at(cells).sum(0, self.dtype)  # type: ignore[no-any-return]
+
+
+def _powers(squares: NDArray[Any], power: int = 1) -> _Powers:
     count, order, _ = squares.shape
     largest = magnitude(squares) ** power * order * max(order, 4)
-    dtype = np.int32 if largest < 2**31 else np.int64 if largest < 2**63 else object
-    values = np.ascontiguousarray(squares.reshape(count, order * order).T, dtype)
-    return values if power == 1 else values * values if power == 2 else values**power
+    dtype = object if squares.dtype == object or largest >= 2**63 else np.int32 if largest < 2**31 else np.int64
+    cells = squares.reshape(count, order * order).T
+    return _Powers(np.ascontiguousarray(cells, dtype if count > 1 else None), power, dtype)
 
 
 def families_that_hold(squares: NDArray[Any]) -> dict[str, NDArray[np.bool_]]:
     """A rule is tested only on the squares that have passed the rules before it."""
     count, order, _ = squares.shape
-    values = exact_powers(squares)
+    values = _powers(squares)
 
     @cache
     def passing(kinds: tuple[LineKind, ...], power: int) -> NDArray[np.intp]:
         if power > 1:
             alive = passing(kinds, power - 1)
-            return alive[_obeying(exact_powers(squares[alive], power), order, kinds)]
+            return alive[_obeying(_powers(chosen(squares, alive), power), order, kinds)]
         alive = passing(kinds[:-1], 1) if kinds[1:] else np.arange(count)
-        return alive[_obeying(values if len(alive) == count else values.take(alive, 1), order, kinds[-1:])]
+        return alive[_obeying(values.of(alive), order, kinds[-1:])]
 
     holding = {name: np.zeros(count, bool) for name in FAMILIES}
     for name, family in FAMILIES.items():
         if family.is_defined(order):
             alive = passing(family.line_kinds, family.power)
-            holding[name][alive[_nested(values.take(alive, 1), order)] if family.nested_values else alive] = True
+            holding[name][alive[_nested(values.of(alive), order)] if family.nested_values else alive] = True
     passing.cache_clear()  # It refers to itself, so its arrays would wait for the garbage collector.
     return holding
 
@@ -65,17 +83,17 @@ def failures(squares: NDArray[Any], families: Sequence[Family], consecutive: NDA
     """Each square's failing lines. Those of a power are listed only if the powers below it have none."""
     found: list[list[Failure]] = [[] for _ in squares]
     for power in range(1, max((family.power for family in families), default=0) + 1):
-        clean = [index for index, lines in enumerate(found) if not lines]
+        clean = np.flatnonzero([not lines for lines in found])
         kinds = line_kinds_of(family for family in families if family.power >= power)
-        if clean:
-            _add_failures([found[index] for index in clean], squares[clean], kinds, power, consecutive[clean])
+        if len(clean):
+            _add_failures([found[index] for index in clean], chosen(squares, clean), kinds, power, consecutive[clean])
     return found
 
 
-def _line_sums(values: NDArray[Any], order: int, kinds: Sequence[LineKind]) -> Iterator[tuple[Pattern, NDArray[Any]]]:
+def _line_sums(values: _Powers, order: int, kinds: Sequence[LineKind]) -> Iterator[tuple[Pattern, NDArray[Any]]]:
     """Parts of the rules' patterns, each with its (lines, k) sums."""
     for pattern in (pattern for kind in kinds for pattern in kind(order) if pattern.rows and pattern.columns):
-        lines = max(1, _CELLS_AT_ONCE // (pattern.length * values.shape[1]))
+        lines = max(1, _CELLS_AT_ONCE // (pattern.length * values.values.shape[1]))
         height = max(1, lines // len(pattern.columns))
         steps = np.arange(pattern.length)[:, None, None]
         for top in range(0, len(pattern.rows), height):
@@ -83,13 +101,13 @@ def _line_sums(values: NDArray[Any], order: int, kinds: Sequence[LineKind]) -> I
                 rows, columns = pattern.rows[top : top + height], pattern.columns[left : left + lines]
                 r, c = (np.arange(span.start, span.stop, span.step) for span in (rows, columns))
                 cells = pattern.cell(order, r[:, None], c, steps).reshape(pattern.length, -1)
-                yield pattern._replace(rows=rows, columns=columns), values.take(cells, 0).sum(0, values.dtype)
+                yield pattern._replace(rows=rows, columns=columns), values.sums(cells)
 
 
-def _obeying(values: NDArray[Any], order: int, kinds: Sequence[LineKind]) -> NDArray[np.bool_]:
-    obeying = np.ones(values.shape[1], bool)
+def _obeying(values: _Powers, order: int, kinds: Sequence[LineKind]) -> NDArray[np.bool_]:
+    obeying = np.ones(values.values.shape[1], bool)
     if obeying.size:
-        total = values[:order].sum(0, values.dtype)
+        total = values.sums(np.arange(order))
         for part, sums in _line_sums(values, order, kinds):
             obeying &= (sums * order == total * part.length).all(0)
             if not obeying.any():
@@ -97,23 +115,31 @@ def _obeying(values: NDArray[Any], order: int, kinds: Sequence[LineKind]) -> NDA
     return obeying
 
 
-def _nested(values: NDArray[Any], order: int) -> NDArray[np.bool_]:
+def _nested(values: _Powers, order: int) -> NDArray[np.bool_]:
     """Whether each inner square of a concentric square holds the middle run of the values.
 
     A border is made of complementary pairs, so that is so when none of it is nearer the mean than an inner value.
     """
-    nested = np.ones(values.shape[1], bool)
-    distance = abs(values * order - values[:order].sum(0, values.dtype)).reshape(order, order, -1 if nested.size else 0)
-    farthest = None
+    nested = np.ones(values.values.shape[1], bool)
+    if not nested.size:
+        return nested
+    total = values.sums(np.arange(order))
+
+    def distances(margin: int) -> NDArray[Any]:
+        """From the mean, of a border's top and left. The other two sides hold their complements."""
+        span = np.arange(margin, order - margin)
+        return abs(values.at(np.concatenate([margin * order + span, span * order + margin])) * order - total)  # type: ignore[no-any-return]
+
+    core = np.arange(len(inner_margins(order)), order - len(inner_margins(order)))
+    farthest = abs(values.at((core[:, None] * order + core).ravel()) * order - total).max(0)
     for margin in reversed(inner_margins(order)):
-        square = distance[margin - 1 : order - margin + 1, margin - 1 : order - margin + 1]
-        border = np.concatenate([square[0], square[:, 0]])  # The other two sides hold their complements.
-        nested &= border.min(0) >= (square[1:-1, 1:-1].max((0, 1)) if farthest is None else farthest)
+        border = distances(margin - 1)
+        nested &= border.min(0) >= farthest
         farthest = border.max(0)
     return nested
 
 
-def _intended_sum(values: NDArray[Any], order: int, consecutive: NDArray[np.bool_]) -> NDArray[Any]:
+def _intended_sum(values: _Powers, order: int, consecutive: NDArray[np.bool_]) -> NDArray[Any]:
     """The sum that consecutive values call for; for others, the one that most rows, columns and diagonals have."""
     sums = np.concatenate([sums for _, sums in _line_sums(values, order, FAMILIES["magic"].line_kinds)])
     ranked = np.sort(sums, axis=0)
@@ -126,14 +152,14 @@ def _intended_sum(values: NDArray[Any], order: int, consecutive: NDArray[np.bool
 
 
 @lru_cache(1 << 12)  # Among many squares the same few failures come again and again.
-def _failure(line: str, total: int, share: int, order: int) -> Failure:
+def _failure(line: str, total: int | Fraction, share: int | Fraction, order: int) -> Failure:
     return Failure(line, total, Fraction(share, order) if share % order else share // order)
 
 
 def _add_failures(
     found: list[list[Failure]], squares: NDArray[Any], kinds: list[LineKind], power: int, consecutive: NDArray[np.bool_]
 ) -> None:
-    order, values = squares.shape[1], exact_powers(squares, power)
+    order, values = squares.shape[1], _powers(squares, power)
     total = _intended_sum(values, order, consecutive & (power == 1))
     room = np.full(len(squares), MAX_FAILURES)
     for part, sums in _line_sums(values, order, kinds):

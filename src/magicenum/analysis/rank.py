@@ -21,8 +21,14 @@ def ranks(squares: NDArray[Any]) -> NDArray[np.int64]:
     step = max(1, _CELLS_AT_ONCE // squares.shape[1] ** 2)
     for start in range(0, len(squares), step):
         part = squares[start : start + step]
-        found[start : start + step] = _ranks(part if part.dtype == object else part.astype(np.int64))
+        found[start : start + step] = _ranks(_whole(part) if part.dtype == object else part.astype(np.int64))
     return found
+
+
+def _whole(squares: NDArray[Any]) -> NDArray[Any]:
+    """Each row times the least number that makes it whole, which keeps the rank."""
+    scales = [[math.lcm(*(cell.denominator for cell in row))] for square in squares.tolist() for row in square]
+    return (squares.reshape(len(scales), -1) * np.array(scales, object) // 1).reshape(squares.shape)  # type: ignore[no-any-return]
 
 
 def _ranks(squares: NDArray[Any]) -> NDArray[np.int64]:

@@ -2,7 +2,8 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
-from functools import lru_cache
+from fractions import Fraction
+from functools import lru_cache, partial
 from typing import Any
 
 import numpy as np
@@ -10,15 +11,15 @@ from numpy.typing import NDArray
 
 from magicenum.analysis.lines import MAX_FAILURES, Failure, failures, families_that_hold
 from magicenum.analysis.order4 import DUDENEY_DIAGRAMS, Catalogue
-from magicenum.analysis.values import magnitude, value_kinds
-from magicenum.model.errors import printable
+from magicenum.analysis.values import chosen, magnitude, value_kinds
+from magicenum.formats.numerals import Numeral, notation_of, written
 from magicenum.model.families import FAMILIES, Family
 from magicenum.model.numbers import whole_number
 
 _CELLS_AT_ONCE = 1 << 18
 _FAILURES_SHOWN = 20
 _KINDS = ("normal", "consecutive", "prime", "repeats")
-_sentence = lru_cache(1 << 12)(Failure.__str__)
+_cached_sentence = lru_cache(1 << 12)(Failure.__str__)
 
 
 @dataclass(frozen=True, repr=False)
@@ -26,14 +27,14 @@ class Report:
     """What one square is. It is true if the square belongs to every family that was asked for."""
 
     order: int
-    sum: int | None
+    sum: int | Fraction | None
     """The sum of every row and column, or None if they differ."""
     normal: bool
     families: tuple[str, ...]
     dudeney: str | None
     frenicle: int | None
     consecutive: bool
-    least: int
+    least: int | Fraction
     prime: bool
     repeats: bool
     missing: tuple[str, ...]
@@ -54,11 +55,11 @@ def headline(report: Report) -> str:
         verdict = "equal sums with repeated values"
     else:
         verdict = "magic" if "magic" in report.families else "semimagic"
-    facts = [f"order {report.order}", *([] if report.sum is None else [f"sum {printable(report.sum)}"])]
+    facts = [f"order {report.order}", *([] if report.sum is None else [f"sum {written(report.sum)}"])]
     if report.normal:
         facts.append("normal")
     elif report.consecutive:
-        facts.append(f"consecutive from {printable(report.least)}")
+        facts.append(f"consecutive from {written(report.least)}")
     elif report.missing or not report.repeats:
         facts.append("repeated values" if report.repeats else "distinct values")
     parts = [f"{verdict}: {', '.join(facts + ['all prime'] * report.prime)}"]
@@ -71,7 +72,8 @@ def headline(report: Report) -> str:
 
 def explanation(report: Report, lines: Sequence[Failure]) -> str:
     """Why the square fails, on indented lines."""
-    reasons = list(map(_sentence, lines[:_FAILURES_SHOWN]))
+    is_plain = not isinstance(report.least, Numeral)  # To a cache, 0.5 and 1/2 are the same.
+    reasons = list(map(_cached_sentence if is_plain else str, lines[:_FAILURES_SHOWN]))
     if len(lines) > _FAILURES_SHOWN:
         reasons.append(f"and {'at least ' * (len(lines) == MAX_FAILURES)}{len(lines) - _FAILURES_SHOWN:,} more")
     if "bordered" in report.missing and "concentric" in report.families:
@@ -133,13 +135,14 @@ class Reports:
 
 def report_of(reports: Reports, index: int, lines: Sequence[Failure] = ()) -> Report:
     families = tuple(name for name, holds in reports.families.items() if holds[index])
+    exact = _in_notation_of(reports._squares[index])
     return Report(
         order=reports.order,
-        sum=int(reports.sum[index]) if "semimagic" in families else None,
+        sum=exact(reports.sum[index]) if "semimagic" in families else None,
         families=families,
         dudeney=str(reports.dudeney[index]) or None,
         frenicle=int(reports.frenicle[index]) or None,
-        least=int(reports.least[index]),
+        least=exact(reports.least[index]),
         missing=tuple(family.name for family in reports._wanted if family.name not in families),
         failures=tuple(lines),
         **{kind: bool(getattr(reports, kind)[index]) for kind in _KINDS},
@@ -148,13 +151,25 @@ def report_of(reports: Reports, index: int, lines: Sequence[Failure] = ()) -> Re
 
 def failing_lines(reports: Reports, start: int, stop: int) -> dict[int, list[Failure]]:
     failing = start + np.flatnonzero(~reports.ok[start:stop])
-    lines = failures(reports._squares[failing], reports._wanted, reports.consecutive[failing])
+    squares = chosen(reports._squares, failing)
+    lines = failures(squares, reports._wanted, reports.consecutive[failing])
+    if squares.dtype == object:
+        for exact, found in zip(map(_in_notation_of, squares), lines, strict=True):
+            if exact is not int:
+                found[:] = [Failure(line, exact(total), exact(expected)) for line, total, expected in found]
     return dict(zip(failing.tolist(), lines, strict=True))
+
+
+def _in_notation_of(square: NDArray[Any]) -> Callable[[Any], int | Fraction]:
+    """What makes a number an int, or for a square of other numbers, a Fraction that prints as they do."""
+    if square.dtype != object or all(type(cell) is int for cell in square.flat):
+        return int
+    return partial(Numeral.of, notation=notation_of(square.flat))
 
 
 def distinct_reports(reports: Reports) -> tuple[list[Report], list[int]]:
     """The reports that differ in more than their failing lines, and which of them each square has."""
-    key = reports.frenicle.copy()
+    key = np.arange(len(reports)) if reports._squares.dtype == object else reports.frenicle.copy()
     for flags in (*reports.families.values(), *(getattr(reports, kind) for kind in _KINDS)):
         key = 2 * key + flags
     for numbers in (reports.sum, reports.least):
@@ -176,6 +191,7 @@ def class_counts(reports: Reports) -> dict[str, int]:
 
 def _examine(squares: NDArray[Any]) -> dict[str, NDArray[Any]]:
     found: dict[str, NDArray[Any]] = families_that_hold(squares) | value_kinds(squares)._asdict()
-    top_rows = squares[:, 0].astype(np.int64 if magnitude(squares) * squares.shape[1] < 2**63 else object)
+    fits = squares.dtype != object and magnitude(squares) * squares.shape[1] < 2**63
+    top_rows = squares[:, 0].astype(np.int64 if fits else object)
     found["sum"] = np.where(found["semimagic"], top_rows.sum(axis=1), 0)
     return found

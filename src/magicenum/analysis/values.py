@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 _SIEVE_BITS = 27
+_CELLS_AT_ONCE = 1 << 18
 
 
 class ValueKinds(NamedTuple):
@@ -23,17 +24,28 @@ def magnitude(squares: NDArray[Any]) -> int:
     return max(-int(squares.min(initial=0)), int(squares.max(initial=0)))
 
 
+def chosen(squares: NDArray[Any], indices: NDArray[np.intp], axis: int = 0) -> NDArray[Any]:
+    """Those at the ascending indices; all of them are not copied, as one square may fill much of the memory."""
+    return squares if len(indices) == squares.shape[axis] else squares.take(indices, axis)
+
+
 def value_kinds(squares: NDArray[Any]) -> ValueKinds:
     count, order, _ = squares.shape
     # NumPy sorts 32 and 64 bits with vector instructions, and narrower types slowly.
-    wide = np.promote_types(squares.dtype, np.int32)
-    ranked = np.sort(squares.reshape(count, order * order).astype(wide, copy=False), axis=1)
+    is_narrow = squares.dtype != object and magnitude(squares) < 2**31
+    ranked = squares.astype(np.int32 if is_narrow else np.promote_types(squares.dtype, np.int32), order="C")
+    ranked = ranked.reshape(count, order * order)
+    ranked.sort(axis=1)
     least, greatest = ranked[:, 0], ranked[:, -1]
+    whole = np.asarray((ranked % 1 == 0).all(axis=1), bool) if squares.dtype == object else True
     repeats = (ranked[:, 1:] == ranked[:, :-1]).any(axis=1)
-    consecutive = ~repeats & (greatest - least == order * order - 1)  # A difference that overflows is negative.
-    prime = least >= 2
-    prime[prime] = _all_prime(ranked[prime])
-    return ValueKinds(consecutive, consecutive & (least == 1), prime, repeats, least.copy())
+    consecutive = whole & ~repeats & (greatest - least == order * order - 1)  # A difference that overflows is negative.
+    prime = whole & (least >= 2)
+    for start in range(0, order * order, _CELLS_AT_ONCE):
+        prime[prime] = _all_prime(ranked[prime, start : start + _CELLS_AT_ONCE] // 1)
+    return ValueKinds(
+        consecutive, consecutive & (least == 1), prime, repeats, least.astype(np.promote_types(squares.dtype, np.int32))
+    )
 
 
 def _all_prime(values: NDArray[Any]) -> NDArray[np.bool_]:

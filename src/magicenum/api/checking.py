@@ -1,5 +1,6 @@
-"""Checking and classifying given squares. Each function takes one square or a (k, n, n) array."""
+"""Checking and classifying given squares. Each function takes one square or a (k, n, n) array, or text."""
 
+from collections.abc import Sequence
 from functools import cache
 from typing import Any
 
@@ -17,7 +18,7 @@ from magicenum.analysis.report import explanation as explanation
 from magicenum.analysis.report import failing_lines as failing_lines
 from magicenum.analysis.report import headline as headline
 from magicenum.api.given import given_squares
-from magicenum.model.families import find_families
+from magicenum.model.families import Family, find_families
 from magicenum.model.problem import FamilyLike
 
 
@@ -27,33 +28,38 @@ def check(square: Any, family: FamilyLike = "magic") -> Report | Reports:
     One square gives a Report, and a (k, n, n) array gives Reports. Either is true if `family` holds throughout.
     """
     wanted = find_families(family)
-    squares, single = given_squares(square)
+    squares, single = given_squares(square, fractions=True)
     # Failing lines are worked out on demand, so they must not depend on what the caller does to the array.
-    reports = Reports(squares if single else squares.copy(), wanted, _catalogue)
+    reports = reports_on(squares if single else squares.copy(), wanted)
     return reports[0] if single else reports
+
+
+def reports_on(squares: NDArray[Any], wanted: Sequence[Family]) -> Reports:
+    """For a (k, n, n) array of exact numbers that nobody will change."""
+    return Reports(squares, wanted, _catalogue)
 
 
 def standard_form(square: Any) -> NDArray[Any]:
     """The lexicographically least rotation or reflection; for a normal square, Frénicle's standard form."""
-    squares, single = given_squares(square)
+    squares, single = given_squares(square, fractions=True)
     return _like(transforms.standard_forms(squares), single)
 
 
 def images(square: Any) -> NDArray[Any]:
     """The square turned clockwise 0 to 3 times, then its transpose likewise: (8, n, n), or (k, 8, n, n)."""
-    squares, single = given_squares(square)
+    squares, single = given_squares(square, fractions=True)
     return _like(transforms.images(squares), single)
 
 
 def complement(square: Any) -> NDArray[Any]:
     """Each value x replaced by least + greatest − x, which for a normal square is n² + 1 − x."""
-    squares, single = given_squares(square)
+    squares, single = given_squares(square, fractions=True)
     return _like(transforms.complements(squares), single)
 
 
 def rank(square: Any) -> int | NDArray[Any]:
     """The rank as a matrix, in exact arithmetic."""
-    squares, single = given_squares(square)
+    squares, single = given_squares(square, fractions=True)
     return int(ranks(squares)[0]) if single else ranks(squares)
 
 

@@ -1,4 +1,4 @@
-"""Completing a grid, and setting puzzles."""
+"""Completing a grid."""
 
 from __future__ import annotations
 
@@ -8,14 +8,14 @@ from typing import TYPE_CHECKING, Any, Literal
 import numpy as np
 from numpy.typing import NDArray
 
-from magicenum.api.given import given_squares
+from magicenum.api.given import given_puzzles
 from magicenum.api.options import Settings, checked_seed, make_settings
 from magicenum.control import ProgressFunction
-from magicenum.model.cells import Shape
-from magicenum.model.errors import Impossible, InputError, NoSquareError, warn
+from magicenum.formats.display import Grid
+from magicenum.model.errors import Impossible, InputError, warn
 from magicenum.model.numbers import whole_number
-from magicenum.model.problem import FamilyLike, Problem, as_problem
-from magicenum.model.values import ValuesLike, parse_values
+from magicenum.model.problem import FamilyLike, Problem
+from magicenum.model.values import ValuesLike, includes_zero
 from magicenum.search import complete as verb
 from magicenum.search.complete import EXHAUSTED as EXHAUSTED
 from magicenum.search.complete import Answer as Answer
@@ -27,10 +27,7 @@ if TYPE_CHECKING:
     from threading import Event
 
     from magicenum.search.count import Counted
-    from magicenum.search.puzzle import Puzzle
     from magicenum.search.stream import Batches
-
-MAX_PUZZLES = 100_000
 
 
 def complete(
@@ -41,6 +38,7 @@ def complete(
     repeats: bool = False,
     sum: int | Literal["unknown"] | None = None,
     equations: str | Iterable[str] = (),
+    blank: int | str | None = None,
     seed: int | None = None,
     timeout: float | None = None,
     progress: bool | ProgressFunction | None = None,
@@ -48,24 +46,28 @@ def complete(
 ) -> NDArray[Any] | None:
     """One way to fill the blanks of a grid, as an int64 array; None only if it is proved that there is none.
 
-    `grid` is a square array or nested lists, an order (for an empty grid), or a Problem. Blanks are masked, None,
-    NaN, or 0 unless that is among the `values`. The other arguments are those of Problem. Without `values`,
-    clues that cannot be a normal square's are completed with any integers, with a warning, if that leaves one way.
+    `grid` is a square array, nested lists, text such as "8 _ 6/_ 5 _/_ _ _", an order (for an empty grid), or a
+    Problem. Blanks are masked, None, NaN or "_"; or 0, where nothing else is and 0 is not among the `values`.
+    `blank` names one more mark, such as 0, or is "none". A title or a margin may give the `sum`.
+
+    The other arguments are those of Problem. Without `values`, clues that cannot be a normal square's are completed
+    with any integers, with a warning, if that leaves one way.
 
     The same arguments give the same completion; `seed` picks another. Running out of `timeout` raises TimeLimitError,
     and setting the event `cancel` raises CancelledError.
     """
     settings = make_settings(None, progress, timeout, cancel)
     if isinstance(grid, Problem):
-        if family is not None or values is not None or repeats or sum is not None or equations:
+        if family is not None or values is not None or repeats or sum is not None or equations or blank is not None:
             raise InputError("A Problem carries its own families, values and rules; pass them to Problem instead.")
         problem = grid
     else:
         values = list(values) if isinstance(values, Iterator) else values
 
         def read() -> Problem:
-            order, clues = _read_grid(grid, values)
-            return Problem(order, family, values=values, repeats=repeats, sum=sum, clues=clues, equations=equations)
+            order, clues, stated = _read_grid(grid, "none" if blank is None and includes_zero(values) else blank)
+            total = stated if sum is None else sum
+            return Problem(order, family, values=values, repeats=repeats, sum=total, clues=clues, equations=equations)
 
         problem = settings.control.during("listing the values", read) if isinstance(values, str) else read()
     default_values = values is None and problem is not grid
@@ -77,32 +79,7 @@ def complete(
         raise InputError(f"{start} are infinitely many completions; list the values, or see `formulas` for them all.")
     if abnormal:
         warn(f"As {abnormal}, any integers were allowed.")
-    return as_array([outcome.square], problem.shape)[0]  # type: ignore[no-any-return]
-
-
-def puzzle(
-    problem: int | Problem,
-    family: FamilyLike | None = None,
-    *,
-    givens: int | None = None,
-    size: int | None = None,
-    unique: bool = False,
-    seed: int | None = None,
-    timeout: float | None = None,
-    progress: bool | ProgressFunction | None = None,
-    cancel: Event | None = None,
-) -> np.ma.MaskedArray[Any, Any]:
-    """A grid with masked blanks and exactly one completion, or with `size` an array of so many different ones.
-
-    `givens` is how many cells are shown. By default cells are blanked for as long as the rest can be reasoned out
-    with no trial and error. `complete`, with the same family and values, gives the answer. With `unique`, no answer
-    is a copy, rotation or reflection of another. ImpossibleError is raised if there is no square.
-    """
-    problem = as_problem(problem, family)
-    count = 1 if size is None else size
-    made = set_puzzles(problem, givens, count, unique, seed, make_settings(None, progress, timeout, cancel))
-    grids = with_blanks(made, problem.shape)
-    return grids[0] if size is None else grids
+    return as_array([outcome.square], problem.shape)[0].view(Grid)  # type: ignore[no-any-return]
 
 
 def answer(problem: Problem, default_values: bool, seed: int | None, settings: Settings, compare: bool) -> Answer:
@@ -126,36 +103,11 @@ def list_completions(
     return completions.list_completions(Request(problem, "stream", unique, None, limit, engine), settings, to_file)
 
 
-def set_puzzles(
-    problem: Problem, givens: int | None, size: int, unique: bool, seed: int | None, settings: Settings
-) -> list[Puzzle]:
-    from magicenum.search import puzzle
-
-    if problem.values is None:
-        raise InputError("A puzzle needs a list of values, such as 1..50, not 'any'.")
-    if (size := whole_number(size, "The number of puzzles", least=1)) > MAX_PUZZLES:
-        raise InputError(f"Up to {MAX_PUZZLES:,} puzzles can be made at once, not {size:,}.")
-    made = puzzle.set_puzzles(problem, givens, size, unique, checked_seed(seed), settings)
-    if isinstance(made, Impossible):
-        raise NoSquareError(f"There is no such square to make a puzzle from, because {made.reason}.")
-    return made
-
-
-def with_blanks(puzzles: list[Puzzle], shape: Shape) -> np.ma.MaskedArray[Any, Any]:
-    """Zeros lie under the mask, so that the array does not give the answers away."""
-    answers = as_array([each.answer for each in puzzles], shape)
-    blank = np.array([[cell not in each.givens for cell in range(len(each.answer))] for each in puzzles])
-    blank = blank.reshape(answers.shape)
-    return np.ma.MaskedArray(np.where(blank, 0, answers), blank, fill_value=0)
-
-
-def _read_grid(grid: Any, values: ValuesLike | None) -> tuple[int, list[list[int | None]] | None]:
-    """The order, and rows with None for the blanks."""
+def _read_grid(grid: Any, blank: int | str | None) -> tuple[int, list[list[int | None]] | None, int | None]:
+    """The order, rows with None for the blanks, and the sum if the grid states it."""
     if isinstance(grid, int | np.integer):
-        return whole_number(grid, "The order", least=1), None
-    squares, single = given_squares(grid, blanks=True)
-    if not single:
-        raise InputError(f"One grid is needed, not an array of {len(squares):,}; pass them one at a time.")
-    any_value = isinstance(values, str) and values.strip().lower() == "any"
-    zero = 0 if any_value or (values is not None and 0 in parse_values(values)) else None
-    return squares.shape[-1], [[zero if cell == 0 else cell for cell in row] for row in squares[0].tolist()]
+        return whole_number(grid, "The order", least=1), None, None
+    first, *others = given_puzzles(grid, blank=blank, fractions=False)
+    if others:
+        raise InputError(f"One grid is needed, not {1 + len(others):,}; pass them one at a time.")
+    return len(first.cells), first.whole_cells(), first.whole_sum()

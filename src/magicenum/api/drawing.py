@@ -7,10 +7,11 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from magicenum.api.given import given_squares
+from magicenum.api.given import given_squares, source_in
 from magicenum.formats.draw import MAX_SQUARES, Svg, pages_of, picture_kind, write_picture
 from magicenum.formats.draw.svg import svg_text
 from magicenum.formats.files import PathLike
+from magicenum.formats.read import read_batches
 from magicenum.model.errors import text_of
 from magicenum.model.numbers import whole_number
 
@@ -46,6 +47,7 @@ def draw(
 
 def _each(given: Any) -> Iterable[NDArray[Any]]:
     """The squares one by one, since a list or a stream may hold batches, or squares of several orders."""
+    given = given if (source := source_in(given)) is None else read_batches(source)
     several = isinstance(given, Iterator) or (isinstance(given, list | tuple) and all(map(_is_grid, given[:1])))
     return chain.from_iterable(given_squares(part, blanks=True)[0] for part in (given if several else [given]))
 
@@ -53,4 +55,4 @@ def _each(given: Any) -> Iterable[NDArray[Any]]:
 def _is_grid(item: Any) -> bool:
     if isinstance(item, list | tuple):
         return bool(item) and isinstance(item[0], list | tuple | np.ndarray)
-    return np.ndim(item) > 1
+    return isinstance(item, str) or np.ndim(item) > 1

@@ -1,4 +1,4 @@
-"""Squares that callers pass in, as arrays of exact integers."""
+"""Squares that callers pass in, as exact numbers: arrays, nested lists, typed grids, paths and open files."""
 
 import math
 from collections.abc import Iterator
@@ -10,40 +10,52 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from magicenum.formats.numerals import numeral_of_float, parse_numeral
-from magicenum.formats.read import Blank, PrintedPuzzle, read_puzzles, source_name
+from magicenum.formats.numerals import MAX_DIGITS, Notation, Numeral, numeral_of_float
+from magicenum.formats.read import Blank, PrintedPuzzle, Source, parse_blank, read_batches, read_puzzles, source_name
+from magicenum.formats.read.arrays import array_of_cells, exact_floats, is_blank_mark
+from magicenum.formats.read.cells import parse_cell
 from magicenum.formats.read.puzzles import printed_puzzle
 from magicenum.formats.read.source import typed_or_named
 from magicenum.model.errors import InputError, quoted
 
 
-def given_grids(given: Any) -> NDArray[Any]:
-    """An array of a signed type or of Python ints; masked if it has blanks, which come as None, NaN or masked."""
-    if isinstance(given, str | bytes | Iterator) or hasattr(given, "__fspath__"):
-        advice = "collect it with list()" if isinstance(given, Iterator) else "read() gets squares from a file"
-        raise InputError(f"A square must be an array or a list of rows, not {quoted(given)}; {advice}.")
+def source_in(given: Any) -> Source | None:
+    """What to read, if the squares come as text or in a file."""
+    if isinstance(given, str):
+        return typed_or_named(given)
+    return given if hasattr(given, "__fspath__") or hasattr(given, "read") else None
+
+
+def given_grids(given: Any, *, fractions: bool = False, blank: str | None = None) -> NDArray[Any]:
+    """An array of a signed type or of Python's numbers; masked if it has blanks, such as None, NaN or "_"."""
+    if (source := source_in(given)) is not None:
+        given = [grid for batch in read_batches(source, fractions=fractions) for grid in batch]
+        if not given:
+            raise InputError(f"There is no square in {source_name(source)}.")
+        given = given if given[1:] else given[0].astype(np.promote_types(given[0].dtype, np.int64), copy=False)
+    if isinstance(given, bytes | Iterator):
+        advice = "collect it with list()" if isinstance(given, Iterator) else "decode it"
+        raise InputError(f"A square must be an array, a list of rows or text, not {quoted(given)}; {advice}.")
+    array = _as_array(given)
     try:
-        has_masks = isinstance(given, list | tuple) and any(map(np.ma.isMaskedArray, given))
-        array = np.ma.stack(given) if has_masks else given if np.ma.isMaskedArray(given) else np.asarray(given)
-        if array.dtype.kind == "f" and isinstance(given, list | tuple) and not has_masks:
-            array = np.array(given, object)  # NumPy makes floats of integers that no one type holds.
-    except ValueError:
-        raise InputError("The rows, or the squares, are not all of one size.") from None
-    if array.dtype.kind == "i" and not np.ma.is_masked(array):
-        return np.asarray(array)
-    if array.dtype.kind == "u" and array.itemsize < 8 and not np.ma.is_masked(array):
-        return np.asarray(array, f"i{2 * array.itemsize}")
-    exact_below = 2 ** (np.finfo(array.dtype if array.dtype.kind == "f" else float).nmant + 1)
-    cells = [_integer(cell, exact_below) for cell in array.ravel().tolist()]
-    values = np.array([cell or 0 for cell in cells], object).reshape(array.shape)
-    if values.min(initial=0) >= -(2**63) and values.max(initial=0) < 2**63:
-        values = values.astype(np.int64)
-    return np.ma.MaskedArray(values, [cell is None for cell in cells]) if None in cells else values
+        if array.dtype.kind == "i" and not np.ma.is_masked(array):
+            return np.asarray(array)
+        if array.dtype.kind == "u" and array.itemsize < 8 and not np.ma.is_masked(array):
+            return np.asarray(array, f"i{2 * array.itemsize}")
+        if array.dtype.kind == "f":
+            return exact_floats(np.ma.filled(array, np.nan), fractions)
+        return array_of_cells([[_exact(cell, fractions, blank) for cell in array.ravel().tolist()]]).reshape(
+            array.shape
+        )
+    except InputError as clause:
+        raise InputError(f"In the square, {str(clause).removesuffix('.')}.") from None
 
 
-def given_squares(given: Any, *, blanks: bool = False) -> tuple[NDArray[Any], bool]:
+def given_squares(
+    given: Any, *, blanks: bool = False, fractions: bool = False, blank: str | None = None
+) -> tuple[NDArray[Any], bool]:
     """The squares as a (k, n, n) array, and whether they came as one square."""
-    array = given_grids(given)
+    array = given_grids(given, fractions=fractions, blank=blank)
     if array.ndim not in (2, 3) or not array.shape[-1] == array.shape[-2] > 0:
         raise InputError(f"A square has the shape (n, n), and several have (k, n, n), but this has {array.shape}.")
     if np.ma.is_masked(array) and not blanks:
@@ -51,40 +63,57 @@ def given_squares(given: Any, *, blanks: bool = False) -> tuple[NDArray[Any], bo
     return (array[None], True) if array.ndim == 2 else (array, False)
 
 
-def given_puzzles(given: Any, *, blank: Blank = None) -> list[PrintedPuzzle]:
-    """The puzzles, of which there is at least one, in a typed grid, a file, nested lists or an array."""
-    if isinstance(given, str) or hasattr(given, "__fspath__") or hasattr(given, "read"):
-        source = typed_or_named(given) if isinstance(given, str) else given
-        if not (puzzles := list(read_puzzles(source, blank=blank))):
-            raise InputError(f"There is no grid in {source_name(source)}.")
-        return puzzles
-    array = np.array(given.tolist() if hasattr(given, "tolist") else given, object)
-    if array.ndim not in (2, 3) or not array.shape[-1] == array.shape[-2] > 0 or not array.size:
-        raise InputError(f"A square has the shape (n, n), and several have (k, n, n), but this has {array.shape}.")
-    grids = array.reshape(-1, *array.shape[-2:]).tolist()
-    return [printed_puzzle([[_exact(c, blank) for c in row] for row in rows], None, blank is None) for rows in grids]
+def given_puzzles(given: Any, *, blank: Blank = None, fractions: bool = True) -> list[PrintedPuzzle]:
+    """The puzzles, of which there is at least one."""
+    if (source := source_in(given)) is not None:
+        puzzles = list(read_puzzles(source, blank=blank, fractions=fractions))
+    else:
+        mark = parse_blank(blank)
+        squares, _ = given_squares(
+            given, blanks=True, fractions=fractions, blank=mark if isinstance(mark, str) else None
+        )
+        grids = ([[None if cell == mark else cell for cell in row] for row in rows] for rows in squares.tolist())
+        puzzles = [printed_puzzle(rows, None, blank is None) for rows in grids]
+    if not puzzles:
+        raise InputError(f"There is no grid in {'the array' if source is None else source_name(source)}.")
+    return puzzles
 
 
-def _exact(cell: Any, blank: Blank) -> int | Fraction | None:
-    if cell is None or cell != cell or str(cell).strip() in ("", "_", ".", "?", "*", str(blank)):
-        return None
-    if isinstance(cell, Rational) and not isinstance(cell, bool):
-        return Fraction(int(cell.numerator), int(cell.denominator))
-    if isinstance(cell, float) and math.isfinite(cell):
-        return numeral_of_float(cell)
-    if isinstance(cell, str | Decimal) and (numeral := parse_numeral(str(cell).strip())) is not None:
-        return numeral
-    raise InputError(f"A cell must be a number, not {quoted(cell)}.")
+def _as_array(given: Any) -> NDArray[Any]:
+    is_list = isinstance(given, list | tuple)
+    try:
+        if is_list and any(map(np.ma.isMaskedArray, given)):
+            return np.ma.stack(given)
+        array: NDArray[Any] = given if np.ma.isMaskedArray(given) else np.asarray(given)
+    except ValueError:
+        raise InputError("The rows, or the squares, are not all of one size.") from None
+    # NumPy makes floats of integers that no one type holds, and text of numbers that stand beside text.
+    return np.array(given, object) if is_list and array.dtype.kind in "fU" else array
 
 
-def _integer(cell: Any, exact_below: int) -> int | None:
+def _exact(cell: Any, fractions: bool, blank: str | None) -> int | Fraction | None:
+    """Errors are clauses."""
     if type(cell) is int or cell is None:
         return cell
-    if isinstance(cell, float | np.floating):
-        if math.isnan(cell):
+    number = parse_cell(cell.strip(), blank) if isinstance(cell, str) else cell
+    if number is None or (isinstance(number, str) and is_blank_mark(number)):
+        return None
+    if (
+        isinstance(number, Decimal)
+        and number.is_finite()
+        and abs(places := -int(number.as_tuple().exponent)) <= MAX_DIGITS
+    ):
+        number = Numeral.of(Fraction(number), Notation(".", max(places, 0)))
+    elif isinstance(number, Real) and not isinstance(number, Rational):
+        if math.isnan(number):
             return None
-        if exact_below < abs(float(cell)) < math.inf:
-            raise InputError(f"The float {quoted(cell)} may have been rounded; pass integers.")
-    if isinstance(cell, Real) and not isinstance(cell, bool) and cell % 1 == 0:
-        return int(cell)  # type: ignore[call-overload, no-any-return]
-    raise InputError(f"A cell must be a whole number, not {quoted(cell)}.")
+        if abs(float(number)) > 2**53:
+            raise InputError(f"the float {quoted(cell)} may have been rounded; use integers")
+        number = numeral_of_float(float(str(number)))
+    if not isinstance(number, Rational) or isinstance(number, bool) or (number.denominator != 1 and not fractions):
+        raise InputError(f"a cell must be a {'' if fractions else 'whole '}number, not {quoted(cell)}")
+    if isinstance(number, Numeral) and fractions and (number.denominator > 1 or number.notation.minus != "-"):
+        return number
+    return (
+        int(number.numerator) if number.denominator == 1 else Fraction(int(number.numerator), int(number.denominator))
+    )

@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable, Sequence
 from contextlib import closing
 from itertools import chain
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import click
 
@@ -20,21 +21,26 @@ from magicenum.api.completing import (
 )
 from magicenum.api.options import Settings
 from magicenum.cli.output import notice, print_json
+from magicenum.formats.exact import write_exact
 from magicenum.formats.files import fills_a_disk, is_standard_stream
 from magicenum.formats.write import choose_format, write_squares
 from magicenum.model.errors import Impossible, InputError
 from magicenum.model.problem import Problem
 
 if TYPE_CHECKING:
+    from numpy.typing import NDArray
+
     from magicenum.api.algebra import SolvedEquations
 
 DONE, NO_COMPLETION = 0, 1
 
 
 class Presenter:
+    problem: Problem
+    """The one in hand."""
+
     def __init__(
         self,
-        problem: Problem,
         default_values: bool,
         format: str | None,
         output: str | None,
@@ -42,9 +48,23 @@ class Presenter:
         as_json: bool,
         settings: Settings,
     ) -> None:
-        self.problem, self.default_values = problem, default_values
+        self.default_values = default_values
         self.format, self.output, self.quiet, self.as_json = choose_format(format, output), output, quiet, as_json
         self.settings = settings
+        self.label = ""
+        self.completions: list[NDArray[Any]] = []
+
+    def each(self, problems: Sequence[Problem], job: Callable[[], int]) -> int:
+        """Do the job for every problem. Notes on several are numbered, and their completions are written together."""
+        status = DONE
+        for number, self.problem in enumerate(problems, 1):
+            self.label = f"Puzzle {number:,}: " if problems[1:] else ""
+            try:
+                status = max(status, job())
+            except InputError as error:
+                raise InputError(f"{self.label}{error}") from None
+        self._write()
+        return status
 
     def one(self, seed: int | None) -> int:
         outcome, abnormal = self._answer(seed)
@@ -58,7 +78,9 @@ class Presenter:
         if self.as_json:
             print_json({"square": squares[0].tolist(), "only": outcome.only})
         else:
-            write_squares([squares], self.problem.shape, self.output, self.format)
+            self.completions.append(squares[0])
+            if not self.label:
+                self._write()
         self._mention_widening(abnormal)
         if outcome.only is not None:
             others = "There are other completions; --all lists them and --count counts them."
@@ -86,7 +108,7 @@ class Presenter:
             )
         return DONE
 
-    def count(self, unique: bool, engine: str) -> None:
+    def count(self, unique: bool, engine: str) -> int:
         outcome, abnormal = self._answer(None) if self._over_integers() else (None, None)
         if outcome is None:
             counts, obstacle, *_ = count_completions(self.problem, unique, engine, self.settings)
@@ -97,14 +119,18 @@ class Presenter:
         elif isinstance(outcome, Impossible):
             total, obstacle = 0, outcome
         else:
-            self._infinitely_many(outcome, abnormal)
-            return
+            return self._infinitely_many(outcome, abnormal)
         if self.as_json:
             print_json({"count": total, "unique": unique, "seconds": round(self.settings.control.elapsed, 6)})
         else:
             click.echo(total)
         if obstacle:
             self._note(f"There are none, because {obstacle.reason}.")
+        return DONE
+
+    def _write(self) -> None:
+        write_exact(self.completions, self.output, self.format)
+        self.completions = []
 
     def _answer(self, seed: int | None) -> Answer:
         return answer(self.problem, self.default_values, seed, self.settings, compare=self.as_json or not self.quiet)
@@ -116,13 +142,16 @@ class Presenter:
         return self.default_values and self.problem.sum == "unknown" and self._answer(None).abnormal is not None
 
     def _none(self, obstacle: Impossible, abnormal: str | None) -> int:
+        pointer = "; `solve` also tries repeats and fractions"
         if abnormal:
-            notice(f"No completion: {abnormal}, and any other integers fail too, because {obstacle.reason}.")
+            self._say(
+                f"No completion: {abnormal}, and any other integers fail too, because {obstacle.reason}{pointer}."
+            )
         elif self.default_values and "--values" not in obstacle.reason:
-            advice = "for other numbers, add --values SPEC or --values any"
-            notice(f"No completion with 1..{self.problem.size}, because {obstacle.reason}; {advice}.")
+            advice = "for other numbers, use `solve`, or add --values SPEC or --values any"
+            self._say(f"No completion with 1..{self.problem.size}, because {obstacle.reason}; {advice}.")
         else:
-            notice(f"No completion, because {obstacle.reason}.")
+            self._say(f"No completion, because {obstacle.reason}; `solve` tries other numbers.")
         return NO_COMPLETION
 
     def _infinitely_many(self, formulas: SolvedEquations, abnormal: str | None) -> int:
@@ -138,7 +167,7 @@ class Presenter:
         fractions = any(each.divisor > 1 for each in formulas.forced)
         wanted = ["whole"] * fractions + ["all different"] * (not self.problem.repeats)
         condition = f" that make the cells {' and '.join(wanted)}" if wanted else ""
-        notice(f"There are infinitely many completions: the free unknowns may be any integers{condition}.")
+        self._say(f"There are infinitely many completions: the free unknowns may be any integers{condition}.")
         if self.as_json:
             print_json({"free": free, "forced": forced})
         else:
@@ -151,4 +180,7 @@ class Presenter:
 
     def _note(self, sentence: str) -> None:
         if not self.quiet:
-            notice(sentence)
+            self._say(sentence)
+
+    def _say(self, sentence: str) -> None:
+        notice(self.label + sentence)

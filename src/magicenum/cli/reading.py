@@ -9,16 +9,17 @@ import click
 
 from magicenum.cli.options import Decorator, together
 from magicenum.model.cells import Shape
+from magicenum.model.errors import InputError
 from magicenum.model.numbers import whole_number
-from magicenum.model.values import parse_values
+from magicenum.model.values import includes_zero
 
 if TYPE_CHECKING:
-    from magicenum.formats.read import Source
+    from magicenum.formats.read import PrintedPuzzle, Source
 
 blank_option: Decorator = click.option(
     "--blank",
     metavar="0|none|MARK",
-    help="What marks a blank besides _ . ? * and an empty cell. [default: in clues 0, unless it is a value]",
+    help="What marks a blank besides _ . ? * # a letter and an empty cell. [default: in clues 0, if nothing else does]",
 )
 order_option: Decorator = click.option(
     "--order", type=int, metavar="N", help="The order of the squares in FILE, where its layout leaves that in doubt."
@@ -49,13 +50,31 @@ def square_shape(order: int | None) -> Shape | None:
     return None if order is None else (whole_number(order, "The order", least=1),) * 2
 
 
-def read_clue_grid(file: str, *, shape: Shape | None = None, blank: str | None = None, values: Any = None) -> Any:
-    """The one grid in FILE or `-`, as a masked array.
+def read_clue_grids(
+    argument: str, *, shape: Shape | None = None, blank: str | None = None, values: Any = None, several: bool = False
+) -> list[PrintedPuzzle]:
+    """The puzzles of whole numbers in a FILE|GRID|- argument: one, or with `several` at least one.
 
     `values` is what --values or a Problem holds: a SPEC, "any" or integers; None means 1 to the number of cells.
     """
-    from magicenum.formats.read import read_clues
+    from magicenum.formats.read import read_puzzles, source_name
 
-    any_value = isinstance(values, str) and values.strip().lower() == "any"
-    zero_is_value = any_value or (values is not None and 0 in parse_values(values))
-    return read_clues(file, shape=shape, blank=blank, zero_is_value=zero_is_value)
+    source, blank = source_of(argument), "none" if blank is None and includes_zero(values) else blank
+    if not (puzzles := list(read_puzzles(source, shape=shape, blank=blank, fractions=False))):
+        raise InputError(f"There is no grid in {source_name(source)}.")
+    if puzzles[1:] and not several:
+        raise InputError(f"There are several grids in {source_name(source)}, where one is needed.")
+    return puzzles
+
+
+def with_sum(rules: dict[str, Any], puzzle: PrintedPuzzle) -> dict[str, Any]:
+    """The options of a problem, with the sum that the puzzle states if there is no --sum."""
+    is_stated = rules["magic_sum"] is None and puzzle.sum is not None
+    return rules | {"magic_sum": str(puzzle.whole_sum())} if is_stated else rules
+
+
+def read_clue_grid(argument: str, **options: Any) -> Any:
+    """The cells of the one puzzle, as an array with None for the blanks."""
+    import numpy as np
+
+    return np.array(read_clue_grids(argument, **options)[0].whole_cells(), object)

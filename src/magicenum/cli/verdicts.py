@@ -12,31 +12,30 @@ from magicenum.api.checking import (
     Failure,
     Report,
     Reports,
-    check,
     class_counts,
     distinct_reports,
     explanation,
     failing_lines,
     headline,
+    reports_on,
 )
 from magicenum.cli.output import print_json, print_table
-from magicenum.formats.read import read_batches, source_name
+from magicenum.formats.exact import for_programs
+from magicenum.formats.read import Source, read_batches, source_name
 from magicenum.model.cells import Shape
 from magicenum.model.errors import InputError
 from magicenum.model.families import find_families
 
 
-def checked_batches(file: str, families: Sequence[str], shape: Shape | None, blank: str | None) -> Iterator[Reports]:
-    find_families(families)  # A misspelt name is refused before any wait for input.
+def checked_batches(file: Source, families: Sequence[str], shape: Shape | None, blank: str | None) -> Iterator[Reports]:
+    wanted = find_families(families)  # A misspelt name is refused before any wait for input.
     count = 0
-    for batch in read_batches(file, shape=shape, blank=blank):
+    for batch in read_batches(file, shape=shape, blank=blank, fractions=True, letters=False):
         if np.ma.is_masked(batch):
             number = count + 1 + int(np.ma.getmaskarray(batch).any(axis=(1, 2)).argmax())
             raise InputError(f"Square {number:,} in {source_name(file)} has blanks; `complete` fills them in.")
-        reports = check(batch, families)
-        assert isinstance(reports, Reports)
         count += len(batch)
-        yield reports
+        yield reports_on(np.asarray(batch), wanted)
     if not count:
         raise InputError(f"There is no square in {source_name(file)}.")
 
@@ -51,11 +50,13 @@ class Listing:
 
     def add(self, reports: Reports) -> None:
         distinct, which = distinct_reports(reports)
+        # To a cache, 0.5 and 1/2 are the same.
+        json_failure = _json_failure if reports.least.dtype == object else _cached_json_failure
         texts = [_json_start(report) + "]}" if self.as_json else headline(report) for report in distinct]
         lines = [texts[index] for index in which]
         for index, failures in failing_lines(reports, 0, len(reports)).items():
             if self.as_json:
-                lines[index] = f"{lines[index][:-2]}{', '.join(map(_json_failure, failures))}]}}"
+                lines[index] = f"{lines[index][:-2]}{', '.join(map(json_failure, failures))}]}}"
             else:
                 lines[index] += explanation(distinct[which[index]], failures)
         self.held += lines
@@ -90,13 +91,13 @@ class Summary:
             print_table(first, others, "<>")
 
 
-@lru_cache(1 << 12)
 def _json_start(report: Report) -> str:
     """The record as far as the opening bracket of its failures, which are last."""
-    return json.dumps(vars(report)).removesuffix("]}")
+    return json.dumps(vars(report), default=for_programs).removesuffix("]}")
 
 
-@lru_cache(1 << 12)
 def _json_failure(failure: Failure) -> str:
-    expected = failure.expected if isinstance(failure.expected, int) else f'"{failure.expected}"'
-    return f'{{"line": "{failure.line}", "sum": {failure.sum}, "expected": {expected}}}'
+    return json.dumps(failure._asdict(), default=for_programs)
+
+
+_cached_json_failure = lru_cache(1 << 12)(_json_failure)

@@ -67,6 +67,11 @@ _GLYPHS = {
 }
 
 
+def written(number: Fraction | int) -> str:
+    """As its own notation has it, if it has one."""
+    return f"{printable(number)}" if type(number) is int else getattr(number, "notation", Notation()).write(number)
+
+
 def parse_numeral(text: str) -> Numeral | None:
     """The number that the whole text is, if it is one. Errors are clauses."""
     if len(text) > MAX_DIGITS:
@@ -104,10 +109,10 @@ def numeral_of_float(value: float, digits: int = 15) -> Numeral:
 def notation_of(cells: Iterable[Any]) -> Notation:
     """The notation that the numbers among the cells share. Whole numbers saved as 8.0 are plain integers."""
     numbers = [cell for cell in cells if isinstance(cell, int | Fraction)]
-    written = [getattr(number, "notation", Notation()) for number in numbers]
-    minus = max((each.minus for each in written), default="-")
-    parts = [each for each, number in zip(written, numbers, strict=True) if number.denominator > 1]
+    notations = [getattr(number, "notation", Notation()) for number in numbers]
+    minus = max((each.minus for each in notations), default="-")
+    parts = [each for each, number in zip(notations, numbers, strict=True) if number.denominator > 1]
     if not (point := next((each.point for each in parts if each.point), None)):
         return Notation(None, 0, minus, any(each.mixed for each in parts))
-    places = {each.places for each in written}
+    places = {each.places for each in notations}
     return Notation(point, min(places) if len(places) == 1 else 0, minus)

@@ -7,6 +7,7 @@ import tomllib
 from pathlib import Path
 from typing import Any
 
+from magicenum.formats.decoding import text_of_bytes
 from magicenum.formats.files import PathLike, is_standard_stream
 from magicenum.model.errors import MAX_PRINTED_DIGITS, InputError, quoted, unknown_name
 from magicenum.model.problem import Problem
@@ -77,8 +78,7 @@ def _read_text(path: PathLike, name: str) -> str:
         raise InputError(f"Cannot read {name}: {str(error.strerror).lower()}.") from None
     if len(data) > MAX_BYTES:
         raise InputError(f"A problem file has at most {MAX_BYTES >> 20} MB, and {name} is larger.")
-    # Only a comment could hold a byte that is not UTF-8 and still be valid.
-    return data.decode("utf-16" if data[:2] in (b"\xff\xfe", b"\xfe\xff") else "utf-8-sig", errors="replace")
+    return text_of_bytes(data)
 
 
 def _require_modest(text: str, name: str) -> None:

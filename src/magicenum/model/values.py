@@ -16,6 +16,7 @@ ValuesLike = str | int | Iterable[int]
 
 _NUMBER = r"[-+]?[0-9]{1,30}"
 _ITEM = re.compile(rf"(?:(primes|odd|even)\s*:\s*)?({_NUMBER})\s*\.\.\s*({_NUMBER})|({_NUMBER})", re.IGNORECASE)
+_RANGE_IN_OTHER_WORDS = re.compile(rf"([a-z]+:|)\s*({_NUMBER})\s*(?:[-–—:…]|\.\.\.|to)\s*({_NUMBER})")
 
 
 def parse_values(values: ValuesLike) -> tuple[int, ...]:
@@ -43,6 +44,12 @@ def different_values(values: ValuesLike) -> Sequence[int]:
     return tuple(dict.fromkeys(parse_values(values)))
 
 
+def includes_zero(values: ValuesLike | None) -> bool:
+    """For the `values` of a Problem, which may also be "any", or None for 1 to the number of cells."""
+    is_any = isinstance(values, str) and values.strip().lower() == "any"
+    return is_any or (values is not None and 0 in parse_values(values))
+
+
 def format_values(values: Sequence[int]) -> str:
     """A SPEC for ascending values, with runs written as ranges."""
     items = []
@@ -58,6 +65,9 @@ def _parse_spec(spec: str) -> list[int]:
     for item in spec.replace("−", "-").strip().removesuffix(",").split(","):
         match = _ITEM.fullmatch(item.strip())
         if match is None:
+            if meant := _RANGE_IN_OTHER_WORDS.fullmatch(item.strip()):
+                spelt = f"{meant[1]}{meant[2]}..{meant[3]}"
+                raise InputError(f"{quoted(item.strip())} is not a value or a range; did you mean {spelt}?")
             raise InputError(
                 f"{quoted(item.strip())} is not a value or a range; write integers, a..b, primes:a..b, "
                 "odd:a..b or even:a..b, with commas between them."

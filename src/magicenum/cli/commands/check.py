@@ -2,11 +2,11 @@ import click
 
 from magicenum.cli.options import family_option, json_option
 from magicenum.cli.output import long_numbers
-from magicenum.cli.reading import reading_options, square_shape
+from magicenum.cli.reading import GridCommand, reading_options, source_of, square_shape
 
 
-@click.command("check")
-@click.argument("file")
+@click.command("check", cls=GridCommand)
+@click.argument("file", metavar="FILE|GRID")
 @family_option
 @reading_options
 @click.option("--summary", is_flag=True, help="Only say how many squares have each property.")
@@ -23,7 +23,8 @@ def command(
 ) -> None:
     """Say what each square in FILE is, and which lines fail.
 
-    The exit status is 1 if any square is not magic, or with -f, is not in those families. FILE may be -.
+    The exit status is 1 if any square is not magic, or with -f, is not in those families. FILE may be -, or a
+    square such as '8 1 6/3 5 7/4 9 2'.
     """
     from magicenum.cli.verdicts import Listing, Summary, checked_batches
 
@@ -31,7 +32,7 @@ def command(
     click.get_current_context().with_resource(long_numbers())
     printer = (Summary if summary else Listing)(as_json)
     all_hold = True
-    for reports in checked_batches(file, families or ("magic",), square_shape(order), blank):
+    for reports in checked_batches(source_of(file), families or ("magic",), square_shape(order), blank):
         all_hold &= bool(reports)
         if not quiet:
             printer.add(reports)

@@ -1,6 +1,9 @@
+from __future__ import annotations
+
 import warnings
+from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import click
 
@@ -8,15 +11,18 @@ from magicenum.api.options import Settings, make_settings
 from magicenum.cli.options import json_option, output_options, quiet_option, seed_option, threads_option, timeout_option
 from magicenum.cli.output import show_progress
 from magicenum.cli.problem import engine_option, force_option, make_problem, read_problem, rule_options, unique_option
-from magicenum.cli.reading import read_clue_grid, reading_options, square_shape
+from magicenum.cli.reading import GridCommand, read_clue_grids, reading_options, square_shape, with_sum
 from magicenum.model.cells import cell_name
 from magicenum.model.errors import InputError
 from magicenum.model.numbers import whole_number
 from magicenum.model.problem import Problem, restated
 
+if TYPE_CHECKING:
+    from magicenum.formats.read import PrintedPuzzle
 
-@click.command("complete")
-@click.argument("file", required=False)
+
+@click.command("complete", cls=GridCommand)
+@click.argument("file", required=False, metavar="[FILE|GRID]")
 @click.option("--all", "list_all", is_flag=True, help="Write every completion.")
 @click.option("--limit", type=int, metavar="K", help="Write up to K completions.")
 @click.option("--count", is_flag=True, help="Say how many completions there are.")
@@ -51,10 +57,10 @@ def command(
     as_json: bool,
     **description: Any,
 ) -> None:
-    """Fill in the blanks of the grid in FILE, or prove that it cannot be done.
+    """Fill in the blanks of each grid in FILE, or prove that it cannot be done.
 
-    FILE may be - for standard input, or an order such as 9 for an empty grid. With --values any, every integer is
-    allowed.
+    FILE may be - for standard input, a grid such as '8 _ 6/_ 5 _/_ _ _', or an order such as 9 for an empty grid.
+    With --values any, every integer is allowed.
     """
     from magicenum.cli.completing import Presenter
 
@@ -63,15 +69,16 @@ def command(
     if quiet:
         warnings.simplefilter("ignore")
     settings = make_settings(threads, show_progress(quiet), timeout, None, force)
-    problem = _read(settings, **description)
+    problems = _read(settings, not several, **description)
     default_values = description["values"] is None and description["problem_file"] is None
-    show = Presenter(problem, default_values, format, output, quiet, as_json, settings)
+    show = Presenter(default_values, format, output, quiet, as_json, settings)
     if count:
-        show.count(unique, engine)
+        job = partial(show.count, unique, engine)
     elif several:
-        context.exit(show.every(unique, engine, None if limit is None else whole_number(limit, "The limit", least=1)))
+        job = partial(show.every, unique, engine, None if limit is None else whole_number(limit, "The limit", least=1))
     else:
-        context.exit(show.one(seed))
+        job = partial(show.one, seed)
+    context.exit(show.each(problems, job))
 
 
 def _refuse_clashes(several: bool, count: bool, exhaustive: bool, seeded: bool, writes: bool, as_json: bool) -> None:
@@ -86,20 +93,32 @@ def _refuse_clashes(several: bool, count: bool, exhaustive: bool, seeded: bool, 
 
 
 def _read(
-    settings: Settings, file: str | None, order: int | None, blank: str | None, problem_file: str | None, **rules: Any
-) -> Problem:
-    if file is not None and order is None and file.isdecimal() and len(file) < 10 and not Path(file).exists():
+    settings: Settings,
+    several: bool,
+    file: str | None,
+    order: int | None,
+    blank: str | None,
+    problem_file: str | None,
+    **rules: Any,
+) -> list[Problem]:
+    if file is not None and order is None and file.isdecimal() and len(file) < 9 and not Path(file).exists():
         order, file = int(file), None
     if problem_file is not None:
         problem = read_problem(settings, None if order is None else str(order), None, blank, problem_file, **rules)
         if file is None:
-            return problem
-        grid = read_clue_grid(file, shape=problem.shape, blank=blank, values=problem.values or "any")
-        clues = [(cell_name(cell), value) for cell, value in enumerate(grid.ravel().tolist()) if value is not None]
-        return restated(problem, clues=[*problem.clues.items(), *clues])
+            return [problem]
+        grids = read_clue_grids(file, shape=problem.shape, blank=blank, values=problem.values or "any", several=several)
+        return [_with_clues(problem, grid) for grid in grids]
     if file is not None:
-        rows = read_clue_grid(file, shape=square_shape(order), blank=blank, values=rules["values"]).tolist()
-        return make_problem(settings, len(rows), rows, **rules)
+        grids = read_clue_grids(file, shape=square_shape(order), blank=blank, values=rules["values"], several=several)
+        return [make_problem(settings, len(grid.cells), grid.whole_cells(), **with_sum(rules, grid)) for grid in grids]
     if order is None:
         raise InputError("Give a file with the grid, - for standard input, or an order for an empty grid.")
-    return make_problem(settings, order, None, **rules)
+    return [make_problem(settings, order, None, **rules)]
+
+
+def _with_clues(problem: Problem, grid: PrintedPuzzle) -> Problem:
+    cells = (cell for row in grid.whole_cells() for cell in row)
+    clues = [(cell_name(cell), value) for cell, value in enumerate(cells) if value is not None]
+    total = grid.whole_sum() if problem.sum is None and problem.families else problem.sum
+    return restated(problem, clues=[*problem.clues.items(), *clues], sum=total)

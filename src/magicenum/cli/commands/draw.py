@@ -3,11 +3,11 @@ from typing import Any
 import click
 
 from magicenum.cli.options import writable
-from magicenum.cli.reading import reading_options, square_shape
+from magicenum.cli.reading import GridCommand, reading_options, source_of, square_shape
 
 
-@click.command("draw")
-@click.argument("file")
+@click.command("draw", cls=GridCommand)
+@click.argument("file", metavar="FILE|GRID")
 @click.option(
     "-o",
     "--output",
@@ -25,9 +25,9 @@ from magicenum.cli.reading import reading_options, square_shape
 def command(file: str, output: str, order: int | None, blank: str | None, **options: Any) -> None:
     """Draw the squares or puzzles in FILE, as one picture or as pages to print.
 
-    Several squares are numbered, and blanks are left empty. FILE may be -.
+    Several squares are numbered, and blanks are left empty. FILE may be -, or a grid such as '8 _ 6/_ 5 _/_ _ _'.
     """
     from magicenum.api.drawing import draw
     from magicenum.formats.read import read_batches
 
-    draw(read_batches(file, shape=square_shape(order), blank=blank), output, **options)
+    draw(read_batches(source_of(file), shape=square_shape(order), blank=blank), output, **options)

@@ -1,74 +1,74 @@
-"""The one reader of squares and clues.
+"""The one reader of squares and puzzles.
 
-    file -source-> lines -notations-> rows and breaks -grids-> (k, n, n) arrays
+    text, JSON or a spreadsheet -its parser-> rows and headings -grids-> tables -> (k, n, n) arrays
 
-Once a grid has shown how a file is laid out, a kernel reads those after it that are laid out alike (repeats).
+Once a grid has shown how a text is laid out, a kernel reads those after it that are laid out alike (repeats).
 """
 
 import io
 from collections.abc import Iterable, Iterator
-from itertools import chain
-from typing import Any
+from typing import IO, Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from magicenum.formats.read.grids import Grids
-from magicenum.formats.read.notations import Notations
-from magicenum.formats.read.npy import SIGNATURE, npy_batches
-from magicenum.formats.read.puzzles import PrintedPuzzle, printed_puzzle
+from magicenum.formats.decoding import decoded
+from magicenum.formats.read import npy, workbook
+from magicenum.formats.read.arrays import Accepted
+from magicenum.formats.read.grids import Batch, Grids
+from magicenum.formats.read.puzzles import PrintedPuzzle, printed_puzzle, with_sums
 from magicenum.formats.read.repeats import learn_template
-from magicenum.formats.read.source import Lines, Rewound, Source, decoded, opened, source_name
+from magicenum.formats.read.rows import Heading, Item, LineError, Row
+from magicenum.formats.read.source import Lines, Rewound, Source, opened, source_name
+from magicenum.formats.read.text import text_items
 from magicenum.model.cells import Shape
 from magicenum.model.errors import InputError, quoted, text_of
 
-__all__ = ["Blank", "PrintedPuzzle", "Source", "read_batches", "read_clues", "read_puzzles", "source_name"]
+__all__ = ["Blank", "PrintedPuzzle", "Source", "parse_blank", "read_batches", "read_puzzles", "source_name"]
 
 Blank = int | str | None
-"""One more mark for a blank, such as 0 or "x"; "none" for no more than the usual ones."""
+"""One more mark for a blank, such as 0 or "xx"; "none" for no more than the usual ones."""
 
 _CELLS_AT_ONCE = 1 << 19
+_OTHER_KINDS = {
+    b"\x1f\x8b": "it is compressed; unpack it, or pipe it through zcat",
+    b"%PDF": "it is a PDF file, not text",
+    b"\x89PNG": "it is a picture, not text",
+    b"{\\rtf": "it is rich text; save it as plain text",
+}
 
 
 def read_batches(
-    source: Source, *, shape: Shape | None = None, blank: Blank = None, single: bool = False
+    source: Source,
+    *,
+    shape: Shape | None = None,
+    blank: Blank = None,
+    single: bool = False,
+    fractions: bool = False,
+    letters: bool = True,
 ) -> Iterator[NDArray[Any]]:
-    """Lazy (k, *shape) arrays: int64, or Python ints if those are too small; masked if they have blanks.
+    """Lazy (k, *shape) arrays of a signed type, or of Python's numbers; masked if they have blanks.
 
-    Without a `shape` the grids are squares of any orders. `single` says that just one grid is expected.
+    Without a `shape` the grids are squares of any orders. `single` says that one large grid is likelier than many,
+    `fractions` that numbers need not be whole, and `letters` that a letter is a blank and not a slip.
     """
-    mark = _parse_blank(blank)
+    mark = parse_blank(blank)
     with opened(source) as file:
-        if isinstance(file.read(0), str):
-            batches = _text_batches(Lines(file), shape, mark, single)
-        elif (start := file.read(64)).startswith(SIGNATURE):
-            batches = npy_batches(io.BufferedReader(Rewound(start, file)), shape)
-        else:
-            batches = _text_batches(Lines(decoded(start, file)), shape, mark, single)
-        for batch in _gathered(batches):
-            yield np.ma.masked_where(batch == mark, batch) if isinstance(mark, int) and mark in batch else batch
+        found = _found(file, Grids(shape, single, Accepted(fractions, letters)), mark, quickly=True)
+        yield from _gathered(each.grids for each in found if isinstance(each, Batch))
 
 
-def read_puzzles(source: Source, *, blank: Blank = None) -> Iterator[PrintedPuzzle]:
-    """Every square grid in a file, with its exact numbers and the sum that it states."""
-    for grid in chain.from_iterable(read_batches(source, blank=blank)):
-        yield printed_puzzle(grid.tolist(), None, blank is None)
+def read_puzzles(
+    source: Source, *, blank: Blank = None, shape: Shape | None = None, fractions: bool = True
+) -> Iterator[PrintedPuzzle]:
+    """Every grid in a file, with its exact numbers and its stated sum. Data with only an order is an empty grid."""
+    mark, grids = parse_blank(blank), Grids(shape, True, Accepted(fractions))
+    with opened(source) as file:
+        for grid, total in with_sums(_found(file, grids, mark, quickly=False, or_empty=True)):
+            yield printed_puzzle(grid.reshape(-1, grid.shape[-1]).tolist(), total, blank is None)
 
 
-def read_clues(
-    source: Source, *, shape: Shape | None = None, blank: Blank = None, zero_is_value: bool = False
-) -> np.ma.MaskedArray[Any, Any]:
-    """The file's one grid, with its blanks masked. Unless `blank` says otherwise, 0 is a blank if it is no value."""
-    mark = 0 if blank is None and not zero_is_value else blank
-    grids = chain.from_iterable(read_batches(source, shape=shape, blank=mark, single=True))
-    if (grid := next(grids, None)) is None:
-        raise InputError(f"There is no grid in {source_name(source)}.")
-    if next(grids, None) is not None:
-        raise InputError(f"There are several grids in {source_name(source)}, where one is needed.")
-    return np.ma.MaskedArray(grid, np.ma.getmaskarray(grid))
-
-
-def _parse_blank(blank: Blank) -> int | str | None:
+def parse_blank(blank: Blank) -> int | str | None:
     text = text_of(blank).strip()
     if text.lower() == "none":
         return None
@@ -77,25 +77,66 @@ def _parse_blank(blank: Blank) -> int | str | None:
     return int(text) if text.removeprefix("-").isdecimal() and len(text) < 19 else text
 
 
-def _text_batches(lines: Lines, shape: Shape | None, mark: int | str | None, single: bool) -> Iterator[NDArray[Any]]:
-    notations = Notations(mark if isinstance(mark, str) else None)
-    grids = Grids(shape, single)
-    start = 0  # The last line after which nothing was left unfinished.
-    for text in lines:
-        found = [batch for item in notations.feed(text, lines.number) for batch in grids.add(item)]
-        yield from found
-        if found and not grids.rows and notations.idle:
-            if len(found) == 1 and grids.layout:
-                # In an unbroken run one grid is the unit; otherwise it is everything up to the break.
-                height, unit = (grids.layout[0], found[0][-1:]) if grids.unbroken else (lines.number - start, found[0])
-                if template := learn_template(lines.last(height), unit):
-                    yield from template.read_copies(lines)
-            start = lines.number
-    for item in notations.finish():
-        yield from grids.add(item)
-    yield from grids.finish()
-    if notations.has_prose and not grids.last_shape:
+def _found(
+    file: IO[Any], grids: Grids, mark: int | str | None, quickly: bool, or_empty: bool = False
+) -> Iterator[Batch | Heading]:
+    has_words = has_grids = False
+    for each in _parsed(file, grids, mark if isinstance(mark, str) else None, quickly):
+        if isinstance(each, Batch) and isinstance(mark, int) and mark in each.grids:
+            each = each._replace(grids=np.ma.masked_where(each.grids == mark, each.grids))
+        has_words, has_grids = has_words or isinstance(each, Heading), has_grids or isinstance(each, Batch)
+        yield each
+    if not has_grids and or_empty and grids.clue_lists.order:
+        yield from grids.read([Row(1, [grids.clue_lists.order, 0]), Heading()])
+    elif has_words and not has_grids:
         raise InputError("none of its lines is a row of numbers.")
+
+
+def _parsed(file: IO[Any], grids: Grids, blank: str | None, quickly: bool) -> Iterator[Batch | Heading]:
+    if isinstance(file.read(0), str):
+        yield from _text(Lines(file), grids, blank, quickly)
+        return
+    start = file.read(64)
+    rewound = io.BufferedReader(Rewound(start, file), 1 << 16)
+    for signature, reason in _OTHER_KINDS.items():
+        if start.startswith(signature):
+            raise InputError(f"{reason}.")
+    if start.startswith(npy.SIGNATURE):
+        yield from map(Batch, npy.npy_batches(rewound, grids.shape, grids.accepted.fractions))
+    elif start.startswith(workbook.SIGNATURES):
+        grids.on_sheet = True
+        for name, items in workbook.sheets(rewound, blank):
+            try:
+                yield from grids.read([Heading(), *items])
+                yield from grids.finish()
+            except LineError as error:
+                raise InputError(f"sheet {quoted(name)}, {str(error).replace('line', 'row', 1)}") from None
+    else:
+        yield from _text(Lines(decoded(rewound, start)), grids, blank, quickly)
+
+
+def _text(lines: Lines, grids: Grids, blank: str | None, quickly: bool) -> Iterator[Batch | Heading]:
+    def noting_numbers(items: Iterable[Item]) -> Iterator[Item]:
+        for item in items:
+            if isinstance(item, Row) and item.has_number:
+                lines.idle = 0
+            yield item
+
+    start = 0  # The last line after which nothing was left unfinished.
+    for line, text in lines:
+        count = 0
+        for each in grids.read(noting_numbers(text_items(line, text, lines, blank))):
+            if isinstance(each, Batch):
+                count, last = count + 1, each.grids
+            yield each
+        if count and not grids.rows:
+            if quickly and count == 1 and grids.layout:
+                # In an unbroken run one grid is the unit; otherwise it is everything up to the break.
+                height, unit = (grids.layout[0], last[-1:]) if grids.unbroken else (lines.number - start, last)
+                if template := learn_template(lines.last(height), unit):
+                    yield from map(Batch, template.read_copies(lines))
+            start = lines.number
+    yield from grids.finish()
 
 
 def _gathered(batches: Iterable[NDArray[Any]]) -> Iterator[NDArray[Any]]:

@@ -1,22 +1,31 @@
-"""Rows in brackets: JSON, Python, NumPy, MATLAB, Mathematica and C. Nothing is evaluated."""
+"""Rows in brackets: Python, NumPy, MATLAB, Mathematica, C, MiniZinc and Essence. Nothing is evaluated."""
 
 import math
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 
-import numpy as np
-
-from magicenum.formats.read.cells import is_title, split_rows
-from magicenum.formats.read.rows import MAX_NESTING, Break, LineError, Row, set_apart
+from magicenum.formats.read.cells import split_rows
+from magicenum.formats.read.headings import heading_of, is_title
+from magicenum.formats.read.rows import MAX_NESTING, Break, Item, LineError, Row, listed, set_apart
 from magicenum.model.errors import quoted
+
+OPENING = re.compile(
+    r"(?:[^\[\](){}]*(?:[=:]|\bbe\b))?\s*(?:[A-Za-z_][\w.]*)?(?:[\[{]|\((?![-−]?[0-9./]+\)[\s,;]+[-(0-9_]))"
+)
 
 _CLOSERS = {"[": "]", "(": ")", "{": "}"}
 _BRACKET = re.compile(r"[\[\](){}]")
-_OPENING = re.compile(r"(?:[^\[\](){}]*[=:])?\s*(?:[A-Za-z_][\w.]*)?[\[({]")
-_SCALAR = re.compile(r"\b(?:np|numpy)\.(?:u?int|float)[0-9]+\(([^()]*)\)")
-_REMARK = re.compile(r'"[^"]*"|\bshape=\([0-9, ]*\)|(?:(?<=\s)|^)(?:#|%|//).*')
 _STRAY_NUMBER = re.compile(r"(?:^|[,;])\s*([-+]?[0-9][0-9.]*)")
+_STRING = r"""(?:"(?:[^"\\]|\\.)*+"|(?<!\w)'(?:[^'\\]|\\.)*+')"""
+_REMARK = re.compile(rf"{_STRING}|\bshape=\([0-9, ]*\)|/\*.*?(?:\*/|$)|(?<!\S)(?:#(?![\s#,;|0-9]*[\])}}])|%|//|\$ ).*")
+_PLAIN_FORMS = [  # A sign that the text may hold it, the form, and what it means.
+    ("np.", re.compile(r"\bnp\.(?:u?int|float)[0-9]+\(([^()]*)\)"), r"\1"),
+    ("numpy.", re.compile(r"\bnumpy\.(?:u?int|float)[0-9]+\(([^()]*)\)"), r"\1"),
+    ("Fraction", re.compile(r"\bFraction\((-?[0-9]+), ([0-9]+)\)"), "\\1\u2044\\2"),
+    ("..", re.compile(r";\s*int\([^()]*\)|\b[0-9]+ ?\.\. ?\w+,?"), ""),  # The indices of Essence and MiniZinc.
+    ("-->", re.compile(r"\(([0-9]+), *([0-9]+)\) *--> *(-?[0-9]+)"), r"[\1,\2,\3]"),
+]
 
 
 @dataclass
@@ -28,87 +37,82 @@ class _Level:
     pieces: list[tuple[int, str]] = field(default_factory=list)
 
 
-class Brackets:
+def bracketed(lines: Iterable[tuple[int, str]], blank: str | None) -> Iterator[Item]:
     """Takes the lines from an opening bracket to its close. The innermost brackets hold the rows."""
-
-    def __init__(self, blank: str | None) -> None:
-        self.blank = blank
-        self.levels: list[_Level] = []
-
-    def takes(self, text: str) -> bool:
-        return bool(self.levels or _OPENING.match(text))
-
-    def feed(self, text: str, line: int) -> Iterator[Row | Break]:
-        if "(" in text:
-            text = _SCALAR.sub(r"\1", text)
-        if any(mark in text for mark in '"=#%/'):
+    levels: list[_Level] = []
+    for line, text in lines:
+        if any(mark in text for mark in "\"'=#%/$"):
             text = _REMARK.sub(_without_remark, text)
+        for sign, form, meaning in _PLAIN_FORMS:
+            text = form.sub(meaning, text) if sign in text else text
         start = 0
         for bracket in _BRACKET.finditer(text):
             before, start = text[start : bracket.start()], bracket.end()
-            self._add_text(before, line)
+            yield from _between(levels, before, line)
             if bracket[0] in _CLOSERS:
-                yield from self._open(_Level(bracket[0], line, bracket[0] == "(" and before[-1:].isalnum()))
+                yield from _open(levels, _Level(bracket[0], line, bracket[0] == "(" and before[-1:].isalnum()))
+            elif not levels or _CLOSERS[levels[-1].opener] != bracket[0]:
+                raise LineError(line, f"the {bracket[0]!r} has no opening bracket to match")
             else:
-                yield from self._close(bracket[0], line)
-        self._add_text(text[start:], line)
-
-    def finish(self) -> None:
-        if self.levels:
-            raise LineError(self.levels[-1].line, f"the {self.levels[-1].opener!r} is never closed")
-
-    def _add_text(self, text: str, line: int) -> None:
-        if self.levels and not self.levels[-1].has_children:
-            if text.strip():
-                self.levels[-1].pieces.append((line, text))
-        elif not text.rstrip().endswith(("=", ":")) and (stray := _STRAY_NUMBER.search(text)):
-            raise LineError(line, f"the number {quoted(stray[1])} is outside the brackets of any row")
-
-    def _open(self, level: _Level) -> Iterator[Break]:
-        if len(self.levels) == MAX_NESTING:
-            raise LineError(level.line, f"brackets may be nested up to {MAX_NESTING} deep")
-        if self.levels and not (parent := self.levels[-1]).has_children:
-            parent.has_children = True
-            for line, text in parent.pieces:
-                self._add_text(text, line)
-            yield Break.END
-        self.levels.append(level)
-
-    def _close(self, closer: str, line: int) -> Iterator[Row | Break]:
-        if not self.levels or _CLOSERS[self.levels[-1].opener] != closer:
-            raise LineError(line, f"the {closer!r} has no opening bracket to match")
-        level = self.levels.pop()
-        nested = any(outer.opener == "[" or not outer.is_call for outer in self.levels)
-        text = " ".join(piece for _, piece in level.pieces)
-        if level.has_children or level.is_call or not text or ":" in text or _is_remark(level, text, nested):
-            yield Break.END
+                yield from _close(levels.pop(), any(each.opener == "[" or not each.is_call for each in levels), blank)
+        yield from _between(levels, text[start:], line)
+        if not levels:
             return
-        rows = [row for at, piece in level.pieces for row in split_rows(piece.strip().strip(","), at, self.blank)]
-        rows = [Row(row.line, row.cells) for row in rows if row.used]
-        if len(rows) > 1 and ";" not in text and (nested or _is_wrapped(rows)):
-            rows = [_joined(rows)]
+    raise LineError(levels[-1].line, f"the {levels[-1].opener!r} is never closed")
+
+
+def _between(levels: list[_Level], text: str, line: int) -> Iterator[Item]:
+    if levels and not levels[-1].has_children:
+        levels[-1].pieces += [(line, text)] * bool(text.strip())
+    elif len(text) > 2 and any(heading := heading_of(text)):
+        yield heading
+    elif not text.rstrip().endswith(("=", ":")) and (stray := _STRAY_NUMBER.search(text)):
+        raise LineError(line, f"the number {quoted(stray[1])} is outside the brackets of any row")
+
+
+def _open(levels: list[_Level], level: _Level) -> Iterator[Item]:
+    if len(levels) == MAX_NESTING:
+        raise LineError(level.line, f"brackets may be nested up to {MAX_NESTING} deep")
+    if levels and not (parent := levels[-1]).has_children:
+        parent.has_children = True
+        for line, text in parent.pieces:
+            yield from _between(levels, text, line)
+        yield Break.END
+    levels.append(level)
+
+
+def _close(level: _Level, nested: bool, blank: str | None) -> Iterator[Item]:
+    text = " ".join(piece for _, piece in level.pieces).strip()
+    if level.has_children or level.is_call or not text:
+        yield Break.END
+    elif ":" in text or _is_remark(level, text, nested):
+        yield heading if any(heading := heading_of(text)) else Break.END
+    else:
+        barred = text[0] == text[-1] == "|"  # MiniZinc's [| 8, 1, 6 | 3, 5, 7 | 4, 9, 2 |]
+        pieces = [(level.line, part) for part in text.split("|")] if barred else level.pieces
+        rows = [row for at, piece in pieces for row in split_rows(piece.strip().strip(","), at, blank) if row.span]
+        rows = [row._replace(cells=[None if c == "" else c for c in row.cells]) if row.text else row for row in rows]
+        if len(rows) > 1 and ";" not in text and not barred and (nested or _is_wrapped(rows)):
+            rows = [Row(rows[0].line, [cell for row in rows for cell in listed(row.cells)])]
         yield from rows if len(rows) == 1 else set_apart(rows)
 
 
 def _without_remark(match: re.Match[str]) -> str:
     """Comments go. Strings stay, as they may be cells, but not the brackets and commas of prose."""
-    if not match[0].startswith('"'):
+    if match[0][0] not in "\"'":
         return ""
-    return '"text"' if re.search(r"[\[\](){}:]|, ", match[0]) else match[0]
+    return '"text"' if re.search(r"[\[\](){}:\\]|, ", match[0]) else match[0]
 
 
 def _is_remark(level: _Level, text: str, nested: bool) -> bool:
+    if re.fullmatch(r"(?:['\"]?[^\W\d_]?['\"]?[,\s]+){2,}+['\"]?[^\W\d_]?['\"]?", text[:1000]):
+        return False  # Letters for blanks.
     if nested:
         return len(text) < 1000 and not re.search(r"[0-9]", text) and is_title(text)
-    return is_title(text) or (level.opener == "(" and text.strip().isdigit())
+    return is_title(text) or (level.opener == "(" and text.isdigit())
 
 
 def _is_wrapped(rows: list[Row]) -> bool:
     """Whether the lines of a bracket are one long list, and not MATLAB's rows."""
     total = sum(len(row.cells) for row in rows)
     return math.isqrt(total) ** 2 == total != len(rows) ** 2 and len(rows[-1].cells) <= len(rows[0].cells)
-
-
-def _joined(rows: list[Row]) -> Row:
-    parts = (row.cells.tolist() if isinstance(row.cells, np.ndarray) else row.cells for row in rows)
-    return Row(rows[0].line, [cell for part in parts for cell in part])

@@ -9,6 +9,7 @@ from typing import IO, Any
 import numpy as np
 from numpy.typing import NDArray
 
+from magicenum.formats.read.arrays import exact_floats
 from magicenum.formats.read.rows import MAX_ORDER
 from magicenum.model.cells import Shape
 from magicenum.model.errors import InputError
@@ -18,14 +19,14 @@ _CELLS_AT_ONCE = 1 << 20
 _BYTES_AT_ONCE = 1 << 24
 
 
-def npy_batches(file: IO[bytes], shape: Shape | None) -> Iterator[NDArray[Any]]:
+def npy_batches(file: IO[bytes], shape: Shape | None, fractions: bool) -> Iterator[NDArray[Any]]:
     stored, by_columns, dtype = _header(file)
     shape = _grid_shape(stored, shape)
     size, total = math.prod(shape), math.prod(stored)
     step = total if by_columns else max(1, _CELLS_AT_ONCE // size) * size
     for start in range(0, total, step or 1):
         values = np.frombuffer(_exactly(file, min(step, total - start) * dtype.itemsize), dtype)
-        yield _integers(values.reshape(stored, order="F") if by_columns else values).reshape(-1, *shape)
+        yield _exact(values.reshape(stored, order="F") if by_columns else values, fractions).reshape(-1, *shape)
     if file.read(1):
         raise InputError("it holds more data than its header describes.")
 
@@ -71,12 +72,9 @@ def _exactly(file: IO[bytes], size: int) -> bytearray:
     return data
 
 
-def _integers(values: NDArray[Any]) -> NDArray[Any]:
-    if values.dtype.kind != "f":
-        fits = values.dtype.kind == "i" or values.max() < 2**63
-        return values.astype(np.int64 if fits else object, copy=False)
-    blanks = np.isnan(values)
-    given = np.where(blanks, 0, values)
-    if (wrong := (given != np.rint(given)) | (abs(given) > 2.0 ** (np.finfo(values.dtype).nmant + 1))).any():
-        raise InputError(f"its value {given[wrong][0]} is not an exact whole number.")
-    return np.ma.MaskedArray(given.astype(np.int64), blanks) if blanks.any() else given.astype(np.int64)
+def _exact(values: NDArray[Any], fractions: bool) -> NDArray[Any]:
+    if values.dtype.kind == "f":
+        return exact_floats(values, fractions)
+    if values.dtype.kind == "i":
+        return values.astype(values.dtype.newbyteorder("="), copy=False)
+    return values.astype(np.int64 if values.max() < 2**63 else object)

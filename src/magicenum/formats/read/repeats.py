@@ -36,7 +36,7 @@ class Template(NamedTuple):
 
 def learn_template(text: str, grids: NDArray[Any]) -> Template | None:
     """The template of some whole lines, if just one run of their numbers is the cells of `grids`."""
-    if np.ma.isMaskedArray(grids) or grids.size > _CELLS_AT_ONCE or _UNFIT.search(text):
+    if np.ma.isMaskedArray(grids) or grids.dtype == object or grids.size > _CELLS_AT_ONCE or _UNFIT.search(text):
         return None
     parts = _NUMBER.split(text)
     numbers, cells = list(map(int, parts[1::2])), grids.ravel().tolist()

@@ -1,35 +1,64 @@
 """What passes between the reader's stages, and its limits."""
 
+import math
+from collections.abc import Sequence
 from enum import Enum
+from fractions import Fraction
 from typing import Any, NamedTuple
 
 from magicenum.model.errors import InputError
 
 MAX_ORDER = 10_000
 MAX_LINE_LENGTH = 250_000_000
+MAX_MIXED_ROW = 10_000_000  # Characters, in a row that holds more than plain integers.
+MAX_IDLE_LINES = 20_000  # Of up to 100 characters, between two rows of numbers.
 MAX_NESTING = 10
-MAX_DIGITS = 4_000
+LEAST_ORDER = 3  # Nothing smaller is taken for a grid with something round it.
 
+Number = int | Fraction
 Cells = Any
-"""A list of ints with None for each blank, or an int64 array."""
+"""An array of integers, or a list: numbers, None for a marked blank, "" for an empty cell, and any other text."""
+
+
+class Break(Enum):
+    GAP = "an empty line or a rule, which may also stand between the rows of one grid"
+    END = "a closing bracket or the like, which no grid goes past"
+
+
+class Heading(NamedTuple):
+    """Words, which no grid goes past, and what they say of the grids beside them."""
+
+    sums: Sequence[Number] = ()
+    order: int | None = None
 
 
 class Row(NamedTuple):
     line: int
     cells: Cells
-    lead: int = 0
-    """How many cells at the start are empty, so that they may be a margin and not blanks."""
-    trail: int = 0
-    """The same at the end. A row of empty cells has only a lead."""
+    text: str = ""
+    """As it was typed, if it was short."""
+    total: Number | None = None
+    otherwise: Sequence["Row | Break | Heading"] = ()
+    """What a doubtful line, such as `a b c` or `# 1 2`, is if the grid has no place for this row."""
+    after_gap: bool = False
 
     @property
-    def used(self) -> int:
-        return len(self.cells) - self.lead - self.trail
+    def span(self) -> range:
+        """The columns from its first filled cell to its last."""
+        if not isinstance(self.cells, list) or "" not in self.cells:
+            return range(len(self.cells))
+        filled = [index for index, cell in enumerate(self.cells) if cell != ""]
+        return range(filled[0], filled[-1] + 1) if filled else range(0)
+
+    @property
+    def has_number(self) -> bool:
+        return any(map(is_number, self.cells))
+
+    def cut(self, start: int, stop: int | None = None) -> "Row":
+        return self._replace(cells=self.cells[start:stop])
 
 
-class Break(Enum):
-    GAP = "an empty line or a rule, which may also stand between the rows of one grid"
-    END = "a heading or a closing bracket, which no grid goes past"
+Item = Row | Break | Heading
 
 
 class LineError(InputError):
@@ -39,9 +68,22 @@ class LineError(InputError):
         super().__init__(f"line {line:,}: {cause}.")
 
 
+def is_number(cell: Any) -> bool:
+    return cell is not None and not isinstance(cell, str)
+
+
+def listed(cells: Cells) -> list[Any]:
+    return cells if isinstance(cells, list) else cells.tolist()
+
+
+def is_flat(width: int) -> bool:
+    """Whether a line of so many cells may be a whole square."""
+    return math.isqrt(width) ** 2 == width >= LEAST_ORDER**2
+
+
 def counted(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'' if number == 1 else 's'}"
 
 
-def set_apart(rows: list[Row]) -> list[Row | Break]:
+def set_apart(rows: list[Row]) -> list[Item]:
     return [Break.END, *rows, Break.END]

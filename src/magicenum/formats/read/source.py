@@ -1,6 +1,5 @@
-"""Opening a file, telling what kind it is, and handing out its lines."""
+"""Opening a file or a typed grid, and handing out its lines."""
 
-import codecs
 import errno
 import io
 import os
@@ -12,22 +11,15 @@ from pathlib import Path
 from typing import IO, Any
 
 from magicenum.formats.files import PathLike
-from magicenum.formats.read.rows import MAX_LINE_LENGTH, LineError
+from magicenum.formats.read.rows import MAX_IDLE_LINES, MAX_LINE_LENGTH, MAX_MIXED_ROW, LineError
 from magicenum.model.errors import EnvironmentFailure, InputError, quoted
 
 Source = PathLike | IO[str] | IO[bytes]
 
 _CHUNK = 1 << 20
-_CELLS = re.compile(r"[0-9_?½].*[\s,;|/]|[\s,;|/].*[0-9_?½]|^[0-9_.]{9,}$|^[.*#\s,;|/]{7,}$")
-_FILE_NAME = re.compile(r"\.[A-Za-z]\w{1,4}$|^(?:~|\.\.?)?/|^[^\s,;]*[^\W\d_]{2}[^\s,;]*$")
-_OTHER_KINDS = {
-    b"PK\x03\x04": "it is a workbook or a zip archive; save the squares as CSV or .npy",
-    b"\xd0\xcf\x11\xe0": "it is an Office document; save the squares as CSV",
-    b"\x1f\x8b": "it is compressed; unpack it, or pipe it through zcat",
-    b"%PDF": "it is a PDF file, not text",
-    b"\x89PNG": "it is a picture, not text",
-    b"{\\rtf": "it is rich text; save it as plain text",
-}
+_FILLER, _LONG_FILLER = re.compile(r"[ \t\n,;]*"), 4_096
+_GRID = re.compile(r"[^\s,;|/][\s,;|/]+[^\s,;|/]+[\s,;|/]|^[0-9_.?]{9,}$")
+_FILE_NAME = re.compile(r"\.[A-Za-z]\w{1,4}$|^(?:~|\.\.?)?/|^(?=[^\s,;]*$).*[^\W\d_]{2}")
 
 
 class TypedGrid(io.StringIO):
@@ -36,7 +28,8 @@ class TypedGrid(io.StringIO):
 
 def typed_or_named(text: str) -> Source:
     """The grid that the text is, unless it is `-`, names a file, or looks as if it were meant to."""
-    is_grid = "\n" in text or (_CELLS.search(text) and not _FILE_NAME.search(text))
+    start = text[:1000]
+    is_grid = "\n" in text or (_GRID.search(start) and re.search("[0-9_.?*#]", start) and not _FILE_NAME.search(start))
     return TypedGrid(text) if is_grid and not os.path.lexists(text) else text
 
 
@@ -55,16 +48,16 @@ def opened(source: Source) -> Iterator[IO[Any]]:
     name = source_name(source)
     try:
         if not isinstance(source, str | os.PathLike):
-            yield source
+            yield _ending_once(source)
         elif source == "-":
             if sys.stdin is None:
                 raise InputError("it is closed.")
-            yield sys.stdin.buffer
+            yield _ending_once(sys.stdin.buffer)
         elif "\0" in os.fspath(source):
             raise InputError("that is not a file name.")
         else:
             with Path(source).open("rb") as file:
-                yield file
+                yield _ending_once(file)
     except LineError as error:
         raise InputError(f"In {name}, {error}") from None
     except InputError as error:
@@ -75,6 +68,13 @@ def opened(source: Source) -> Iterator[IO[Any]]:
         reason = "it is a folder" if error.errno == errno.EISDIR else str(error.strerror or error).lower()
         kind = EnvironmentFailure if error.errno == errno.EIO else InputError
         raise kind(f"Cannot read {name}: {reason}.") from error
+
+
+def _ending_once(file: IO[Any]) -> IO[Any]:
+    """A terminal would wait for another Ctrl-D each time that it is read."""
+    if not getattr(file, "isatty", bool)():
+        return file
+    return io.StringIO(typed) if isinstance(typed := file.read(), str) else io.BytesIO(typed)
 
 
 class Rewound(io.RawIOBase):
@@ -92,47 +92,44 @@ class Rewound(io.RawIOBase):
         return len(data)
 
 
-def decoded(start: bytes, file: IO[bytes]) -> IO[str]:
-    """The text of a file that began with `start`."""
-    for signature, reason in _OTHER_KINDS.items():
-        if start.startswith(signature):
-            raise InputError(f"{reason}.")
-    encoding = _encoding(start)
-    # Bytes that are not UTF-8 are kept: a title in a Windows code page does no harm.
-    errors = "surrogateescape" if encoding == "utf-8" else "replace"
-    return io.TextIOWrapper(io.BufferedReader(Rewound(start, file)), encoding, errors)
-
-
-def _encoding(start: bytes) -> str:
-    if start.startswith((codecs.BOM_UTF32_LE, codecs.BOM_UTF32_BE)):
-        return "utf-32"
-    if start.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
-        return "utf-16"
-    even, odd = start[0::2].count(0), start[1::2].count(0)
-    if 4 * abs(even - odd) > len(start):
-        return "utf-16-be" if even > odd else "utf-16-le"
-    return "utf-8"
-
-
-class Lines:
-    """The lines of a text, read a chunk at a time. The kernel works on `chunk` from `position`."""
+class Lines(Iterator[tuple[int, str]]):
+    """The numbered lines of a text, read a chunk at a time. The kernel works on `chunk` from `position`."""
 
     def __init__(self, file: IO[str]) -> None:
         self.file = file
         self.chunk = ""
-        self.position = 0
-        self.number = 0
+        self.position = self.filler_end = self.number = 0
+        self.idle = 0
+        """Lines since the last row of numbers, at which the user of this class resets it. Long ones count as many."""
 
-    def __iter__(self) -> Iterator[str]:
-        while self.has_more():
-            start = self.position
-            self.position = self.chunk.index("\n", start) + 1
-            self.number += 1
-            yield self.chunk[start : self.position - 1]
+    def __next__(self) -> tuple[int, str]:
+        if not self.has_more():
+            raise StopIteration
+        if self.idle > MAX_IDLE_LINES:
+            raise self._idle_error()
+        start = self.position
+        if start >= self.filler_end and (filler := _FILLER.match(self.chunk, start)):
+            self.filler_end = filler.end()
+            if filler.end() - start > _LONG_FILLER and (end := self.chunk.rfind("\n", start, filler.end()) + 1):
+                self.skip_to(end)  # A spreadsheet may end in a million empty rows.
+                return self.number, ""
+        self.position = self.chunk.index("\n", start) + 1
+        text = self.chunk[start : self.position - 1]
+        self.number += 1
+        self.idle += 1 + len(text) // 100
+        if len(text) > _CHUNK and self.position == len(self.chunk):
+            self.chunk, self.position = "", 0
+        return self.number, text
+
+    def within_brackets(self) -> Iterator[tuple[int, str]]:
+        """The next lines, where one row may take up many."""
+        for line, text in self:
+            self.idle = 0 if re.search("[0-9]", text) else self.idle
+            yield line, text
 
     def has_more(self) -> bool:
         if self.position == len(self.chunk):
-            self.chunk, self.position = self._whole_lines(), 0
+            self.chunk, self.position, self.filler_end = self._whole_lines(), 0, 0
         return bool(self.chunk)
 
     def last(self, count: int) -> str:
@@ -151,12 +148,18 @@ class Lines:
     def _whole_lines(self) -> str:
         text = self.file.read(_CHUNK)
         if "\0" in text:
-            raise InputError("it is neither text nor an .npy file.")
+            raise InputError("it is neither text, a spreadsheet nor an .npy file.")
         if text and not text.endswith("\n"):
-            rest = self.file.readline(MAX_LINE_LENGTH + 1).removesuffix("\n")
+            has_digit = any(digit in text for digit in "0123456789")
+            rest = self.file.readline((MAX_LINE_LENGTH if has_digit else MAX_MIXED_ROW) + 1).removesuffix("\n")
+            if not has_digit and len(rest) > MAX_MIXED_ROW:
+                raise self._idle_error()
             if len(rest) + len(text) - text.rfind("\n") - 1 > MAX_LINE_LENGTH:
                 line = self.number + text.count("\n") + 1
                 raise LineError(line, f"a line may have up to {MAX_LINE_LENGTH:,} characters")
             text = f"{text}{rest}\n"
         # A file that the caller opened may not translate its line ends.
         return text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text
+
+    def _idle_error(self) -> InputError:
+        return InputError(f"it has no row of numbers in {MAX_IDLE_LINES:,} lines or 2 MB, which is the limit.")

@@ -1,6 +1,12 @@
-"""CSPLib's clue files: the order and the number of clues, then `row column value` lines, counted from 1."""
+"""Lists of clues as `row column value`, counted from 1: CSPLib's, or those of a data file that states the order."""
 
-from magicenum.formats.read.rows import LineError, Row, counted
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from magicenum.formats.read.arrays import Accepted, array_of, has_equal_sums
+from magicenum.formats.read.rows import LineError, Row, counted, is_number
 from magicenum.model.cells import Shape, cell_label
 from magicenum.model.errors import quoted
 
@@ -9,30 +15,65 @@ MAX_BLANKS = 200_000_000  # nor a few lines for many of them: these take 1.8 GB.
 
 
 def has_triples(rows: list[Row]) -> bool:
+    """Whether they begin as CSPLib's do, with the order and the number of clues."""
     head = rows[0].cells
-    return len(head) == 2 and None not in head and (len(rows[1].cells) == 3 if len(rows) > 1 else head[1] == 0)
+    is_pair = len(head) == 2 and all(type(cell) is int for cell in head)
+    return is_pair and (len(rows[1].cells) == 3 if len(rows) > 1 else head[1] == 0)
 
 
-def clues_of_triples(rows: list[Row], shape: Shape | None) -> dict[int, int] | None:
-    """The value of each given cell, or None if the rows are a 3×3 square under the heading `3 3`."""
-    (order, promised), clues = map(int, rows[0].cells), rows[1:]
-    if order == promised == 3 and any(cell not in (1, 2, 3) for clue in clues for cell in clue.cells[:2]):
-        return None
-    if not 1 <= order <= MAX_ORDER:
-        raise LineError(rows[0].line, f"the order of a list of clues must be from 1 to {MAX_ORDER:,}")
-    if shape not in (None, (order, order)):
-        raise LineError(rows[0].line, f"the clues are for order {order}, not for a {'×'.join(map(str, shape))} grid")
-    if promised != len(clues):
-        raise LineError(rows[0].line, f"{quoted(promised)} clues are promised, but {len(clues):,} follow")
-    given: dict[int, int] = {}
+class ClueLists:
+    def __init__(self, shape: Shape | None, accepted: Accepted) -> None:
+        self.shape, self.accepted = shape, accepted
+        self.order: int | None = None
+        """The last that a heading stated."""
+        self.blanks = 0
+
+    def grid_of(self, rows: list[Row]) -> NDArray[Any] | None:
+        """The (1, n, n) grid that the rows are the clues of, if they are."""
+        line, headed = rows[0].line, has_triples(rows)
+        order, promised = rows[0].cells if headed else (self.order or 0, len(rows))
+        clues = rows[headed:]
+        if not headed or order == promised == 3:  # They may be a 3×3 square, even under the heading `3 3`.
+            places = range(1, order + 1)
+            if not all(len(clue.cells) == 3 and clue.cells[0] in places and clue.cells[1] in places for clue in clues):
+                return None
+            if not headed and promised % 3 == 0 and not _make_sense(clues):
+                return None
+        if not 1 <= order <= MAX_ORDER:
+            raise LineError(line, f"the order of a list of clues must be from 1 to {MAX_ORDER:,}")
+        if self.shape not in (None, (order, order)):
+            raise LineError(
+                line, f"the clues are for order {order}, not for a {'×'.join(map(str, self.shape or ()))} grid"
+            )
+        if promised != len(clues):
+            raise LineError(line, f"{quoted(promised)} clues are promised, but {len(clues):,} follow")
+        given = _by_cell(clues, order)
+        self.blanks += order**2 - len(given)
+        if self.blanks > MAX_BLANKS:
+            raise LineError(line, f"a file's lists of clues may leave up to {MAX_BLANKS:,} blanks")
+        values = array_of([Row(line, list(given.values()))], self.accepted)
+        grid, blanks = np.zeros((1, order, order), values.dtype), np.ones((1, order, order), bool)
+        grid.put(list(given), values)
+        blanks.put(list(given), False)
+        return np.ma.MaskedArray(grid, blanks) if len(given) < order**2 else grid
+
+
+def _make_sense(clues: list[Row]) -> bool:
+    """Whether each cell has a value of its own, and the rows are no square."""
+    given = {tuple(clue.cells) for clue in clues}
+    is_one_to_one = len({clue[:2] for clue in given}) == len({clue[2] for clue in given} - {0, None, ""}) == len(given)
+    return is_one_to_one and not has_equal_sums([clue.cells for clue in clues[:3]])
+
+
+def _by_cell(clues: list[Row], order: int) -> dict[int, Any]:
+    given: dict[int, Any] = {}
     for clue in clues:
-        if len(clue.cells) != 3 or None in clue.cells:
-            found = counted(sum(cell is not None for cell in clue.cells), "number")
-            raise LineError(clue.line, f"a clue needs a row, a column and a value, not {found}")
-        row, column, value = map(int, clue.cells)
-        if not (1 <= row <= order and 1 <= column <= order):
+        if (numbers := sum(map(is_number, clue.cells))) != 3 or len(clue.cells) != 3:
+            raise LineError(clue.line, f"a clue needs a row, a column and a value, not {counted(numbers, 'number')}")
+        row, column, value = clue.cells
+        if row not in range(1, order + 1) or column not in range(1, order + 1):
             raise LineError(clue.line, f"a clue's row and column must be from 1 to {order}")
-        cell = (row - 1) * order + column - 1
+        cell = int((row - 1) * order + column - 1)
         if (earlier := given.setdefault(cell, value)) != value:
             label = cell_label(cell, (order, order))
             raise LineError(clue.line, f"the clues {quoted(earlier)} and {quoted(value)} for {label} disagree")
