@@ -101,6 +101,13 @@ def text_of(rows, separator=" "):
         "| $8$ | $1$ | $6$ |\n|--|--|--|\n| $3$ | $5$ | $7$ |\n| $4$ | $9$ | $2$ |",
         r"8 & 1 & 6 \\ 3 & \textcolor{red}{5} & 7 \\ 4 & 9 & 2",
         "816357492",
+        "8,1,6,,15\n3,5,7,,15\n4,9,2,,15\n,,,,\n15,15,15,,15",
+        "15 15 15 15\n15 8 1 6\n15 3 5 7\n15 4 9 2",
+        f"{PLAIN}--------\n15 15 15",
+        f"1\n3\n{PLAIN}",
+        f"Use the numbers 1, 2, 3, 4, 5, 6, 7, 8 and 9.\nNumbers to use: 1 2 3 4 5 6 7 8 9\n{PLAIN}",
+        json.dumps({"name": "Lo Shu", "square": PLAIN}),
+        f"letting m : matrix indexed by [int(1..3), int(1..3)] of int(1..9) = {LO_SHU}",
         "a,b,c,d,e,f,g,h,i,kind\n8,1,6,3,5,7,4,9,2,normal",
         "8 1 6  # from C:\\squares\n3 5 7 # 15\n4 9 2",
         f"C:\\Users\\Zoe\\order 3.txt\n# 1 2\n{PLAIN}",
@@ -164,6 +171,8 @@ def test_ways_to_save_a_square(text):
         "8 a b c d e f 9 g",
         "[[8, a, b], [c, d, e], [f, 9, g]]",
         "8______9_",
+        "8 [ ] [ ]\n[ ] [ ] [ ]\n[ ] 9 [ ]",
+        "| $8$ | $a$ | $b$ |\n|-|-|-|\n| $c$ | $d$ | $e$ |\n| $f$ | $9$ | $g$ |",
         '"","V1","V2","V3"\n"1",8,NA,NA\n"2",NA,NA,NA\n"3",NA,9,NA\n',
         ",0,1,2\n0,8.0,,\n1,,,\n2,,9.0,",
         '{"clues": [[8, null, ""], [null, null, null], ["_", 9, null]]}',
@@ -224,6 +233,11 @@ def test_squares_side_by_side(inside, between, square, count):
     assert read(band) == squares
     if between != " ":
         assert read(f"{band}\n{band}") == squares * 2
+
+
+def test_clues_as_three_lists():
+    (grid,) = read("n = 4;\nrow = [1, 2, 4];\ncolumn = [1, 2, 3];\nvalue = [16, 10, 14];")
+    assert [(at, cell) for at, cell in enumerate(np.ravel(grid)) if cell] == [(0, 16), (5, 10), (14, 14)]
 
 
 def test_a_clue_among_empty_cells_is_not_a_label():

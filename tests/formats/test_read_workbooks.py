@@ -120,11 +120,18 @@ def test_a_puzzle_with_a_title_and_computed_values(save):
     assert puzzle.cells == ((Fraction(4, 5), _, Fraction(9, 8)), (_, Fraction(1, 3), _), (2, _, _))
 
 
+def test_a_formula_may_give_a_blank():
+    cells = '<c r="A1"><f>1+1</f><v>2</v></c><c r="B1" t="str"><f>""</f><v></v></c><c r="C1"><v>6</v></c>'
+    assert me.read(xlsx_of_rows(f'<row r="1">{cells}</row>'))[0].tolist() == [[2, _, 6], [_] * 3, [_] * 3]
+
+
 @pytest.mark.parametrize(
     ("file", "message"),
     [
         (xlsx([["Title"], [], [9, _, 7], [_, 6]]), "sheet 'Page 1', row 2: the empty cells do not show where"),
         (xlsx([[], [_, 9, _, 7], [_, _, 6], [_, 5]]), "blanks or a margin; add --order 4 or --order 3"),
+        (xlsx([[], [], [_, 9, _, 7], [_, _, 6]]), "blanks or a margin"),
+        (xlsx([[0, 1, 2], [9, _, 7], [_, 6]]), "a row or column headings"),
         (ods([[8, 1, 6], [3, "five", 7], [4, 9, 2]]), "sheet 'Page 1', row 2: 'five' is not a number"),
         (xlsx([[1e17, 1], [2, 3]]), "more than the 15 digits"),
         (xlsx_of_rows('<row r="1"><c r="A1" t="e"><f>1/0</f><v>#DIV/0!</v></c></row>'), "gives an error"),
@@ -133,7 +140,7 @@ def test_a_puzzle_with_a_title_and_computed_values(save):
         (zipped({"word/document.xml": "<w/>"}), "not a spreadsheet"),
         (io.BytesIO(xlsx(LO_SHU).read()[:-40]), "damaged"),
     ],
-    ids=range(9),
+    ids=range(11),
 )
 def test_faults_are_named(file, message):
     with pytest.raises(me.InputError, match=message):

@@ -11,14 +11,17 @@ from magicenum.formats.read.rows import MAX_NESTING, Break, Item, LineError, Row
 from magicenum.model.errors import quoted
 
 OPENING = re.compile(
-    r"(?:[^\[\](){}]*(?:[=:]|\bbe\b))?\s*(?:[A-Za-z_][\w.]*)?(?:[\[{]|\((?![-−]?[0-9./]+\)[\s,;]+[-(0-9_]))"
+    r"(?:[^\[\](){}]*(?:[=:]|\bbe\b|\bindexed by))?\s*(?:[A-Za-z_][\w.]*)?"
+    r"(?:[\[{]|\((?![-−]?[0-9./]+\)[\s,;]+[-(0-9_]))"  # In (-1) 2 3, the brackets are the cell's.
 )
 
 _CLOSERS = {"[": "]", "(": ")", "{": "}"}
 _BRACKET = re.compile(r"[\[\](){}]")
 _STRAY_NUMBER = re.compile(r"(?:^|[,;])\s*([-+]?[0-9][0-9.]*)")
-_STRING = r"""(?:"(?:[^"\\]|\\.)*+"|(?<!\w)'(?:[^'\\]|\\.)*+')"""
-_REMARK = re.compile(rf"{_STRING}|\bshape=\([0-9, ]*\)|/\*.*?(?:\*/|$)|(?<!\S)(?:#(?![\s#,;|0-9]*[\])}}])|%|//|\$ ).*")
+_STRING = r"""(?:"(?:[^"\\]|\\.)*+"?|(?<!\w)'(?:[^'\\]|\\.)*+')"""
+_REMARK = re.compile(
+    rf"{_STRING}|\bshape=\([0-9, ]*\)|/\*.*?(?:\*/|$)|(?<!\S)(?:#(?![\s#,;|0-9]{{0,200}}[\])}}])|%|//|\$ ).*"
+)
 _PLAIN_FORMS = [  # A sign that the text may hold it, the form, and what it means.
     ("np.", re.compile(r"\bnp\.(?:u?int|float)[0-9]+\(([^()]*)\)"), r"\1"),
     ("numpy.", re.compile(r"\bnumpy\.(?:u?int|float)[0-9]+\(([^()]*)\)"), r"\1"),

@@ -18,7 +18,7 @@ _EMPHASIS = re.compile(r"(\*\*?|[`'\"$])([^*`'\"$]*)\1|\(([-−–][^()]+)\)")
 _DECIMAL_COMMA = re.compile(r"[-−–+]?[0-9]+,[0-9]+")
 _MIXED_NUMBER = re.compile(r"[-−–]?[0-9]+ [0-9]+/[0-9]+")
 _ROW_SLASH = re.compile(r"(?<![0-9])/|/(?![1-9])|/1\b|/[0-9]+[/.]")  # No fraction has these.
-_TOTAL = re.compile(r"(?:=|-+>|=>|→)\s*([^\s=>]+)\s*$")
+_TOTAL = re.compile(r"(?:=|-+>|=>|→|\s\((?=[0-9]+\)))\s*([^\s=>)]+)\)?\s*$")
 
 
 def plain_row(text: str, line: int) -> Row | None:
@@ -84,7 +84,7 @@ def _row(text: str, line: int, blank: str | None) -> Row:
     if len(text) > MAX_MIXED_ROW:
         raise LineError(line, f"a row with more than plain integers may have up to {MAX_MIXED_ROW:,} characters")
     total = None
-    if any(mark in text for mark in "=>→") and (stated := _TOTAL.search(text)) and text[: stated.start()].strip():
+    if any(mark in text for mark in "=>→(") and (stated := _TOTAL.search(text)) and text[: stated.start()].strip():
         total = row_of([stated[1]], line, None).cells[0]
         text, total = (text, None) if isinstance(total, str) else (text[: stated.start()].replace(" + ", " "), total)
     stripped = text.strip()

@@ -70,8 +70,8 @@ class Grids:
         if not (width := len(row.cells)):
             return
         used = len(row.span)
-        if len(self.rows) == 1 == self.used and self._gives_order(self.rows[0], width):
-            self._take_rows()
+        if len(self.rows) == self.run <= 2 and self.used == 1 and self._gives_order(self.rows[-1], width):
+            self._take_rows()  # A line before the order gives the number of squares.
         elif self.rows and self._ends_before(row):
             yield from self.finish()
         if self.rows and width != len(self.rows[-1].cells):
@@ -141,6 +141,9 @@ class Grids:
             self.layout, self.last_shape = None, grid.shape[1:]
             yield Batch(grid)
             return
+        if self._holds_totals(rows):
+            yield Heading(rows[0].cells[:1])
+            return
         if len(rows[0].cells) == 1 and self.shape in (None, (3, 3)):
             rows = _as_digits(rows)
         if self.unbroken:
@@ -159,6 +162,11 @@ class Grids:
                 if not self.shape:
                     _require_gaps_between_grids(run, self.layout[0])
                 yield Batch(cells.reshape(-1, *shape), frozenset(row.total for row in run if row.total is not None))
+
+    def _holds_totals(self, rows: list[Row]) -> bool:
+        """Whether this is one row of equal numbers, under a rule below a square."""
+        cells, order = rows[0].cells, self.layout[0] if self.layout else 0
+        return len(rows) == 1 and 2 < order <= len(cells) <= order + 1 and len(set(cells)) == 1 and rows[0].has_number
 
     def _shape_of(self, rows: list[Row]) -> Shape:
         height, width = len(rows), len(rows[0].cells)

@@ -23,21 +23,23 @@ _NOT_A_ROW = re.compile(
     r"|[0-9]+([-/.])[0-9]+\1[0-9]+(?:[ T][0-9:.Z]+)?[\s,;]*"  # A date
 )
 STATED_SUM = re.compile(
-    r"(?<![^\W_])(?:magic[ _-]?(?:number|sum|constant|total)|sum|(?:sums|totals)(?= ?[:=,;\t]| to)|total|constant"
-    r"|target|add(?:s|ing)?(?: up)? to|summe|somme|suma|soma|somma|constante|(?-i:[SM])(?= ?=))"
-    r"(?: (?:of|in|for) (?:each|every|all|the)[a-z ,]{0,40}?)?(?: (?:must|should|is|of|up|to|be|equals?))*"
+    r"(?<![^\W_])(?:magic[ _-]?(?:number|sum|constant|total)|sum|(?:sums|totals)(?= ?[:=,;\t]| to)|(?<=[a-z] )totals"
+    r"|total|constant|target|add(?:s|ing)?(?: up)? to|summe|somme|suma|soma|somma|constante|(?-i:[SMΣ])(?= ?=))"
+    r"(?: \(\w\)| (?:of|in|for) (?:each|every|all|the)[a-z ,]{0,40}?)?"
+    r"(?: (?:must|should|is|of|up|to|be|equals?|[-–—](?= )))*"
     r"(?:(?P<cell>:?,+)|[\s:=;|,\"'*$]+)"
     r"(?P<sum>(?>[-−–]?(?:(?:[0-9]+ )?[0-9]+/[0-9]+|[0-9]*[¼-¾⅐-⅞]|[0-9]+(?:(?(cell)\.|[.,])[0-9]+)*)))"
     r"(?! ?(?:to|[-–x×]|\.\.) ?[0-9]| (?:squares?|solutions?|puzzles?|marks|points|numbers|cells|of)\b)",
     re.IGNORECASE,
 )
+INSTRUCTION = re.compile(r"\s*(?:use|using|fill|place|put|arrange|numbers to use)\b[^_]*$", re.IGNORECASE)
 _STATED_ORDER = re.compile(r"(?:^|[\s;{'\"])(?:n|N|order|size)['\"]? ?(?:=|:|be) ?([0-9]{1,9})\b")
 
 
 def is_title(text: str) -> bool:
     """Whether this is prose. A row with a slip in it is not, so that it is refused and never skipped."""
     text = text[:_LOOKED_AT]
-    if _NOT_A_ROW.fullmatch(text.strip()):
+    if _NOT_A_ROW.fullmatch(text.strip()) or INSTRUCTION.match(text):
         return True
     if not _ANY_LETTER.search(text):
         return False

@@ -19,13 +19,14 @@ def without_margins(rows: list[Row], shape: Shape | None, on_sheet: bool) -> lis
     inner = [row.cut(left, right) for row in filled]
     solid = not any("" in listed(row.cells) for row in inner)
     if whole and not (on_sheet and rows[0].line > 1):
-        if shape or not (solid or on_sheet) or not LEAST_ORDER <= right - left < width:
+        height = len(inner) if solid else filled[-1].line - filled[0].line + 1
+        side = max(height, right - left)
+        is_inset = (solid and height == right - left) or (on_sheet and left > 0 and not rows[0].span)
+        if shape or not is_inset or not LEAST_ORDER <= side < width:
             return rows
-        if (len(inner) if solid else filled[-1].line - filled[0].line + 1) != right - left:
-            return rows
-        sums = {sum(listed(row.cells)) if all(map(is_number, row.cells)) else row.line for row in inner}
+        sums = {sum(listed(row.cells)) for row in inner if all(map(is_number, row.cells))}
         if not solid or (len(sums) > 1 and not any(None in listed(row.cells) for row in inner)):
-            advice = f"add --order {width} or --order {right - left}"
+            advice = f"add --order {width} or --order {side}"
             raise LineError(rows[0].line, f"the empty cells may be blanks or a margin; {advice}")
     if right > width or (solid and _holds_grids(len(inner), right - left, shape)):
         return inner

@@ -7,7 +7,7 @@ from itertools import chain
 from typing import Any
 
 from magicenum.formats.read.brackets import bracketed
-from magicenum.formats.read.cells import row_of
+from magicenum.formats.read.cells import row_of, split_rows
 from magicenum.formats.read.headings import heading_of
 from magicenum.formats.read.rows import MAX_NESTING, Heading, Item, LineError, Row, is_flat, set_apart
 from magicenum.formats.read.source import Lines
@@ -15,6 +15,7 @@ from magicenum.formats.read.source import Lines
 RECORD = re.compile(r'\s*(?:\[\s*)?\{\s*(?:"|$)|\s*\[\s*$')
 
 _MOST_PARSED = 1 << 21  # Characters. Longer text is scanned as brackets, which takes a tenth of the memory.
+_TYPED_GRID = re.compile(r"(?:[-0-9._?]++[\s,;/|]*+){9,}")
 _STRING = re.compile(r'"(?:[^"\\]++|\\.)*+"?')
 
 
@@ -41,11 +42,15 @@ def _items(value: Any, line: int, blank: str | None, depth: int) -> Iterator[Ite
         raise LineError(line, f"brackets may be nested up to {MAX_NESTING} deep")
     members = list(value.values()) if isinstance(value, dict) else value
     nested = [member for member in members if isinstance(member, list | dict)]
-    if isinstance(value, dict):
+    typed = [member for member in members if isinstance(member, str) and _TYPED_GRID.fullmatch(member)]
+    if isinstance(value, dict) and (nested or typed):
         facts = [heading_of(f"{key} = {member}") for key, member in value.items() if isinstance(member, str)]
         yield Heading([total for fact in facts for total in fact.sums], max((f.order or 0 for f in facts), default=0))
-    elif nested and len(nested) < len(members):
+    elif isinstance(value, list) and nested and len(nested) < len(members):
         raise LineError(line, "a list holds both rows and single cells")
+    if typed and not nested:
+        yield from chain(*(set_apart(split_rows(text.strip().replace("\n", ";"), line, blank)) for text in typed))
+        return
     rows = [_row(member, line, blank) for member in (nested if nested or isinstance(value, dict) else [members])]
     whole = [row for row in rows if row and row.cells]
     is_square = len(whole) > 2 and all(len(row.cells) == len(whole) for row in whole)

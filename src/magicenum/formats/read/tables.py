@@ -18,7 +18,7 @@ def without_labels(rows: Table) -> Table:
     """Drop column headings, row names, a last column of words, and a line that gives the order."""
     head, body = rows[0], rows[1:]
     width = len(rows[-1].cells)
-    if any(len(row.cells) != width for row in body) or len(head.cells) > width + 1:
+    if any(len(row.cells) != width for row in body) or not (width and 0 < len(head.cells) <= width + 1):
         return rows
     if _fits(rows, width - 1) and all(isinstance(row.cells[-1], str) and len(row.cells[-1]) > 2 for row in rows):
         return without_labels([row.cut(0, -1) for row in rows])
@@ -30,6 +30,9 @@ def without_labels(rows: Table) -> Table:
             return body
         if not is_flat(width) and (_names_columns(head.cells, width) or listed(head.cells) == [None] * width):
             return body
+    has_empty_cells = any(isinstance(row.cells, list) and "" in row.cells for row in body)
+    if has_empty_cells and len(rows) == width >= LEAST_ORDER and listed(head.cells) == [*range(width)]:
+        raise LineError(head.line, "this may be a row or column headings; write the blanks as _")
     if is_flat(width) and body and _heads_whole_squares(head, body):
         return body
     if len(head.cells) == width and _fits(rows, width - 1) and _names_rows(rows):
@@ -66,9 +69,23 @@ def _heads_whole_squares(head: Row, body: Table) -> bool:
 
 
 def without_totals(rows: Table) -> Table:
-    """Drop a last column, a last row or both, if they hold the sums of the lines. The rows keep them as totals."""
+    """Drop a column, a row or both at the edges, if they hold the sums of the lines. The rows keep them as totals."""
+    close = [row for at, row in enumerate(rows, 2) if row.span or at != len(rows)]
+    if all(isinstance(row.cells, list) and row.cells[-2:-1] == [""] for row in close):
+        close = [row._replace(cells=row.cells[:-2] + row.cells[-1:]) for row in close]  # They stood apart.
+    for table, turn in ((rows, list), (close, list), (_turned(rows), _turned)):
+        if (inner := _without_last_totals(table)) is not table:
+            return turn(inner)
+    return rows
+
+
+def _turned(rows: Table) -> Table:
+    return [row._replace(cells=row.cells[::-1]) for row in reversed(rows)]
+
+
+def _without_last_totals(rows: Table) -> Table:
     if len(rows) > LEAST_ORDER + 1 and len(rows[0].span) == 1:  # The antidiagonal's, above the last column.
-        inner = without_totals(rows[1:])
+        inner = _without_last_totals(rows[1:])
         if inner[0].total is not None and inner[0].total == rows[0].cells[rows[0].span[0]]:
             return inner
     for below, beside in ((1, 1), (0, 1), (1, 0)):
@@ -117,7 +134,8 @@ def side_by_side(rows: Table, shape: Shape | None) -> list[Table]:
         return []
     for gutter in (gutter for gutter in range(4) if (width + gutter) % (order + gutter) == 0):
         starts = range(0, width, order + gutter)
-        if any(cell != "" for row in rows for start in starts[1:] for cell in row.cells[start - gutter : start]):
+        between = {cell for row in rows for start in starts[1:] for cell in row.cells[start - gutter : start]}
+        if not between <= ({""} if is_flat(width) else {"", None}):
             continue
         blocks = [[row.cut(start, start + order) for row in rows] for start in starts]
         if 2 * sum(has_equal_sums([row.cells for row in block]) for block in blocks) > len(blocks):

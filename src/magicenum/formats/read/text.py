@@ -7,7 +7,7 @@ from itertools import chain
 
 from magicenum.formats.read.brackets import OPENING, bracketed
 from magicenum.formats.read.cells import plain_row, split_rows
-from magicenum.formats.read.headings import STATED_SUM, heading_of, is_title
+from magicenum.formats.read.headings import INSTRUCTION, STATED_SUM, heading_of, is_title
 from magicenum.formats.read.records import RECORD, json_record
 from magicenum.formats.read.rows import MAX_MIXED_ROW, Break, Item, LineError, Row, listed, set_apart
 from magicenum.formats.read.source import Lines
@@ -24,7 +24,7 @@ _FULL_WIDTH = re.compile(r"[\uff01-\uff5e\xa0\u2000-\u200a\u202f\u3000]")
 _RULE = re.compile(r"[+|:\s]*+[-−–—=~↓][-−–—=+|:~↓↘↙\s]*+|\s*(?:_{5,}|\*{3,}|`{3}\w*|\$\$|\\[\[\]]|\x1a)\s*")
 _COMMENT = re.compile(r"\s*(?:#(?!N/A|[A-Z/0]+[!?]|#+[,;\t])|%|//|/\*|>>|In \[|sep=|\$ [^$]*$)")
 _END_COMMENT = re.compile(r"\s(?:#|%|//)\s.*")
-_ONLY_CELLS = re.compile(r"(?:[\s,;|/\"]|(?:[^\W\d_]|#)(?![^\s,;|/\"])|[-−–0-9._?¼-¾⅐-⅞]++(?![^\s,;|/\"]))++")
+_ONLY_CELLS = re.compile(r"(?:[\s,;|/\"$]|(?:[^\W\d_]|#|[-−–0-9._?¼-¾⅐-⅞]++)(?![^\s,;|/\"$]))++")
 _LABEL = re.compile(r"\s*(?:(?:[^\W\d_]|#)[^:=]{0,200}[:=]|(?:[0-9]+[:)]|[a-z]\))(?=\s))")
 _SUMS_LABEL = re.compile(r"\b(?:sum|total|diagonal)s? ?[:=]", re.IGNORECASE)
 _INDEX = re.compile(r"^\s*(?:Out\[[0-9]+\][:=]|\[[0-9]+,\](?=\s)|(?:\[,[0-9]+\]\s*)+$)")  # IPython's and R's.
@@ -67,7 +67,7 @@ def text_items(line: int, text: str, lines: Lines, blank: str | None) -> Iterato
 
 
 def _plain(text: str) -> str:
-    if text.isascii() or len(text) > MAX_MIXED_ROW:
+    if len(text) > MAX_MIXED_ROW or (text := text.replace("[ ]", "_")).isascii():
         return text
     return _FULL_WIDTH.sub(lambda match: unicodedata.normalize("NFKC", match[0]), text.translate(_PLAIN_CHARACTERS))
 
@@ -97,7 +97,7 @@ def _rows(text: str, line: int, blank: str | None) -> Iterator[Item]:
         yield heading_of(text)
         if "_" in (rest := text.lstrip(' \t,;|"*')[stated.end() :]) and not is_title(rest):
             yield from _apart(split_rows(rest.lstrip(" :;/|"), line, blank))
-    elif (label := _LABEL.match(start)) and not _ONLY_CELLS.fullmatch(label[0][:-1] * (len(label[0].split()) > 3)):
+    elif (label := _LABEL.match(start)) and not INSTRUCTION.match(start) and not _is_row(label[0][:-1]):
         rest = text[label.end() :]
         if len(re.findall(r"[0-9_.?]+", rest[:100])) < 3 or is_title(rest) or _SUMS_LABEL.search(label[0]):
             yield heading_of(text)
@@ -109,6 +109,11 @@ def _rows(text: str, line: int, blank: str | None) -> Iterator[Item]:
     else:
         text = _END_COMMENT.sub("", text) if any(mark in text for mark in ("#", "%", "//")) else text
         yield from _apart(split_rows(text, line, blank))
+
+
+def _is_row(text: str) -> bool:
+    """Such as `a 1 b` before `= 15`."""
+    return len(text.split()) > 2 and bool(_ONLY_CELLS.fullmatch(text))
 
 
 def _apart(rows: list[Row]) -> list[Item]:

@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from magicenum.formats.read.arrays import Accepted, array_of, has_equal_sums
-from magicenum.formats.read.rows import LineError, Row, counted, is_number
+from magicenum.formats.read.rows import LineError, Row, counted, is_flat, is_number
 from magicenum.model.cells import Shape, cell_label
 from magicenum.model.errors import quoted
 
@@ -33,12 +33,15 @@ class ClueLists:
         line, headed = rows[0].line, has_triples(rows)
         order, promised = rows[0].cells if headed else (self.order or 0, len(rows))
         clues = rows[headed:]
-        if not headed or order == promised == 3:  # They may be a 3×3 square, even under the heading `3 3`.
-            places = range(1, order + 1)
-            if not all(len(clue.cells) == 3 and clue.cells[0] in places and clue.cells[1] in places for clue in clues):
-                return None
-            if not headed and promised % 3 == 0 and not _make_sense(clues):
-                return None
+        if not headed and len(rows) == 3 != order > 0 and not _are_clues(rows, order):  # Rows, columns and values.
+            clues = [Row(line, list(cells)) for cells in zip(*(row.cells for row in rows), strict=False)]
+            promised = max(len(row.cells) for row in rows)
+        # Without CSPLib's heading they may be 3×3 squares, and so they may under the heading `3 3`.
+        if (not headed or order == promised == 3) and not _are_clues(clues, order):
+            return None
+        may_be_squares = len(rows) % 3 == 0 and (len(rows[0].cells) == 3 or is_flat(len(rows[0].cells)))
+        if not headed and (promised != len(clues) or (may_be_squares and not _make_sense(clues))):
+            return None
         if not 1 <= order <= MAX_ORDER:
             raise LineError(line, f"the order of a list of clues must be from 1 to {MAX_ORDER:,}")
         if self.shape not in (None, (order, order)):
@@ -56,6 +59,10 @@ class ClueLists:
         grid.put(list(given), values)
         blanks.put(list(given), False)
         return np.ma.MaskedArray(grid, blanks) if len(given) < order**2 else grid
+
+
+def _are_clues(rows: list[Row], order: int) -> bool:
+    return all(len(row.cells) == 3 and all(at in range(1, order + 1) for at in row.cells[:2]) for row in rows)
 
 
 def _make_sense(clues: list[Row]) -> bool:

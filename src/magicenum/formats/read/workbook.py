@@ -18,7 +18,9 @@ MAX_BYTES = 100_000_000
 MAX_CELLS = 5_000_000
 
 _FILLED_CELL = re.compile(rb'<(?:\w+:)?c [^<>]*?\br="([A-Z]{1,3})([0-9]{1,9})"[^<>]*(?<!/)>')
-_NO_VALUE = re.compile(rb' t="e"|</f>(?:<v ?/>|<v></v>)?</c>|value-type="error"')
+_NO_VALUE = re.compile(  # A SUM is a total, which is not missed.
+    rb' t="e"|value-type="error"|<c (?![^<>]* t="str")[^<>]*><f>(?!SUM\()[^<>]*</f>(?:<v ?/>|<v></v>)?</c>'
+)
 
 
 def sheets(file: IO[bytes], blank: str | None) -> Iterator[tuple[str, Iterator[Item]]]:
@@ -33,7 +35,9 @@ def sheets(file: IO[bytes], blank: str | None) -> Iterator[tuple[str, Iterator[I
                 _require_modest(*(edge + 1 for edge in sheet.end or (0, 0)))
                 table = sheet.to_python(skip_empty_area=False)
                 yield each.name, (_item(cells, line, blank) for line, cells in enumerate(table, 1))
-    except (CalamineError, zipfile.BadZipFile, zlib.error, EOFError, NotImplementedError, RuntimeError):
+    except InputError:
+        raise
+    except (CalamineError, zipfile.BadZipFile, zlib.error, EOFError, RuntimeError, ValueError):
         raise InputError("it is not a spreadsheet, or is damaged or has a password; save the squares as CSV.") from None
 
 
