@@ -266,15 +266,15 @@ def test_the_order_before_each_square(gap, flat):
 
 
 @pytest.mark.parametrize("count", [2, 15, 16, 17, 1_000])
-@pytest.mark.parametrize("saver", ["pandas", "pandas, no index", "R"])
+@pytest.mark.parametrize("saver", ["pandas", "pandas, no index", "R", "R, with a class"])
 def test_a_data_frame_with_a_square_on_each_line(saver, count):
     squares = all_of_order_4()[::7][:count]
     head, names = list(range(16)), [[]] * count
     if saver == "pandas":
         head, names = ["", *head], [[index] for index in range(count)]
-    elif saver == "R":
+    elif saver.startswith("R"):
         head, names = ['""', *(f'"V{at + 1}"' for at in head)], [[f'"{index + 1}"'] for index in range(count)]
-    rows = [[*name, *square.flat] for name, square in zip(names, squares, strict=True)]
+    rows = [[*name, *square.flat, *["magic"] * ("class" in saver)] for name, square in zip(names, squares, strict=True)]
     assert read(text_of([head, *rows], ",")) == squares.tolist()
 
 

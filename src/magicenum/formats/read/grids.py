@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 
 from magicenum.formats.read.arrays import Accepted, array_of, has_equal_sums
 from magicenum.formats.read.cells import row_of
+from magicenum.formats.read.labels import ends_in_word
 from magicenum.formats.read.margins import without_margins
 from magicenum.formats.read.orders import order_of, size_of
 from magicenum.formats.read.rows import MAX_ORDER, Break, Heading, Item, LineError, Number, Row, counted, is_flat
@@ -46,7 +47,7 @@ class Grids:
         self.last_shape: Shape = ()
         self.unbroken = False
         """Whether the next row continues a run that was too long to read at once."""
-        self.names = 0  # The columns of row names in that run.
+        self.columns: tuple[int, int] | None = None  # Where the cells of that run are, if it has labels too.
 
     def read(self, items: Iterable[Item]) -> Iterator[Batch | Heading]:
         """The grids that these items bring to an end, and the headings between them."""
@@ -77,12 +78,8 @@ class Grids:
         if self.rows and width != len(self.rows[-1].cells):
             self.run = self.filled = self.used = 0
         self.rows.append(row._replace(after_gap=True) if self.in_gap else row)
-        self.run, self.filled, self.used, self.in_gap = (
-            self.run + 1,
-            self.filled + (used > 0),
-            max(self.used, used),
-            False,
-        )
+        self.run, self.filled, self.used = self.run + 1, self.filled + (used > 0), max(self.used, used)
+        self.in_gap = False
         if self._is_long():
             yield from self._read_table()
             self.unbroken = True
@@ -147,11 +144,12 @@ class Grids:
         if len(rows[0].cells) == 1 and self.shape in (None, (3, 3)):
             rows = _as_digits(rows)
         if self.unbroken:
-            tables = [[row.cut(self.names) for row in rows]] if self.names else []
+            tables = [[row.cut(*self.columns) for row in rows]] if self.columns else []
         else:
             as_given = self.shape in ((len(rows), len(rows[0].cells)), (len(rows[0].cells),))
             tables = [] if as_given else separate_grids(rows, self.shape)
-            self.names = len(rows[-1].cells) - len(tables[0][0].cells) if len(tables) == 1 else 0
+            end = len(rows[-1].cells) - ends_in_word(rows[-1])
+            self.columns = (end - len(tables[0][0].cells), end) if len(tables) == 1 else None
         for table in tables or [without_margins(rows, self.shape, self.on_sheet)]:
             runs = [list(run) for _, run in groupby(table, key=lambda row: len(row.cells))]
             _require_separate_grids(runs)

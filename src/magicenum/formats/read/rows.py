@@ -58,6 +58,7 @@ class Row(NamedTuple):
         return self._replace(cells=self.cells[start:stop])
 
 
+Table = list[Row]
 Item = Row | Break | Heading
 
 
