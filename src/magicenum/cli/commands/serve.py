@@ -1,0 +1,31 @@
+from importlib.util import find_spec
+
+import click
+
+from magicenum.cli.output import notice
+from magicenum.model.errors import EnvironmentFailure
+from magicenum.model.families import FAMILIES, diagonals
+
+
+@click.command("serve")
+@click.option(
+    "--port", type=click.IntRange(0, 65535), metavar="P", help="0 picks a free one. [default: 8034, if it is free]"
+)
+def command(port: int | None) -> None:
+    """Start a page for solving, making, printing and counting squares, which only this machine can reach."""
+    if find_spec("flask") is None:
+        raise EnvironmentFailure("The page needs Flask; pip install flask matplotlib, which are the web extra.")
+    from magicenum.web.app import FamilyChoice, create_app
+    from magicenum.web.jobs import Jobs
+    from magicenum.web.server import HOST, listen
+
+    jobs = Jobs()
+    families = [FamilyChoice(each.name, each.definition, diagonals in each.line_kinds) for each in FAMILIES.values()]
+    server = listen(create_app(families, jobs), port)
+    click.echo(f"http://{HOST}:{server.port}/")
+    notice("Open that address in a browser. Ctrl-C stops the server.")
+    try:
+        server.serve_forever()
+    finally:
+        jobs.stop()
+    raise KeyboardInterrupt  # Werkzeug returns only once it has caught one.

@@ -1,0 +1,43 @@
+import { Activity, onSubmit } from "./activity.js";
+import { showGallery } from "./elements.js";
+
+export function setUpExplore(form) {
+  const { order, family, browse, earlier, later } = form.elements;
+  const [help, gallery, pager] = [".help", ".gallery", ".pager"].map((name) => form.querySelector(name));
+  const [number, caption] = form.querySelector(".total").children;
+  const activity = new Activity(form);
+  let page = 0;
+
+  function showCount({ count, exact }) {
+    const squares = `${family.value} ${count === "1" ? "square" : "squares"} of order ${order.value}`;
+    number.textContent = exact ? count : `about ${count}`;
+    caption.textContent = exact ? squares : `${squares}: an estimate, with its standard error`;
+    help.hidden = true;
+  }
+
+  async function turnTo(wanted) {
+    const found = await activity.run("browse", { page: wanted });
+    if (!found) return;
+    if (!found.grids.length) return showCount({ count: "0", exact: true });
+    page = wanted;
+    showGallery(gallery, found.grids, found.first);
+    help.hidden = true;
+    pager.hidden = !page && !found.more;
+    pager.querySelector("span").textContent = `Page ${page + 1}`;
+    [earlier.disabled, later.disabled] = [!page, !found.more];
+  }
+
+  onSubmit(form, async () => {
+    const counted = await activity.run("count");
+    if (counted) showCount(counted);
+  });
+  browse.addEventListener("click", () => turnTo(0));
+  earlier.addEventListener("click", () => turnTo(page - 1));
+  later.addEventListener("click", () => turnTo(page + 1));
+  form.addEventListener("change", () => {
+    activity.stop();
+    number.textContent = caption.textContent = "";
+    gallery.replaceChildren();
+    [help.hidden, pager.hidden] = [false, true];
+  });
+}

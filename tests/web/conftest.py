@@ -1,0 +1,50 @@
+import os
+import shutil
+import subprocess
+import sys
+
+import pytest
+
+
+@pytest.fixture(scope="session")
+def address():
+    """That of `magicenum serve`, running as a user would run it."""
+    command = [sys.executable, "-m", "magicenum", "serve", "--port", "0"]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True) as server:
+        try:
+            yield server.stdout.readline().strip()
+        finally:
+            server.terminate()
+        assert "Traceback" not in server.communicate()[1]
+        assert server.returncode == 130
+
+
+@pytest.fixture(scope="module")
+def browser():
+    """The system's Chromium, or else Playwright's own. With MAGICENUM_NEEDS_BROWSER set, to have none is a failure."""
+    from playwright.sync_api import Error, sync_playwright
+
+    program = next(filter(None, map(shutil.which, ["chromium", "chromium-browser", "google-chrome"])), None)
+    with sync_playwright() as playwright:
+        try:
+            chromium = playwright.chromium.launch(executable_path=program)
+        except Error:
+            if os.environ.get("MAGICENUM_NEEDS_BROWSER"):
+                raise
+            pytest.skip("no Chromium could be started; install it, or run `playwright install chromium`")
+        yield chromium
+        chromium.close()
+
+
+@pytest.fixture
+def page(browser, address):
+    """Every test also shows that the page fetches nothing from elsewhere, and that its scripts raise no error."""
+    context = browser.new_context(permissions=["clipboard-read", "clipboard-write"])
+    page, faults = context.new_page(), []
+    page.on("pageerror", faults.append)
+    page.on("console", lambda message: "Content Security Policy" in message.text and faults.append(message.text))
+    page.on("request", lambda sent: sent.url.removeprefix("blob:").startswith(address) or faults.append(sent.url))
+    page.goto(address)
+    yield page
+    context.close()
+    assert faults == []

@@ -1,0 +1,185 @@
+import re
+
+import pytest
+from playwright.sync_api import expect
+from pypdf import PdfReader
+
+from famous import the_880
+
+expect.set_options(timeout=30_000)
+
+
+def press(page, name):
+    page.get_by_role("button", name=name, exact=True).click()
+
+
+def open_tab(page, name):
+    page.get_by_role("tab", name=name).click()
+    return page.get_by_role("tabpanel")
+
+
+def cell(page, row, column):
+    return page.get_by_role("textbox", name=f"Row {row}, column {column}", exact=True)
+
+
+def type_in(page, text):
+    for row, line in enumerate(text.split("|"), start=1):
+        for column, entry in enumerate(line.split(), start=1):
+            cell(page, row, column).fill(entry.strip("_"))
+
+
+def shown(page):
+    return page.get_by_role("tabpanel").locator(".cell").evaluate_all("all => all.map(c => c.value || '_').join(' ')")
+
+
+def paste(page, text):
+    page.evaluate("text => navigator.clipboard.writeText(text)", text)
+    cell(page, 1, 1).press("ControlOrMeta+v")
+
+
+def test_sums_show_exactly_as_you_type(page):
+    type_in(page, "0.1 0.2 _|2/3|-1")
+    expect(page.get_by_role("img", name="Row 1: 0.3 so far")).to_have_text("0.3")
+    expect(page.get_by_role("img", name="Column 1: −7/30")).to_have_text("−7/30")
+    type_in(page, "8 1 6|3 5 7|4 9 3")
+    expect(page.locator("#solve .state")).to_have_text("Row 3 adds up to 16, not 15.")
+    expect(page.locator("#solve [data-mark=wrong].sum")).to_have_count(3)
+    cell(page, 3, 3).fill("2")
+    expect(page.locator("#solve .state")).to_have_text("Every row, column and diagonal adds up to 15.")
+
+
+def test_diagonals_are_judged_only_where_the_family_has_them(page):
+    type_in(page, "3 5 7|8 1 6|4 9 2")
+    expect(page.locator("#solve .state")).to_have_text("Main diagonal adds up to 6, not 15.")
+    page.get_by_role("combobox", name="Family").select_option("semimagic")
+    expect(page.locator("#solve .state")).to_have_text("Every row and column adds up to 15.")
+
+
+def test_solving_step_by_step_and_at_once(page):
+    type_in(page, "9 _ 7|_ 6")
+    press(page, "Next step")
+    expect(page.locator(".steps li")).to_have_count(1)
+    press(page, "Next step")
+    expect(page.locator(".steps li").last).to_have_text("r1c2 from row 1: 18 − 9 − 7 = 2")
+    assert shown(page) == "9 2 7 _ 6 _ _ _ _"
+    cell(page, 3, 2).press_sequentially("10")
+    assert shown(page) == "9 2 7 _ 6 _ _ 10 _"
+    press(page, "Solve")
+    expect(page.locator(".verdict")).to_contain_text("the only answer with distinct whole numbers")
+    assert shown(page) == "9 2 7 4 6 8 5 10 3"
+    cell(page, 1, 1).fill("8")
+    assert shown(page) == "8 _ 7 _ 6 _ _ 10 _"
+
+
+@pytest.mark.parametrize(
+    ("example", "answer"),
+    [
+        ("Decimals", "0.8 0.1 0.6 0.3 0.5 0.7 0.4 0.9 0.2"),
+        ("Fractions", "2/3 1/12 1/2 1/4 5/12 7/12 1/3 3/4 1/6"),
+        ("Dürer’s square", "16 3 2 13 5 10 11 8 9 6 7 12 4 15 14 1"),  # noqa: RUF001
+    ],
+)
+def test_the_examples(page, example, answer):
+    press(page, example)
+    puzzle = shown(page)
+    press(page, "Solve")
+    expect(page.locator(".verdict")).to_contain_text("the only answer")
+    assert shown(page) == answer
+    press(page, "Hide answer")
+    assert shown(page) == puzzle
+
+
+def test_pasting_from_a_spreadsheet(page):
+    paste(page, "16\t3\t\t\n\t10\t11\t\n9\t\t7\t\n\t15\t14\t\n")
+    expect(cell(page, 4, 3)).to_have_value("14")
+    assert shown(page) == "16 3 _ _ _ 10 11 _ 9 _ 7 _ _ 15 14 _"
+    expect(page.get_by_role("img", name="Column 2: 28 so far")).to_be_visible()
+
+
+def test_the_keyboard_alone_will_do(page):
+    for key in [*["Tab"] * 4, "1", "8", "Tab", "ArrowRight", "1", "ArrowDown", "ArrowDown", "ArrowLeft", "4", "Enter"]:
+        page.keyboard.press(key)
+    expect(page.locator(".verdict")).to_contain_text("the sum is 18")
+    assert shown(page) == "9 1 8 5 6 7 4 11 3"
+    page.get_by_role("tab", name="Solve").press("ArrowLeft")
+    for key in [*["Tab"] * 4, "Enter"]:
+        page.keyboard.press(key)
+    expect(page.locator(".total")).to_have_text("880 magic squares of order 4")
+
+
+def test_markup_stays_text(page):
+    markup = "<img src=x onerror=alert(1)>"
+    cell(page, 1, 1).fill(markup)
+    expect(page.locator("#solve .state")).to_contain_text(markup)
+    press(page, "Solve")
+    expect(page.get_by_role("alert")).to_contain_text(markup)
+    open_tab(page, "Worksheet").get_by_label("Title").fill(markup)
+    press(page, "Make worksheet")
+    expect(page.locator(".ready h2")).to_have_text(markup)
+    expect(page.locator("main img")).to_have_count(0)
+
+
+def test_making_a_square(page):
+    panel = open_tab(page, "Make")
+    panel.get_by_label("Size").select_option("3")
+    panel.get_by_label("Sum").fill("16")
+    press(page, "Make")
+    expect(page.get_by_role("alert")).to_contain_text("try 15 or 18")
+    panel.get_by_label("Sum").fill("18")
+    press(page, "Make")
+    expect(panel.locator(".state")).to_contain_text("adds up to 18")
+    press(page, "Copy for a spreadsheet")
+    expect(page.get_by_role("button", name="Copied")).to_be_visible()
+    assert page.evaluate("navigator.clipboard.readText()") == "9\t2\t7\n4\t6\t8\n5\t10\t3"
+
+
+def test_a_worksheet_downloads(page):
+    panel = open_tab(page, "Worksheet")
+    panel.get_by_label("Paper").select_option("letter")
+    panel.get_by_label("Smallest number").fill("11")
+    press(page, "Make worksheet")
+    with page.expect_download() as download:
+        page.get_by_role("link", name="Download PDF").click()
+    front, back = PdfReader(download.value.path()).pages
+    assert (front.mediabox.width, front.extract_text().count("Sum: 74"), "Answers" in back.extract_text()) == (
+        612,
+        6,
+        True,
+    )
+    expect(panel.get_by_role("table")).to_have_count(6)
+
+
+def test_browsing_turns_the_pages_of_a_family(page):
+    panel, seen = open_tab(page, "Explore"), []
+    panel.get_by_label("Family").select_option("pandiagonal")
+    for number in range(1, 5):
+        press(page, "Next" if seen else "Browse")
+        expect(panel.locator(".pager span")).to_have_text(f"Page {number}")
+        seen += map(int, panel.locator("td").all_text_contents())
+    expect(page.get_by_role("button", name="Next", exact=True)).to_be_disabled()
+    squares = {tuple(seen[start : start + 16]) for start in range(0, len(seen), 16)}
+    assert len(squares) == 48 and squares <= {tuple(square.ravel()) for square in the_880()}
+
+
+def test_a_long_count_shows_progress_and_stops(page):
+    panel = open_tab(page, "Explore")
+    panel.get_by_label("Size").select_option("6")
+    panel.get_by_label("Family").select_option("magic")
+    press(page, "Count")
+    expect(page.get_by_role("progressbar")).to_have_attribute("value", re.compile(r"^0\.\d*[1-9]"))
+    with page.expect_event("requestfailed"):
+        press(page, "Stop")
+    expect(page.get_by_role("alert")).to_have_text("Stopped.")
+    expect(page.get_by_role("progressbar")).to_have_count(0)
+    expect(page.get_by_role("button", name="Count")).to_be_focused()
+
+
+@pytest.mark.parametrize("tab", ["Solve", "Make", "Worksheet", "Explore"])
+def test_nothing_sticks_out_at_phone_width(page, tab):
+    page.set_viewport_size({"width": 320, "height": 640})
+    sizes = open_tab(page, tab).get_by_label("Size")
+    sizes.select_option(index=sizes.locator("option").count() - 1)
+    if tab == "Make":
+        press(page, "Make")
+        expect(page.locator("#make .cell")).to_have_count(32 * 32)
+    assert page.evaluate("document.documentElement.scrollWidth") <= 320
