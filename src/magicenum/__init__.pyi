@@ -19,6 +19,7 @@ from .api.puzzles import puzzle as puzzle
 from .api.reading import read as read
 from .api.sampling import sample as sample
 from .api.series import series as series
+from .api.solving import read_puzzles as read_puzzles
 from .api.solving import solve as solve
 from .api.streaming import batches as batches
 from .api.streaming import squares as squares

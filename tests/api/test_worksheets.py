@@ -40,6 +40,11 @@ def test_a_puzzle_has_one_answer_even_where_its_sum_is_not_shown():
         assert (every == grid).filled(True).all(axis=(1, 2)).sum() == 1
 
 
+def test_a_puzzle_prints_as_a_grid():
+    grid = me.puzzle(3, givens=7, seed=1)
+    assert repr(grid).splitlines() == [" ".join(str(cell or "_") for cell in row) for row in grid.tolist()]
+
+
 def test_givens_and_difficulty_together():
     assert me.puzzle(4, givens=11, difficulty="easy", seed=1).count() == 11
     with pytest.raises(me.TooLargeError, match="no hard puzzle"):

@@ -11,6 +11,35 @@ def test_the_square_is_data_and_the_verdict_a_note(cli):
     assert cli("solve", "-1 _ -3/_ -4 _/_ _ _", "-q") == (0, "-1 -8 -3 -6 -4 -2 -5 0 -7\n", "")
 
 
+@pytest.mark.parametrize(
+    ("puzzle", "answer"),
+    [
+        ("Magic sum: 18\n_ 1 _\n_ _ _\n4 _ _", "9 1 8 5 6 7 4 11 3"),
+        ("_ 0 _/_ _ _/6 _ 2", "14 0 10 4 8 12 6 16 2"),
+        ("0.8 _ 0.6/_ 0.5 _/_ _ _", "0.8 0.1 0.6 0.3 0.5 0.7 0.4 0.9 0.2"),
+        ("2/3 _ 1/2;_ 5/12 _;_ _ _", "2/3 1/12 1/2 1/4 5/12 7/12 1/3 3/4 1/6"),
+        ("−1 _ −3/_ −4 _/_ _ _", "-1 -8 -3 -6 -4 -2 -5 0 -7"),
+    ],
+)
+def test_puzzles_as_they_are_printed(cli, puzzle, answer):
+    assert cli("solve", puzzle)[:2] == cli("solve", "-", stdin=puzzle)[:2] == (0, answer + "\n")
+    assert cli("check", "-", stdin=answer).status == 0
+
+
+def test_the_order_settles_a_doubtful_layout(cli):
+    side_by_side = "8 _ 6 9 _ 7\n_ _ _ _ 6 _\n_ _ _ _ _ _\n"
+    assert "--order 3" in cli("solve", "-", stdin=side_by_side).err
+    assert cli("solve", "-", "--order", 3, stdin=side_by_side).out == cli("solve", "-", stdin=TWO).out
+
+
+def test_too_large_an_order_is_refused_before_any_is_solved(cli):
+    assert cli("solve", "-", stdin=TWO + "\n" + ("_ " * 17 + "\n") * 17) == (
+        2,
+        "",
+        "magicenum: Puzzles go up to order 16, not 17.\n",
+    )
+
+
 def test_json_has_a_line_for_each_puzzle(cli):
     status, out, err = cli("solve", "-", "--json", stdin=TWO)
     assert (status, err) == (0, "")

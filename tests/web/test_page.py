@@ -96,6 +96,23 @@ def test_pasting_from_a_spreadsheet(page):
     expect(page.get_by_role("img", name="Column 2: 28 so far")).to_be_visible()
 
 
+@pytest.mark.parametrize(
+    ("text", "answer"),
+    [
+        ("Magic sum: 18\n_ 1 _\n_ _ _\n4 _ _", "9 1 8 5 6 7 4 11 3"),
+        ("8 0 6/0 0 0/0 0 0", "8 1 6 3 5 7 4 9 2"),
+        ("_ 0 _/_ _ _/6 _ 2", "14 0 10 4 8 12 6 16 2"),
+        ("0,8 _ 0,6\n_ 0,5 _\n_ _ _", "0,8 0,1 0,6 0,3 0,5 0,7 0,4 0,9 0,2"),
+    ],
+)
+def test_a_pasted_puzzle_is_read_as_solve_reads_it(page, text, answer):
+    paste(page, text)
+    expect(page.locator("#solve .sum.row").first).not_to_be_empty()
+    press(page, "Solve")
+    expect(page.locator(".verdict")).to_contain_text("the only answer")
+    assert shown(page) == answer
+
+
 def test_the_keyboard_alone_will_do(page):
     for key in [*["Tab"] * 4, "1", "8", "Tab", "ArrowRight", "1", "ArrowDown", "ArrowDown", "ArrowLeft", "4", "Enter"]:
         page.keyboard.press(key)
@@ -172,6 +189,14 @@ def test_a_long_count_shows_progress_and_stops(page):
     expect(page.get_by_role("alert")).to_have_text("Stopped.")
     expect(page.get_by_role("progressbar")).to_have_count(0)
     expect(page.get_by_role("button", name="Count")).to_be_focused()
+
+
+def test_an_estimate_is_shown_in_powers_of_ten(page):
+    reply = '{"progress": 0.5}\n{"result": {"count": "1.7780e19 ± 0.0094e19", "exact": false}}\n'
+    page.route("**/api/count", lambda route: route.fulfill(body=reply))
+    open_tab(page, "Explore")
+    press(page, "Count")
+    expect(page.locator(".total")).to_have_text(re.compile("about 1.7780 × 10¹⁹ .* standard error of 0.0094 × 10¹⁹"))
 
 
 @pytest.mark.parametrize("tab", ["Solve", "Make", "Worksheet", "Explore"])

@@ -7,6 +7,7 @@ import numpy as np
 
 from magicenum.api.options import Settings, checked_seed, make_settings
 from magicenum.control import ProgressFunction
+from magicenum.formats.display import GridWithBlanks
 from magicenum.formats.draw import worksheet
 from magicenum.formats.files import PathLike, require_writable
 from magicenum.model.cells import Shape
@@ -107,7 +108,7 @@ def with_blanks(puzzles: list[Puzzle], shape: Shape) -> np.ma.MaskedArray[Any, A
     answers = as_array([each.answer for each in puzzles], shape)
     blank = np.array([[cell not in each.givens for cell in range(len(each.answer))] for each in puzzles])
     blank = blank.reshape(answers.shape)
-    return np.ma.MaskedArray(np.where(blank, 0, answers), blank, fill_value=0)
+    return GridWithBlanks(np.where(blank, 0, answers), blank, fill_value=0)
 
 
 def _checked_size(size: int) -> int:

@@ -5,14 +5,16 @@ from fractions import Fraction
 from threading import Event
 from typing import Any
 
-from magicenum.api.given import given_puzzles
+from magicenum.api.given import given_puzzles, source_in
 from magicenum.api.numbers import NumberLike, exact
 from magicenum.api.options import Settings, make_settings
 from magicenum.control import ProgressFunction
+from magicenum.formats import read
 from magicenum.formats.numerals import notation_of
 from magicenum.formats.read import Blank, PrintedPuzzle
-from magicenum.model.errors import InputError
-from magicenum.model.problem import FamilyLike, Problem
+from magicenum.model.errors import InputError, quoted
+from magicenum.model.numbers import whole_number
+from magicenum.model.problem import MAX_ORDER, FamilyLike, Problem
 from magicenum.model.values import ValuesLike
 from magicenum.search.solving import solution as verb
 from magicenum.search.solving.solution import Solution as Solution
@@ -24,6 +26,7 @@ def solve(
     *,
     sum: NumberLike | None = None,
     values: ValuesLike | None = None,
+    order: int | None = None,
     blank: Blank = None,
     explain: bool = False,
     timeout: float | None = None,
@@ -39,13 +42,36 @@ def solve(
     grid:    text such as "9 _ 7/_ 6 _/_ _ _", a path, an open file, nested lists or an array.
     sum:     the magic sum, in place of any that the puzzle states.
     values:  the only numbers to try, as for Problem.
+    order:   that of the puzzles, where a file's layout leaves it in doubt.
     blank:   one more mark for a blank, or "none" where 0 is not one.
     explain: also give the `steps` that a pupil could follow, and their `difficulty`.
     """
     settings = make_settings(None, progress, timeout, cancel)
-    puzzles = settings.control.during("reading", lambda: given_puzzles(grid, blank=blank))
+    puzzles = settings.control.during("reading", lambda: read_puzzles(grid, order=order, blank=blank))
     solutions = list(solve_each(puzzles, family, sum, values, explain, settings))
     return solutions if len(solutions) > 1 or getattr(grid, "ndim", 0) == 3 else solutions[0]
+
+
+def read_puzzles(grid: Any, *, order: int | None = None, blank: Blank = None) -> list[PrintedPuzzle]:
+    """The puzzles as `solve` would take them, from the same kinds of `grid`.
+
+    Each has its `cells`, as rows of Fractions with None for a blank; the `sum` that it states, or None; and a
+    `notation`, whose `write` gives a number as the puzzle would print it.
+    """
+    shape = None if order is None else (whole_number(order, "The order", least=1),) * 2
+    source = source_in(grid)
+    puzzles = []
+    for each in (
+        given_puzzles(grid, blank=blank) if source is None else read.read_puzzles(source, blank=blank, shape=shape)
+    ):
+        if len(each.cells) > MAX_ORDER:
+            raise InputError(f"Puzzles go up to order {MAX_ORDER}, not {len(each.cells):,}.")
+        if order not in (None, len(each.cells)):
+            raise InputError(f"The puzzle has order {len(each.cells)}, not {quoted(order)}.")
+        puzzles.append(each)
+    if source is not None and not puzzles:
+        raise InputError(f"There is no grid in {read.source_name(source)}.")
+    return puzzles
 
 
 def solve_each(

@@ -36,7 +36,7 @@ def for_programs(value: int | Fraction) -> int | str:
     return value.numerator if value.denominator == 1 else Notation(notation.point and ".", notation.places).write(value)
 
 
-def exact_text(square: NDArray[Any], format: str, first: bool = True) -> Iterator[bytes | bytearray]:
+def _exact_text(square: NDArray[Any], format: str, first: bool) -> Iterator[bytes | bytearray]:
     """One square in a text format, in parts."""
     if square.dtype != object:
         return Layout(format, square.shape, None).render(square[None], first)
@@ -58,7 +58,7 @@ def write_exact(squares: Iterable[NDArray[Any]], path: PathLike | None, format: 
         return
     with whole_file(path) as file:
         for number, square in enumerate(chain([first], squares)):
-            file.writelines(exact_text(square, format, first=not number))
+            file.writelines(_exact_text(square, format, first=not number))
             file.flush()
 
 

@@ -26,10 +26,11 @@ def read(form: Form) -> Work:
     text = form.text("text", _LONGEST_PASTE) or ""
 
     def work(**_: Any) -> dict[str, Any]:
-        grids = me.read(io.StringIO(text))  # A string could be taken for the name of a file.
-        if not grids or len(grids[0]) > LIMITS["solve"]:
-            raise me.InputError(f"Paste a square grid of up to {LIMITS['solve']} rows.")
-        return {"grid": _as_text(grids[0]), "others": len(grids) - 1}
+        (rows, total, notation), *others = me.read_puzzles(io.StringIO(text))  # A string could name a file.
+        if len(rows) < 2:
+            raise me.InputError("Paste one number, or a square grid of two rows or more.")
+        grid = [["" if cell is None else notation.write(cell) for cell in row] for row in rows]
+        return {"grid": grid, "sum": "" if total is None else notation.write(total), "others": len(others)}
 
     return work
 

@@ -13,8 +13,10 @@ from magicenum.web.jobs import Jobs
 
 MAX_REQUEST_BYTES = 64 * 1024
 
+# A worksheet opens as a blob, under this policy, in the browser's PDF viewer.
+_POLICY = "default-src 'self'; object-src blob:; base-uri 'none'; form-action 'none'; frame-ancestors 'none'"
 _HEADERS = {
-    "Content-Security-Policy": "default-src 'self'; base-uri 'none'; form-action 'none'; frame-ancestors 'none'",
+    "Content-Security-Policy": _POLICY,
     "Cross-Origin-Resource-Policy": "same-origin",
     "X-Content-Type-Options": "nosniff",
 }

@@ -5,7 +5,7 @@ import click
 
 from magicenum.cli.options import family_option, json_option, output_options, quiet_option, timeout_option
 from magicenum.cli.output import notice, print_json, show_progress
-from magicenum.cli.reading import GridCommand, blank_option, source_of
+from magicenum.cli.reading import GridCommand, reading_options
 from magicenum.formats.files import is_standard_stream
 from magicenum.model.errors import InputError
 
@@ -19,7 +19,7 @@ if TYPE_CHECKING:
 @click.option("--sum", "total", metavar="S", help="The magic sum, if the puzzle's title does not give it.")
 @click.option("--values", metavar="SPEC", help="The only numbers to try, such as 2..10.")
 @family_option
-@blank_option
+@reading_options
 @output_options
 @timeout_option
 @quiet_option
@@ -32,6 +32,7 @@ def command(
     total: str | None,
     values: str | None,
     families: tuple[str, ...],
+    order: int | None,
     blank: str | None,
     format: str | None,
     output: str | None,
@@ -44,9 +45,8 @@ def command(
     The numbers 1 to n² are tried first, then any distinct whole numbers, then repeats and fractions. FILE may be - for
     standard input. A GRID is such as "9 _ 7/_ 6 _/_ _ _", with ; between the rows if it holds fractions.
     """
-    from magicenum.api.given import given_puzzles
     from magicenum.api.options import make_settings
-    from magicenum.api.solving import solve_each
+    from magicenum.api.solving import read_puzzles, solve_each
     from magicenum.formats.exact import write_exact
     from magicenum.formats.write import choose_format
 
@@ -56,7 +56,7 @@ def command(
     format = choose_format(format or ("grid" if beside_steps else None), output)
     if beside_steps and format == "npy":
         raise InputError("An explanation cannot share standard output with the npy format; add -o FILE.npy.")
-    puzzles = given_puzzles(source_of(file), blank=blank)
+    puzzles = read_puzzles(file, order=order, blank=blank)
     settings = make_settings(None, show_progress(quiet), timeout)
     solutions = solve_each(puzzles, families or None, total, values, explain, settings)
     unsolved = []

@@ -9,7 +9,8 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from magicenum.formats.exact import exact_array, exact_number, exact_text
+from magicenum.formats.display import Grid
+from magicenum.formats.exact import exact_array, exact_number
 from magicenum.formats.read import PrintedPuzzle
 from magicenum.model.errors import Impossible, InputError, quoted
 from magicenum.model.problem import Problem
@@ -62,7 +63,7 @@ class Solution:
         return "\n".join(
             [
                 *steps,
-                *([] if self.square is None else b"".join(exact_text(self.square, "grid")).decode().splitlines()),
+                *([] if self.square is None else [str(self.square)]),
                 self.verdict,
             ]
         )
@@ -108,7 +109,7 @@ def _solve(puzzle: PrintedPuzzle, rules: Problem, listed: bool, explain: bool, s
         verdict = f"There is no answer with {_numbers(rules)}, as {answer.reason}{advice}."
         return Solution(None, None, None, None, verdict)
     total = sum(answer.cells) / Fraction(len(puzzle.cells))
-    square = exact_array(answer.cells, puzzle.notation).reshape(rules.shape)
+    square = exact_array(answer.cells, puzzle.notation).reshape(rules.shape).view(Grid)
     verdict = _verdict(answer, rules, puzzle.notation.write(total))
     solution = Solution(square, exact_number(total, puzzle.notation), answer.reading, answer.only, verdict)
     if not explain:

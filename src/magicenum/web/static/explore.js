@@ -1,6 +1,8 @@
 import { Activity, onSubmit } from "./activity.js";
 import { showGallery } from "./elements.js";
 
+const raised = (digits) => digits.replace(/\d/g, (digit) => "⁰¹²³⁴⁵⁶⁷⁸⁹"[digit]);
+
 export function setUpExplore(form) {
   const { order, family, browse, earlier, later } = form.elements;
   const [help, gallery, pager] = [".help", ".gallery", ".pager"].map((name) => form.querySelector(name));
@@ -10,8 +12,9 @@ export function setUpExplore(form) {
 
   function showCount({ count, exact }) {
     const squares = `${family.value} ${count === "1" ? "square" : "squares"} of order ${order.value}`;
-    number.textContent = exact ? count : `about ${count}`;
-    caption.textContent = exact ? squares : `${squares}: an estimate, with its standard error`;
+    const [value, error] = count.replace(/e\+?(\d+)/g, (_, power) => ` × 10${raised(power)}`).split(" ± ");
+    number.textContent = exact ? value : `about ${value}`;
+    caption.textContent = error ? `${squares}: an estimate, with a standard error of ${error}` : squares;
     help.hidden = true;
   }
 

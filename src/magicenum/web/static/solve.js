@@ -83,7 +83,7 @@ export function setUpSolve(form) {
     event.preventDefault();
     const read = await activity.run("read", { text });
     if (!read) return;
-    load(read.grid, read.sum ?? "");
+    load(read.grid, read.sum);
     board.cells[0].focus();
     if (read.others) activity.error.textContent = `This is the first of the ${read.others + 1} grids that you pasted.`;
   }
