@@ -154,6 +154,7 @@ def test_listed_values_are_the_only_ones_tried():
     assert (solution.values, solution.only, solution.square[0].tolist()) == ("listed", True, [9, 2, 7])
     assert not me.solve(puzzle, values="3..11", sum=22)
     assert "9 does not go with" in me.solve(puzzle, values="10..20").verdict
+    assert "1.5 does not go with" in me.solve(puzzle, values="2..10", sum=1.5).verdict
     assert me.solve("8 _ _/_ 5 _/_ _ _", values="any").values == "distinct"
 
 

@@ -57,7 +57,7 @@ def find_answer(rules: Problem, known: Known, listed: bool, settings: Settings) 
 def _among_values(rules: Problem, known: Known, may_vary: bool, settings: Settings) -> Completion | Impossible:
     values = set(rules.values or ())
     if strays := [value for cell, value in known.items() if value % 1 or (cell < rules.size and value not in values)]:
-        return Impossible(f"{strays[0]} does not go with those numbers")
+        return Impossible(f"{strays[0]!s} does not go with those numbers")
     clues = {cell_name(cell): int(value) for cell, value in known.items() if cell < rules.size}
     problem = restated(rules, clues=clues, sum=int(known[rules.size]) if rules.size in known else None)
     found = find_completion(problem, Random(0), settings, compare=may_vary)

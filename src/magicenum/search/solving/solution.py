@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 
 from magicenum.formats.display import Grid
 from magicenum.formats.exact import exact_array, exact_number
+from magicenum.formats.numerals import Numeral
 from magicenum.formats.read import PrintedPuzzle
 from magicenum.model.errors import Impossible, InputError, quoted
 from magicenum.model.problem import Problem
@@ -87,7 +88,7 @@ def solve_each(
 
 def _known(puzzle: PrintedPuzzle) -> Known:
     stated = [*(cell for row in puzzle.cells for cell in row), puzzle.sum]
-    return {unknown: value for unknown, value in enumerate(stated) if value is not None}
+    return {key: Numeral.of(value, puzzle.notation) for key, value in enumerate(stated) if value is not None}
 
 
 def _require_short_numbers(known: Known) -> None:
