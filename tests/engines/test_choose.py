@@ -30,6 +30,9 @@ def chosen(problem):
         (me.Problem(5, clues={"c1": 1}), "sieve"),
         (me.Problem(5, clues={"c1": 1, "c2": 2, "c3": 13, "c7": 5}), "table"),
         (me.Problem(7, "ultramagic"), "loops"),
+        (me.Problem(6, "concentric"), "coefficient"),
+        (me.Problem(7, "associative"), "coefficient"),
+        (me.Problem(6, values="0..5", repeats=True, sum=5), "coefficient"),
         (me.Problem(8, "bimagic"), "series"),
         (me.Problem(8, "bimagic", clues={"c1": 1}), "propagate"),
     ],
@@ -39,7 +42,8 @@ def test_explain_shows_the_cheapest_engine_and_why_others_refuse(problem, engine
     rows = me.explain(problem)
     assert [list(row) for row in rows] == [["engine", "accepts", "reason", "seconds", "chosen"]] * len(choose.ENGINES)
     (best,) = [row for row in rows if row["chosen"]]
-    assert best["engine"] == engine and best["seconds"] == min(row["seconds"] for row in rows if row["accepts"])
+    rivals = [row["seconds"] for row in rows if row["accepts"] and "last resort" not in (row["reason"] or "")]
+    assert best["engine"] == engine and best["seconds"] == min(rivals)
     for row in rows:
         if not row["accepts"]:
             with pytest.raises(me.MagicEnumError) as caught:

@@ -34,8 +34,9 @@ def count(
     checkpoint: "PathLike | None" = None,
     executor: "Executor | None" = None,
     cancel: "Event | None" = None,
+    memory: float | None = None,
 ) -> int:
-    """How many squares there are, found by searching.
+    """How many squares there are.
 
     problem:  an order, or a Problem.
     family:   with an order, a family or a list of families that must all hold; "magic" by default.
@@ -45,12 +46,14 @@ def count(
     progress: True for a bar on standard error, or a function to call with the fraction done.
     timeout:  seconds after which to raise TimeLimitError.
     force:    start even if the search is predicted to take over a day.
-    shard:    (i, n) counts only part i, from 0, of n parts that add up to the whole.
+    shard:    (i, n) counts only part i, from 0, of n parts that add up to the whole. The coefficient engine's
+              parts of a long count are residues: give each a checkpoint, and `merge` those.
     checkpoint: a file that is saved every second, and from which the same call resumes.
     executor: a concurrent.futures.Executor, or a Dask client, to search on in place of threads.
     cancel:   a threading.Event. Once it is set, CancelledError is raised.
+    memory:   the GB that the coefficient engine may use in each process; 2 by default.
     """
-    settings = make_settings(threads, progress, timeout, cancel, force, shard, checkpoint, executor)
+    settings = make_settings(threads, progress, timeout, cancel, force, shard, checkpoint, executor, memory)
     return sum(run_count(as_problem(problem, family), engine, settings, unique).counts.values())
 
 
@@ -69,20 +72,24 @@ def count_by(
     checkpoint: "PathLike | None" = None,
     executor: "Executor | None" = None,
     cancel: "Event | None" = None,
+    memory: float | None = None,
 ) -> "dict[int | Fraction, int]":
     """{value: count} for a cell such as "c13" or for the sum "S", in ascending order and without zeros.
 
     With `unique`, it is the cell of each standard form. The other arguments are those of `count`.
     """
-    settings = make_settings(threads, progress, timeout, cancel, force, shard, checkpoint, executor)
+    settings = make_settings(threads, progress, timeout, cancel, force, shard, checkpoint, executor, memory)
     return in_order(run_count(as_problem(problem, family), engine, settings, unique, text_of(by)).counts)
 
 
-def run_count(problem: Problem, engine: str, settings: Settings, unique: bool, by: str | None = None) -> Counted:
+def run_count(
+    problem: Problem, engine: str, settings: Settings, unique: bool, by: str | None = None, keeps_record: bool = False
+) -> Counted:
     unknown = None
     if by is not None:
         unknown = problem.size if text_of(by).strip().lower() in ("s", "sum") else parse_cell(by, problem.shape)
-    return verb.count(Request(problem, "count", unique, unknown, None, engine, settings.shard or (0, 1)), settings)
+    request = Request(problem, "count", unique, unknown, None, engine, settings.shard or (0, 1), memory=settings.memory)
+    return verb.count(request, settings, keeps_record)
 
 
 def in_order(counts: Counts) -> "dict[int | Fraction, int]":

@@ -38,17 +38,19 @@ def explain(
     progress: bool | ProgressFunction = False,
     timeout: float | None = None,
     cancel: Event | None = None,
+    memory: float | None = None,
 ) -> Explanation:
     """Which engines would count the problem, why the others would not, and which one `count` chooses.
 
     It is a list with a dict for each engine: its name as "engine", whether it "accepts" the problem, a "reason" or
     None, the predicted CPU "seconds" or None, and whether it is "chosen". The arguments are those of `count`.
     """
-    return run_explain(as_problem(problem, family), unique, make_settings(None, progress, timeout, cancel))
+    settings = make_settings(None, progress, timeout, cancel, memory=memory)
+    return run_explain(as_problem(problem, family), unique, settings)
 
 
 def run_explain(problem: Problem, unique: bool, settings: Settings) -> Explanation:
-    request = Request(problem, unique=unique, shard=settings.shard or (0, 1))
+    request = Request(problem, unique=unique, shard=settings.shard or (0, 1), memory=settings.memory)
     return Explanation(verdict._asdict() for verdict in verb.explain(request, settings.control))
 
 

@@ -8,6 +8,7 @@ from contextlib import AbstractContextManager
 from typing import TYPE_CHECKING, Any
 
 from magicenum.control import Control, ProgressFunction
+from magicenum.engines.base import USUAL_MEMORY
 from magicenum.model.errors import InputError, quoted
 from magicenum.model.numbers import whole_number
 from magicenum.search.settings import Settings as Settings
@@ -29,6 +30,7 @@ def make_settings(
     shard: tuple[int, int] | None = None,
     checkpoint: str | os.PathLike[str] | None = None,
     executor: Executor | None = None,
+    memory: float | None = None,
 ) -> Settings:
     """The options, checked. The timeout counts from now."""
     threads = available_cores() if threads is None else whole_number(threads, "The number of threads", least=1)
@@ -37,7 +39,7 @@ def make_settings(
     shard = None if shard is None else _checked_shard(shard)
     path = None if checkpoint is None else _checkpoint_path(checkpoint, shard)
     executor = None if executor is None else _checked_executor(executor)
-    return Settings(Control(timeout, cancel, progress), threads, force, shard, path, executor)
+    return Settings(Control(timeout, cancel, progress), threads, force, shard, path, executor, _in_bytes(memory))
 
 
 def on_cluster(address: str, settings: Settings, tell: Callable[[str], None]) -> AbstractContextManager[Settings]:
@@ -62,6 +64,14 @@ def with_shard(path: str, shard: tuple[int, int] | None) -> str:
     if shard is None and "{shard}" in path:
         raise InputError(f"The path {quoted(path)} has {{shard}} in it, but there is no --shard.")
     return path if shard is None else path.replace("{shard}", str(shard[0]))
+
+
+def _in_bytes(gigabytes: Any) -> int:
+    if gigabytes is None:
+        return USUAL_MEMORY
+    if isinstance(gigabytes, bool) or not isinstance(gigabytes, int | float) or not 0.2 <= gigabytes <= 10**6:
+        raise InputError(f"The memory must be a number of GB from 0.2 to 1,000,000, not {quoted(gigabytes)}.")
+    return round(gigabytes * 10**9)
 
 
 def _checked_shard(shard: Any) -> tuple[int, int]:

@@ -26,6 +26,9 @@ def _parse_shard(context: click.Context, option: Any, text: str | None) -> tuple
 dask_option: Decorator = click.option(
     "--dask", metavar="ADDRESS", help="Search on the workers of this Dask scheduler, such as tcp://127.0.0.1:8786."
 )
+memory_option: Decorator = click.option(
+    "--memory", type=float, metavar="GB", help="What the coefficient engine may use in each process. [default: 2]"
+)
 long_run_options = together(
     click.option("--shard", metavar="I/N", callback=_parse_shard, help="Do only part I, from 0, of N."),
     click.option("--checkpoint", metavar="FILE", help="Save here every second, and resume from here if it exists."),

@@ -6,6 +6,7 @@ its parts. Threads, executors, checkpoints and progress are all built on that, i
 
 from __future__ import annotations
 
+import math
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
@@ -25,6 +26,8 @@ if TYPE_CHECKING:
 
     from numpy.typing import NDArray
 
+    from magicenum.algebra.residues import Recipe
+
     Deliver = Callable[[NDArray[Any]], object]
 
 Name = tuple[int, ...]
@@ -35,6 +38,8 @@ Counts = dict["int | Fraction | None", int]
 
 Cut = dict[str, Any]
 """What gives the names their meaning, as JSON. Its "algorithm" says which engines can read it."""
+
+USUAL_MEMORY = 2 * 10**9
 
 
 class Request(NamedTuple):
@@ -50,6 +55,10 @@ class Request(NamedTuple):
     shard: tuple[int, int] = (0, 1)
     cut: Cut | None = None
     """The cut to repeat, from a checkpoint."""
+    memory: int = USUAL_MEMORY
+    """The bytes that a process may use, for an engine that has tables."""
+    rival_seconds: float = math.inf
+    """The best offer so far. An engine need not plan with care what cannot beat it."""
 
     @property
     def instruction_set(self) -> str:
@@ -75,6 +84,21 @@ class Search(ABC):
     def is_brief(self) -> bool:
         """Whether it is sure to end before a thread could start."""
         return False
+
+    @property
+    def memory(self) -> int | None:
+        """The predicted bytes of a process with one thread, if it has tables."""
+        return None
+
+    @property
+    def recipe(self) -> Recipe | None:
+        """If the pieces give residues in place of counts, what turns their sums into counts. The cut has it too."""
+        return None
+
+    @property
+    def is_shared(self) -> bool:
+        """Whether other shards have any of the pieces."""
+        return self.request.shard[1] > 1
 
     @property
     @abstractmethod
@@ -151,6 +175,8 @@ class Engine(NamedTuple):
     """Any reason, apart from a feature, why it cannot take a request."""
     drawback: Callable[[Request], str | None] = lambda request: None
     """Any reason why `auto` should take it only if no other engine will do, as a clause that follows "as"."""
+    suits: Callable[[Request], bool] = lambda request: False
+    """Whether it is plain, without a plan, that no other engine is better at a large problem."""
 
 
 LISTING = frozenset({"unique", "by", "sample", "stream"})

@@ -1,13 +1,15 @@
 """The one list of engines, and the choice among them."""
 
 from collections.abc import Iterator
+from contextlib import nullcontext, suppress
 from importlib import import_module
 from typing import NamedTuple
 
 from magicenum.algebra.pool import require_values
 from magicenum.control import Control
 from magicenum.engines.base import Engine, Listing, Request, Search
-from magicenum.model.errors import Impossible, InputError, MagicEnumError, unknown_name
+from magicenum.model.durations import DAY
+from magicenum.model.errors import Impossible, InputError, MagicEnumError, TooLargeError, unknown_name
 from magicenum.model.features import first_unhonoured
 
 ENGINES = (
@@ -15,6 +17,7 @@ ENGINES = (
     "table",
     "series",
     "sieve",
+    "coefficient",
     "propagate",
 )
 """Each is a folder whose `engine.py` has an ENGINE. It is imported only when it is asked."""
@@ -23,6 +26,7 @@ NEGLIGIBLE_SECONDS = 0.05
 """No more engines are asked once one offers this, as asking them would take longer."""
 HOPELESS_SECONDS = 1e7
 """Nobody reads a stream that long to its end, so only the wait for its first squares matters."""
+_SMALL_PROBLEM_CELLS = 25
 
 
 class Offer(NamedTuple):
@@ -43,15 +47,7 @@ def choose(request: Request, control: Control) -> Offer:
     """The cheapest engine that takes the request. The choice never depends on threads or on the kernel cache."""
     if request.cut is None and (known := _brief_offers.get(request)):
         return known
-    best: Offer | None = None
-    for name in _candidates(request):
-        offer = Offer(name, prepare(name, request, control))
-        if best is None or cost(offer.search) < cost(best.search):
-            best = offer
-        # A limit does not end the asking, so that it seldom changes which squares come first.
-        if isinstance(best.search, Impossible) or max(cost(best.search), best.search.seconds) < NEGLIGIBLE_SECONDS:
-            break
-    assert best
+    best = _obvious(request, control) or _cheapest(request, control)
     if (
         request.cut is None
         and request.limit is None
@@ -108,22 +104,40 @@ def named_engines(request: Request) -> Iterator[str]:
     raise InputError(f"The checkpoint was made by the {algorithm} engine, so --engine {request.engine} cannot go on.")
 
 
-def _candidates(request: Request) -> Iterator[str]:
-    """Those that take the request without a drawback; or else the first that takes it at all."""
+def _obvious(request: Request, control: Control) -> Offer | None:
+    """That of an engine which the request suits, if it is within reach. The others might plan for longer."""
+    if request.engine == "auto" and request.cut is None and request.problem.size > _SMALL_PROBLEM_CELLS:
+        for name in ENGINES:
+            if find_engine(name).suits(request) and not refusal(name, request):
+                with suppress(TooLargeError):
+                    if cost(search := prepare(name, request._replace(rival_seconds=DAY), control)) < DAY:
+                        return Offer(name, search)
+    return None
+
+
+def _cheapest(request: Request, control: Control) -> Offer:
+    """Of those that take the request without a drawback; or else the first that takes it at all."""
     names = named_engines(request)
     require_values(request.problem)
-    refusals, reserves, found = [], [], False
+    best: Offer | None = None
+    refusals, reserves = [], []
     for name in names:
-        if error := refusal(name, request):
+        asked = request._replace(rival_seconds=cost(best.search)) if best else request
+        if error := refusal(name, asked):
             refusals.append(error)
-        elif find_engine(name).drawback(request):
+        elif find_engine(name).drawback(asked):
             reserves.append(name)
         else:
-            found = True
-            yield name
-    if not found and not reserves:
+            with suppress(TooLargeError) if best else nullcontext():  # Some limits show only in the planning.
+                search = prepare(name, asked, control)
+                best = Offer(name, search) if best is None or cost(search) < cost(best.search) else best
+            assert best
+            # A limit does not end the asking, so that it seldom changes which squares come first.
+            if isinstance(best.search, Impossible) or max(cost(best.search), best.search.seconds) < NEGLIGIBLE_SECONDS:
+                break
+    if best is None and not reserves:
         raise refusals[-1]
-    yield from () if found else reserves[:1]
+    return best or Offer(reserves[0], prepare(reserves[0], request, control))
 
 
 def _cannot_repeat() -> InputError:

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 from magicenum.control import Stop
 from magicenum.engines.base import Counts, Cut, Name, Request, Search
 from magicenum.engines.choose import named_engines
-from magicenum.model.errors import Impossible
+from magicenum.model.errors import Impossible, InputError, warn
 from magicenum.model.problem import highest_power
 from magicenum.search.job import open_search
 from magicenum.search.pieces import Outcome, Span, Walk, joined
@@ -18,6 +18,8 @@ from magicenum.search.settings import Settings
 
 if TYPE_CHECKING:
     from magicenum.store.checkpoint import Checkpoint
+
+_NO_NUMBER = "A shard of this count has residues and no count of its own"
 
 
 class Counted(NamedTuple):
@@ -28,6 +30,8 @@ class Counted(NamedTuple):
     """How many squares each class of `unique` has, if that is known to be the same for all."""
     record: dict[str, Any] | None = None
     """What `merge` needs of a shard."""
+    residues: Counts | None = None
+    """What a shard has in place of counts, if its search has a recipe."""
 
 
 class _Progress(NamedTuple):
@@ -41,7 +45,8 @@ class _Progress(NamedTuple):
         return _Progress(spans, added([self.counts, *(counts for _, counts in results if counts)]))
 
 
-def count(request: Request, settings: Settings) -> Counted:
+def count(request: Request, settings: Settings, keeps_record: bool = False) -> Counted:
+    """Unless the caller `keeps_record`, it wants a number, which not every shard has."""
     if settings.checkpoint is None and settings.shard is None:
         return count_search(open_search(request, settings.control), settings)
     from magicenum.store import records
@@ -52,38 +57,53 @@ def count(request: Request, settings: Settings) -> Counted:
     with opened(settings.checkpoint, heading) as checkpoint:
         if checkpoint and checkpoint.cut and checkpoint.stored["complete"]:
             named_engines(request._replace(cut=checkpoint.cut))
-            counted, cut = Counted(records.read_counts(checkpoint.stored)), checkpoint.cut
+            counted = Counted(checkpoint.counts, residues=checkpoint.residues)
+            cut = checkpoint.cut
         else:
             search = open_search(request, settings.control, checkpoint)
+            if isinstance(search, Search) and search.recipe and search.is_shared and not (checkpoint or keeps_record):
+                raise InputError(f"{_NO_NUMBER}; give each shard a checkpoint, and pass those to merge.")
             counted, cut = (
                 count_search(search, settings, checkpoint),
                 search.cut if isinstance(search, Search) else None,
             )
-    return counted._replace(record=records.shard_record(heading, cut, counted.counts))
+    if counted.residues is not None and not keeps_record:
+        warn(f"{_NO_NUMBER}, so it returns none; pass the checkpoints to merge.")
+    return counted._replace(record=records.shard_record(heading, cut, counted.counts, counted.residues))
 
 
 def count_search(search: Search | Impossible, settings: Settings, checkpoint: Checkpoint | None = None) -> Counted:
     if isinstance(search, Impossible):
         if checkpoint and not checkpoint.stored:
-            checkpoint.save_count(None, (), {}, complete=True)
+            checkpoint.save_count(None, (), True, {})
         return Counted({}, search)
     if checkpoint and checkpoint.cut:
-        progress = _Progress(checkpoint.finished, checkpoint.counts)
+        progress = _Progress(checkpoint.finished, checkpoint.residues or checkpoint.counts)
     else:
         estimate = "use `estimate` for a rough count, " if highest_power(search.request.problem) == 1 else ""
         settings.refuse_if_endless(search.seconds, f"{estimate}spread it over machines with --shard", resumable=True)
         progress = _Progress((), {})
 
     control, walk, complete = settings.control, Walk(search, progress.finished), False
-    if checkpoint:
-        checkpoint.save_count(search.cut, *progress, complete)
+
+    def results() -> tuple[Counts, Counts | None]:
+        """The counts, or else the residues."""
+        if (recipe := search.recipe) and (search.is_shared or not complete):
+            return {}, progress.counts
+        return recipe.counts(progress.counts) if recipe else progress.counts, None
+
+    def save() -> None:
+        if checkpoint:
+            checkpoint.save_count(search.cut, progress.finished, complete, *results())
+
+    save()
     settings.load(search)
     try:
         with control.phase("counting"), closing(outcomes(walk, _counter, settings)) as ticks:
-            for tick, results in enumerate(ticks):
-                progress = progress.including(results)
+            for tick, returned in enumerate(ticks):
+                progress = progress.including(returned)
                 if checkpoint and checkpoint.is_due:
-                    checkpoint.save_count(search.cut, *progress, complete)
+                    save()
                 if tick:  # So a run with next to nothing left to do ends, however late it began.
                     control.report(
                         walk.fraction(progress.finished[-1][1]) if control.progress and progress.finished else 0
@@ -91,9 +111,9 @@ def count_search(search: Search | Impossible, settings: Settings, checkpoint: Ch
             complete = True
             control.report(1.0)
     finally:
-        if checkpoint:
-            checkpoint.save_count(search.cut, *progress, complete)
-    return Counted(progress.counts, None, len(search.group.isometries) if search.group.includes_isometries else None)
+        save()
+    (counts, residues), group = results(), search.group
+    return Counted(counts, None, len(group.isometries) if group.includes_isometries else None, None, residues)
 
 
 def added(parts: Iterable[Counts]) -> Counts:

@@ -4,7 +4,7 @@ import os
 from typing import TYPE_CHECKING, NamedTuple
 
 from magicenum.control import Control
-from magicenum.engines.base import Search
+from magicenum.engines.base import USUAL_MEMORY, Search
 from magicenum.model.durations import DAY, rough_duration
 from magicenum.model.errors import TooLargeError
 
@@ -19,6 +19,7 @@ class Settings(NamedTuple):
     shard: tuple[int, int] | None = None
     checkpoint: str | None = None
     executor: "Executor | None" = None
+    memory: int = USUAL_MEMORY
 
     @property
     def insists(self) -> bool:

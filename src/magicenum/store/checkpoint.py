@@ -23,6 +23,7 @@ from magicenum.store.records import (
     count_fields,
     difference,
     read_counts,
+    read_residues,
     sealed,
 )
 
@@ -58,8 +59,14 @@ class Checkpoint:
     def counts(self) -> Counts:
         return read_counts(self.stored)
 
-    def save_count(self, cut: Record | None, finished: Spans, counts: Counts, complete: bool) -> None:
-        self.save(cut, finished, complete, count_fields(counts))
+    @property
+    def residues(self) -> Counts | None:
+        return read_residues(self.stored)
+
+    def save_count(
+        self, cut: Record | None, finished: Spans, complete: bool, counts: Counts, residues: Counts | None = None
+    ) -> None:
+        self.save(cut, finished, complete, count_fields(counts, residues))
 
     def save(self, cut: Record | None, finished: Spans, complete: bool, results: Record) -> None:
         fields = {"cut": cut or NO_CUT, "finished": () if complete else finished, "complete": complete}

@@ -8,9 +8,10 @@ from itertools import pairwise
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from magicenum.algebra.residues import Recipe
 from magicenum.formats.files import PathLike, is_standard_stream
 from magicenum.model.errors import InputError
-from magicenum.store.records import CHECKPOINT, SHARD, Counts, Record, checked, difference, read_counts
+from magicenum.store.records import CHECKPOINT, SHARD, Counts, Record, checked, difference, read_counts, read_residues
 
 _MOST_NAMED = 20
 
@@ -57,8 +58,12 @@ def merge_files(paths: Sequence[PathLike]) -> Merged:
         raise InputError(f"There is no total: {'; '.join(causes)}.")
     assert usual
     total: Counter[Any] = Counter()
+    residues: Counter[Any] = Counter()
     for entry in entries:
         total.update(read_counts(entry.record))
+        residues.update(read_residues(entry.record))
+    if "residues" in usual.record:
+        total.update(Recipe.from_fields(usual.record["cut"]).counts(residues))
     return Merged(total, usual.record["task"]["unique"], usual.record["task"]["by"], len(entries))
 
 

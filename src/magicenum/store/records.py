@@ -27,7 +27,9 @@ NO_CUT = {"algorithm": "none", "digest": ""}
 _MARK = {"squares": int, "bytes": int, "tail": str}
 _COMMON = {"problem": dict, "task": {"command": str, "unique": bool}, "shard": [int], "cut": {"algorithm": str}}
 _PROGRESS = {"finished": [[[int]]], "complete": bool}
-_COUNT = {"task": {"by": (str, type(None))}, "count": int, "counts": dict}
+_COUNT = {"task": {"by": (str, type(None))}, "count": int, "counts": dict, "residues?": dict}
+_RECIPE = {"congruences": [[int]], "terms": [list], "denominator": int}
+_VALUE = r"-?[0-9]{1,999}(/[1-9][0-9]{0,999})?"
 _STREAM = {
     "task": {"sort": bool},
     "written": _MARK,
@@ -50,8 +52,8 @@ def stream_heading(
     return _heading(problem, task, shard)
 
 
-def shard_record(heading: Record, cut: Record | None, counts: Counts) -> Record:
-    return sealed(SHARD, heading | {"cut": cut or NO_CUT} | count_fields(counts))
+def shard_record(heading: Record, cut: Record | None, counts: Counts, residues: Counts | None = None) -> Record:
+    return sealed(SHARD, heading | {"cut": cut or NO_CUT} | count_fields(counts, residues))
 
 
 def sealed(format: str, fields: Record) -> Record:
@@ -93,15 +95,21 @@ def difference(found: Record, wanted: Record) -> str | None:
     return None
 
 
-def count_fields(counts: Mapping[Any, int]) -> Record:
+def count_fields(counts: Mapping[Any, int], residues: Mapping[Any, int] | None = None) -> Record:
     table = sorted((value, times) for value, times in counts.items() if value is not None and times)
-    return {"count": sum(counts.values()), "counts": {str(value): times for value, times in table}}
+    fields = {"count": sum(counts.values()), "counts": {str(value): times for value, times in table}}
+    return fields if residues is None else fields | {"residues": {str(key): residues[key] for key in sorted(residues)}}
 
 
 def read_counts(record: Record) -> Counts:
     if record["task"]["by"] is None:
         return {None: record["count"]}
     return {Fraction(value) if "/" in value else int(value): times for value, times in record["counts"].items()}
+
+
+def read_residues(record: Record) -> Counts | None:
+    """For the number of each unknown in the cut's recipe, the sum of the pieces' residues."""
+    return {int(number): total for number, total in record["residues"].items()} if "residues" in record else None
 
 
 def _heading(problem: Problem, task: Record, shard: tuple[int, int]) -> Record:
@@ -133,7 +141,25 @@ def _is_well_formed(record: Record) -> bool:
         record["task"]["command"] == "count"
         and _fits(record, _COUNT)
         and _fits(list(record["counts"].values()), [int])
-        and all(re.fullmatch(r"-?[0-9]{1,999}(/[1-9][0-9]{0,999})?", value) for value in record["counts"])
+        and all(re.fullmatch(_VALUE, value) for value in record["counts"])
+        and ("residues" not in record or _has_recipe(record["cut"], record["residues"]))
+    )
+
+
+def _has_recipe(cut: Record, residues: Record) -> bool:
+    if not _fits(cut, _RECIPE) or not _fits(list(residues.values()), [int]) or cut["denominator"] < 1:
+        return False
+    numbers = range(len(cut["congruences"]))
+    return (
+        set(residues) <= set(map(str, numbers))
+        and all(len(each) == 3 and each[0] > 0 < each[2] for each in cut["congruences"])
+        and all(
+            len(term) == 3
+            and (term[0] is None or (isinstance(term[0], str) and re.fullmatch(_VALUE, term[0])))
+            and _fits([term[1:2], term[2]], [[int]])
+            and all(number in numbers for number in term[2])
+            for term in cut["terms"]
+        )
     )
 
 

@@ -6,7 +6,7 @@ import click
 
 from magicenum.api.counting import run_count
 from magicenum.api.options import make_settings
-from magicenum.cli.long_runs import long_run, long_run_options, output_path, print_count
+from magicenum.cli.long_runs import long_run, long_run_options, memory_option, output_path, print_count
 from magicenum.cli.options import json_option, quiet_option, threads_option, timeout_option
 from magicenum.cli.output import notice, show_progress
 from magicenum.cli.problem import engine_option, force_option, problem_options, read_problem, unique_option
@@ -21,6 +21,7 @@ from magicenum.model.errors import InputError
 @threads_option
 @timeout_option
 @force_option
+@memory_option
 @long_run_options
 @click.option("-o", "--output", metavar="FILE", help="With --shard: write the record here, once it is whole.")
 @quiet_option
@@ -32,6 +33,7 @@ def command(
     threads: int | None,
     timeout: float | None,
     force: bool,
+    memory: float | None,
     shard: tuple[int, int] | None,
     checkpoint: str | None,
     dask: str | None,
@@ -43,13 +45,13 @@ def command(
     """Count the squares of an order, a family or a problem of your own."""
     if quiet:
         warnings.simplefilter("ignore")
-    settings = make_settings(threads, show_progress(quiet), timeout, None, force, shard, checkpoint)
+    settings = make_settings(threads, show_progress(quiet), timeout, None, force, shard, checkpoint, memory=memory)
     if output is not None and shard is None:
         raise InputError("-o is for the record of a --shard; a count goes to standard output.")
     output = output_path(output, settings)
     problem = read_problem(settings, **description)
     with long_run(settings, dask, quiet) as settings:
-        counts, obstacle, class_size, record = run_count(problem, engine, settings, unique, by)
+        counts, obstacle, class_size, record, residues = run_count(problem, engine, settings, unique, by, True)
     total, seconds = sum(counts.values()), settings.control.elapsed
 
     if shard is not None:
@@ -60,7 +62,8 @@ def command(
         notice(f"There are none, because {obstacle.reason}.")
     elif not quiet and sys.stderr.isatty():
         part = "" if shard is None else "this shard: "
-        click.echo(f"{part}{_both_conventions(class_size, total, unique)}; {seconds:.2f} s", err=True)
+        found = _both_conventions(class_size, total, unique) if residues is None else "residues, for `merge`"
+        click.echo(f"{part}{found}; {seconds:.2f} s", err=True)
 
 
 def _write_record(record: object, output: str | None) -> None:

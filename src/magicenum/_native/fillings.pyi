@@ -1,0 +1,8 @@
+from collections.abc import Sequence
+from typing import Any
+
+from numpy.typing import NDArray
+
+def list_sets(
+    levels: Sequence[Sequence[object]], value_of: list[int], bit_of: NDArray[Any], least: int, most_classes: int
+) -> bytes: ...

@@ -1,0 +1,130 @@
+"""From a request to plain counts. Unknown sums, `--by` and `--unique` all become weighted sums of cases."""
+
+import math
+from collections.abc import Callable, Iterator, Sequence
+from fractions import Fraction
+from itertools import chain, combinations
+from typing import NamedTuple
+
+from magicenum.algebra.system import LinearSystem
+from magicenum.engines.base import Request
+from magicenum.engines.coefficient.parts import Part
+from magicenum.engines.coefficient.reduction import Linear, independent_parts
+from magicenum.model.cells import Permutation
+from magicenum.model.errors import InputError
+from magicenum.model.problem import rule_equations
+
+Allowed = tuple[frozenset[int], ...]
+
+
+class Case(NamedTuple):
+    key: int | Fraction | None
+    """The value that it is counted under."""
+    weight: int
+    """The weighted sum of a key's cases is its count times the number of isometries."""
+    parts: list[Part]
+
+
+class Cases:
+    """`isometries` are those that `unique` merges squares by, or the identity alone. `spend` hears of each attempt."""
+
+    def __init__(
+        self, request: Request, system: LinearSystem, isometries: Sequence[Permutation], spend: Callable[[int], None]
+    ) -> None:
+        self.problem, self.system, self.pool = request.problem, system, system.pool
+        self.isometries, self.spend = isometries, spend
+        self.by_sum = request.by == self.problem.size
+        self.cell = None if self.by_sum else request.by
+        self.stock = None if self.problem.repeats else dict(zip(self.pool.values, self.pool.copies, strict=True))
+        if self.by_sum and system.magic_sum is None:
+            raise InputError("No equation of this problem has the sum S, so squares cannot be counted by it.")
+
+    def __iter__(self) -> Iterator[Case]:
+        known = self.system.allowed | {cell: frozenset([value]) for cell, value, *_ in self.system.fixed}
+        everything = frozenset(self.pool.values)
+        allowed = tuple(known.get(cell, everything) for cell in range(self.problem.size))
+        for magic_sum in self._sums(allowed):
+            if (equations := self._equations(magic_sum)) is None:
+                continue
+            for key, narrowed in self._keys(magic_sum, allowed):
+                for weight, parts in self._standard_forms(narrowed, equations, self.isometries, 0):
+                    yield Case(key, weight, parts)
+
+    def _keys(self, magic_sum: Fraction, allowed: Allowed) -> Iterator[tuple[int | Fraction | None, Allowed]]:
+        if self.cell is None:
+            yield (int(magic_sum) if magic_sum.denominator == 1 else magic_sum) if self.by_sum else None, allowed
+        else:
+            for value in sorted(allowed[self.cell]):
+                yield self.pool.to_user(value), (*allowed[: self.cell], frozenset([value]), *allowed[self.cell + 1 :])
+
+    def _sums(self, allowed: Allowed) -> Iterator[Fraction]:
+        """The values that S might have."""
+        formula = self.system.magic_sum
+        if formula is None or not formula.terms:
+            yield Fraction(formula.constant, formula.divisor) if formula else Fraction(0)
+            return
+        ends = [(self.pool.to_user(min(values)), self.pool.to_user(max(values))) for values in allowed]
+        ranges = [
+            sorted(
+                Fraction(sum(pick(size * end for end in ends[cell]) for cell, size in terms) - constant, times)
+                for pick in (min, max)
+            )
+            for terms, times, constant, _ in rule_equations(self.problem)
+            if times
+        ]
+        step = math.gcd(*(size for _, size in formula.terms))
+        first = math.ceil((max(low for low, _ in ranges) * formula.divisor - formula.constant) / step)
+        last = math.floor((min(high for _, high in ranges) * formula.divisor - formula.constant) / step)
+        self.spend(max(0, last - first) // 2)
+        yield from (Fraction(formula.constant + step * number, formula.divisor) for number in range(first, last + 1))
+
+    def _equations(self, magic_sum: Fraction) -> list[Linear] | None:
+        """In the pool's own values; None if one has no whole solution."""
+        equations = []
+        for terms, times, constant, _ in rule_equations(self.problem):
+            target = (times * magic_sum + constant - self.pool.offset * sum(k for _, k in terms)) / self.pool.stride
+            if target.denominator != 1:
+                return None
+            equations.append((tuple(term for term in terms if term[1]), int(target)))
+        return equations
+
+    def _standard_forms(
+        self, allowed: Allowed, equations: list[Linear], tied: Sequence[Permutation], cell: int
+    ) -> Iterator[tuple[int, list[Part]]]:
+        """Counts the squares that come no later than their images under `tied`, which equal them before `cell`."""
+        if (parts := self._parts(allowed, equations)) is None:
+            return
+        keeps_the_key = self.cell is None or all(image[self.cell] == self.cell for image in tied)
+        if cell == len(allowed):
+            yield len(self.isometries), parts
+        elif keeps_the_key and (self.pool.distinct or len(tied) == 1):
+            yield len(self.isometries) // len(tied), parts
+        elif keeps_the_key and cell == 0:  # Burnside's lemma: the mean number of squares that an isometry keeps.
+            for image in tied:
+                same = [(((a, 1), (b, -1)), 0) for a, b in enumerate(image) if a != b]
+                if (kept := self._parts(allowed, [*equations, *same])) is not None:
+                    yield 1, kept
+        else:
+            for narrowed, still_tied in self._comparisons(allowed, tied, cell):
+                yield from self._standard_forms(narrowed, equations, still_tied, cell + 1)
+
+    def _comparisons(
+        self, allowed: Allowed, tied: Sequence[Permutation], cell: int
+    ) -> Iterator[tuple[Allowed, Sequence[Permutation]]]:
+        """Each way for a cell to be no larger than its images: its value, and the images that share it."""
+        others = sorted({image[cell] for image in tied} - {cell})
+        if not others:
+            yield allowed, tied
+            return
+        for value in sorted(allowed[cell]):
+            able = [] if self.pool.distinct else [other for other in others if value in allowed[other]]
+            for equal in chain.from_iterable(combinations(able, count) for count in range(len(able) + 1)):
+                changes = {other: frozenset(each for each in allowed[other] if each > value) for other in others}
+                changes |= dict.fromkeys((cell, *equal), frozenset([value]))
+                if all(changes.values()):
+                    narrowed = tuple(changes.get(place, values) for place, values in enumerate(allowed))
+                    yield narrowed, [image for image in tied if image[cell] in (cell, *equal)]
+
+    def _parts(self, allowed: Allowed, equations: list[Linear]) -> list[Part] | None:
+        self.spend(1)
+        return independent_parts(allowed, equations, self.stock)

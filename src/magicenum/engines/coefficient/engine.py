@@ -1,0 +1,58 @@
+"""The engine that counts without listing, at a cost that does not depend on how many squares there are."""
+
+from magicenum.engines.base import Engine, Request, lazily
+from magicenum.model.errors import TooLargeError
+from magicenum.model.features import LINEAR, features
+from magicenum.model.problem import rule_equations
+
+MOST_VALUES = 4096
+_WORTH_PLANNING_SECONDS = 2.0
+_BEYOND_SHARDS_SECONDS = 3e8
+"""Ten core-years. The shards of a job that listing can finish stay as they were, so that old and new ones merge."""
+
+
+def _refusal(request: Request) -> TooLargeError | None:
+    if (values := len(set(request.problem.values or ()))) > MOST_VALUES:
+        return TooLargeError(f"The coefficient engine takes up to {MOST_VALUES:,} different values, not {values:,}.")
+    return None
+
+
+def _drawback(request: Request) -> str | None:
+    if not any(features(request.problem)):
+        return "a plain square has no pairs, rings or repeats for it to use"
+    if request.rival_seconds < _WORTH_PLANNING_SECONDS:
+        return "another engine would be done before it had made a plan"
+    if request.shard[1] > 1 and request.rival_seconds * request.shard[1] < _BEYOND_SHARDS_SECONDS:
+        return "its shards hold residues, which only `merge` can add up"
+    return None
+
+
+def _falls_apart(request: Request) -> bool:
+    """Whether the equations are in separate groups, once those of two cells have been used to pair the cells.
+
+    Listing then takes the product of the groups' counts, and this engine about their sum.
+    """
+    if request.shard[1] > 1:
+        return False
+    equations = [terms for terms, *_ in rule_equations(request.problem)]
+    partners = {terms[1][0]: terms[0][0] for terms in equations if len(terms) == 2 and terms[0][1] == terms[1][1]}
+    groups: list[set[int]] = []
+    for terms in equations:
+        sizes = dict.fromkeys((partners.get(cell, cell) for cell, _ in terms), 0)
+        for cell, size in terms:
+            sizes[partners.get(cell, cell)] += -size if cell in partners else size
+        if len(cells := {cell for cell, size in sizes.items() if size}) > 2:
+            apart = [group for group in groups if cells.isdisjoint(group)]
+            groups = [*apart, cells.union(*(group for group in groups if group not in apart))]
+    return len(groups) > 1
+
+
+ENGINE = Engine(
+    "coefficient",
+    LINEAR | {"unique", "by"},
+    "counts the solutions of linear equations, and lists none",
+    lazily("coefficient"),
+    _refusal,
+    _drawback,
+    _falls_apart,
+)

@@ -1,0 +1,158 @@
+"""A Part: slots to fill under linear equations, with a stock of values. Every method counts the fillings of one."""
+
+import math
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple
+
+Row = tuple[int, ...]
+
+SINGLE = ((1, 0),)
+PAIR = ((-1, 0), (1, 0))
+
+
+class Slot(NamedTuple):
+    """One cell, or several whose values follow from one another."""
+
+    values: tuple[int, ...]
+    cells: tuple[tuple[int, int], ...]
+    """With the value v, it takes sign * v + offset from the stock for each (sign, offset). Empty under repeats."""
+
+    @property
+    def is_reversible(self) -> bool:
+        """Whether v and -v are the same to it."""
+        return self.cells in ((), PAIR) and self.values == self.negated().values
+
+    def negated(self) -> "Slot":
+        return self._replace(values=tuple(-value for value in reversed(self.values)))
+
+
+class Part(NamedTuple):
+    slots: tuple[Slot, ...]
+    rows: tuple[Row, ...]
+    """The coefficients of each equation."""
+    targets: tuple[int, ...]
+    stock: tuple[tuple[int, int], ...]
+    """(value, copies), or nothing under repeats."""
+    spacing: int
+    """An equation can miss only by multiples of this. It is 2 where values are measured from the pairs' middle."""
+
+    @property
+    def is_distinct(self) -> bool:
+        """Whether each slot is a cell or a complementary pair, and each value may be used once."""
+        return all(slot.cells in (SINGLE, PAIR) for slot in self.slots) and all(n == 1 for _, n in self.stock)
+
+    @property
+    def has_pairs(self) -> bool:
+        return any(slot.cells == PAIR for slot in self.slots)
+
+    def column(self, slot: int, equations: Iterable[int] | None = None) -> Row:
+        return tuple(row[slot] for row in (self.rows if equations is None else (self.rows[i] for i in equations)))
+
+    def support(self, equation: int) -> list[int]:
+        return [slot for slot, size in enumerate(self.rows[equation]) if size]
+
+    def restricted(self, slots: Sequence[int], equations: Sequence[int]) -> "Part":
+        return self._replace(
+            slots=tuple(self.slots[slot] for slot in slots),
+            rows=tuple(tuple(self.rows[equation][slot] for slot in slots) for equation in equations),
+            targets=tuple(self.targets[equation] for equation in equations),
+        )
+
+    def misses(self, equation: int) -> tuple[int, int]:
+        """The most by which the left side can fall short of its target and exceed it, in units of `spacing`."""
+        row, target = self.rows[equation], self.targets[equation]
+        least, most = -self._largest(tuple(-size for size in row)), self._largest(row)
+        return max(0, target - least) // self.spacing, max(0, most - target) // self.spacing
+
+    def _largest(self, row: Row) -> int:
+        terms = [(size, slot) for size, slot in zip(row, self.slots, strict=True) if size]
+        alone = sum(size * slot.values[-1 if size > 0 else 0] for size, slot in terms)
+        if not self.is_distinct:
+            return alone
+        # The values differ, so at best the largest coefficients meet the largest values.
+        values = sorted({value for _, slot in terms for value in slot.values})
+        if all(slot.cells == PAIR for _, slot in terms):
+            sizes, magnitudes = sorted(abs(size) for size, _ in terms), sorted(set(map(abs, values)))
+            return min(alone, _dot(reversed(sizes), reversed(magnitudes)))
+        sizes = sorted(size for size, _ in terms)
+        rising, falling = (size for size in reversed(sizes) if size > 0), (size for size in sizes if size < 0)
+        return min(alone, _dot(rising, reversed(values)) + _dot(falling, values))
+
+
+def _dot(left: Iterable[int], right: Iterable[int]) -> int:
+    return sum(a * b for a, b in zip(left, right, strict=False))
+
+
+def independent(rows: Iterable[Sequence[int]]) -> list[int]:
+    """The places of the rows that are not combinations of earlier ones."""
+    basis: list[tuple[int, list[int]]] = []
+    places = []
+    for place, given in enumerate(rows):
+        row = list(given)
+        for pivot, other in basis:
+            if size := row[pivot]:
+                row = [a * other[pivot] - b * size for a, b in zip(row, other, strict=True)]
+                common = math.gcd(*row) or 1
+                row = [entry // common for entry in row]
+        if any(row):
+            basis.append((next(column for column, entry in enumerate(row) if entry), row))
+            places.append(place)
+    return places
+
+
+def most_fillings(part: Part) -> int:
+    """A bound on the count. The equations force some slots; each of the others has at most the values that are left."""
+    order = sorted(range(len(part.slots)), key=lambda slot: -len(part.slots[slot].values))
+    forced = {order[place] for place in independent(map(part.column, order))}
+    bound, left = 1, len(part.stock) if part.is_distinct else math.inf
+    for slot in (part.slots[slot] for slot in order if slot not in forced):
+        bound *= int(max(1, min(len(slot.values), left)))
+        left -= len(slot.cells)
+    return bound
+
+
+def orderings(part: Part) -> int:
+    """The ways to permute like slots."""
+    kinds = Counter((slot, part.column(index)) for index, slot in enumerate(part.slots))
+    return math.prod(map(math.factorial, kinds.values()))
+
+
+def connected(count: int, links: Iterable[Iterable[int]]) -> list[list[int]]:
+    """The numbers below `count`, in the groups that the links tie together."""
+    groups = [{number} for number in range(count)]
+    for link in links:
+        if len(linked := {id(groups[number]): groups[number] for number in link}) > 1:
+            group = set().union(*linked.values())
+            for number in group:
+                groups[number] = group
+    return [sorted(group) for number, group in enumerate(groups) if number == min(group)]
+
+
+def parallel_classes(part: Part, equations: Sequence[int]) -> list[tuple[int, ...]]:
+    """Some largest sets of these equations that share no slot, such as a square's rows."""
+    supports = {equation: set(part.support(equation)) for equation in equations}
+    classes: list[tuple[int, ...]] = []
+    for first in equations:
+        if not any(first in each for each in classes):
+            chosen, covered = [], set[int]()
+            for equation in (first, *equations):
+                if covered.isdisjoint(supports[equation]):
+                    chosen.append(equation)
+                    covered |= supports[equation]
+            classes.append(tuple(sorted(chosen)))
+    return classes
+
+
+def closing_order(part: Part) -> list[int]:
+    """The slots, each time from the equation that has the fewest blanks."""
+    blanks = [set(part.support(equation)) for equation in range(len(part.rows))]
+    degrees = [sum(map(bool, part.column(slot))) for slot in range(len(part.slots))]
+    left, order = set(range(len(part.slots))), []
+    while left:
+        fewest: set[int] = min(filter(None, blanks), key=len, default=left)
+        slot = max(sorted(fewest), key=degrees.__getitem__)
+        order.append(slot)
+        for each in (left, *blanks):
+            each.discard(slot)
+    return order

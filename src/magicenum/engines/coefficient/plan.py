@@ -1,0 +1,85 @@
+"""Chooses the cheapest method for a Part that fits the memory."""
+
+import math
+
+from magicenum.engines.coefficient.listing import listed
+from magicenum.engines.coefficient.method import CYCLE, Method
+from magicenum.engines.coefficient.parts import Part, independent
+from magicenum.engines.coefficient.sign_plans import sign_methods
+from magicenum.engines.coefficient.sweep import MOST_EDGES, Sweep
+from magicenum.engines.coefficient.sweep_plans import BUILD_BYTES, small_sweep, sweeps, with_diagram
+from magicenum.model.durations import rough_duration
+from magicenum.model.errors import TooLargeError
+
+BASE_BYTES = 150_000_000
+"""What the process needs apart from the tables."""
+_QUICK_SECONDS = 0.01
+_MOST_SETUP_SECONDS = 600
+_DETOUR = 20
+"""To confirm a count, another kind of method is taken if it is at most so many times slower."""
+_LARGEST_TERM = 2**50
+
+
+def plan(part: Part, memory: int, route: int = 0, rival_seconds: float = math.inf) -> Method:
+    """It raises TooLargeError if nothing fits. A method that is far slower than the rival is only a forecast."""
+    largest = max(abs(value) for slot in part.slots for value in slot.values)
+    if any(largest * sum(map(abs, row)) >= _LARGEST_TERM for row in part.rows):
+        raise TooLargeError("The coefficient engine takes equations whose sums are below 2^50, and these are not.")
+    memory -= BASE_BYTES
+    methods: list[Method] = [*listed(part, route)]
+    if not route and methods and methods[0].cost.seconds < _QUICK_SECONDS:
+        return methods[0]
+    if not route and (small := small_sweep(part)):
+        return small
+    methods = sorted([*methods, *candidates(part, memory, route)], key=_price)
+    if route:
+        usual = plan(part, memory + BASE_BYTES)
+        affordable = _DETOUR * max(1.0, usual.cost.total_seconds)
+        methods.sort(key=lambda method: _outline(method) == _outline(usual) or _price(method) > affordable)
+    for method in methods:
+        if ready := _if_it_fits(method, memory, method.cost.total_seconds < 3 * rival_seconds):
+            return ready
+    if not methods:
+        duration = rough_duration(_plain_seconds(part))
+        raise TooLargeError(
+            f"The coefficient engine finds no structure here, and would need about {duration} of CPU time."
+        )
+    cost = methods[0].cost
+    raise out_of_reach(cost.total_seconds, cost.least_bytes + BASE_BYTES, memory + BASE_BYTES)
+
+
+def out_of_reach(seconds: float, size: int, memory: int) -> TooLargeError:
+    forecast = f"about {rough_duration(seconds)} of CPU time and {size / 1e9:.2g} GB"
+    reason = f"where --memory allows {memory / 1e9:g} GB" if size > memory else "in steps too large for it to take"
+    return TooLargeError(f"The coefficient engine would need {forecast}, {reason}.")
+
+
+def candidates(part: Part, memory: int, route: int) -> list[Method]:
+    return [*sweeps(part, route), *sign_methods(part, route, memory)]
+
+
+def _plain_seconds(part: Part) -> float:
+    """With a sign for each value and a frequency for each equation."""
+    moduli = (max(part.misses(equation)) + 1 for equation in independent(part.rows))
+    return CYCLE * min(math.prod(moduli) << len(part.stock) // (1 + part.has_pairs), 10**300)
+
+
+def _outline(method: Method) -> object:
+    return type(method), method.frequencies.equations
+
+
+def _price(method: Method) -> float:
+    """Rounded, so that machines agree."""
+    return float(f"{method.cost.total_seconds:.6g}")
+
+
+def _if_it_fits(method: Method, memory: int, may_win: bool) -> Method | None:
+    if not method.frequencies.is_within_limits:
+        return None
+    if isinstance(method, Sweep) and may_win:
+        # A sweep's forecast is rough, so its diagram is tried unless it is far too large.
+        is_near = method.cost.least_bytes < 3 * memory
+        if not is_near or not (built := with_diagram(method, min(MOST_EDGES, memory // BUILD_BYTES))):
+            return None
+        method = built
+    return method if method.cost.least_bytes <= memory and method.cost.setup_seconds <= _MOST_SETUP_SECONDS else None

@@ -1,0 +1,195 @@
+"""The ways to split a Part into factors for the method of signs, and what each would cost."""
+
+import math
+from collections import Counter
+from collections.abc import Iterator, Sequence
+
+from magicenum.engines.coefficient.blocks import Block
+from magicenum.engines.coefficient.frequencies import Frequencies, modulus_above
+from magicenum.engines.coefficient.lines import MOST_SLOTS, Line
+from magicenum.engines.coefficient.listing import MOST_CLASSES, value_bits
+from magicenum.engines.coefficient.method import BATCH, CYCLE, Cost
+from magicenum.engines.coefficient.modular import primes_needed
+from magicenum.engines.coefficient.parts import (
+    SINGLE,
+    Part,
+    Slot,
+    connected,
+    independent,
+    most_fillings,
+    parallel_classes,
+)
+from magicenum.engines.coefficient.signs import Signs
+from magicenum.engines.coefficient.symmetry import symmetries
+from magicenum.engines.coefficient.tables import MOST_FIXED_SIGNS, Layout, Size
+
+_LEAST_RUNNING = 4
+_MOST_FACTORS = 32
+_LOOSE_SLOTS_TOGETHER = 3
+_MOST_MOVES = 5_000
+_BATCH_SECONDS = 3e-4
+_LONG_BATCH_SECONDS = 0.4
+"""A batch cannot be cut, so some time is given up to keep it near this."""
+
+
+def sign_methods(part: Part, route: int, memory: int) -> Iterator[Signs]:
+    if not (bits := value_bits(part, route)) or (not part.has_pairs and len(bits) > MOST_CLASSES):
+        return
+    planner = _Planner(part, bits, route, memory)
+    if planner.classes - 1 >= _LEAST_RUNNING:
+        yield from planner.by_blocks()
+        yield from planner.by_lines()
+
+
+class _Planner:
+    def __init__(self, part: Part, bits: dict[int, int], route: int, memory: int) -> None:
+        self.given, self.bits, self.route, self.memory = part, bits, route, memory
+        one_of_each = {bit % MOST_CLASSES: value for value, bit in sorted(bits.items())}
+        self.classes, self.is_mixed = len(one_of_each), len({slot.cells for slot in part.slots}) > 1
+        self.spare = 0 if self.is_mixed else self.classes - len(part.slots)
+        spare = Slot(tuple(sorted(one_of_each.values())), part.slots[0].cells)
+        rows = tuple(row + (0,) * self.spare for row in part.rows)
+        self.part = part._replace(slots=part.slots + (spare,) * self.spare, rows=rows)
+
+    def by_blocks(self) -> Iterator[Signs]:
+        """Every equation is kept within a factor."""
+        part = self.part
+        if self.is_mixed and sum(len(slot.cells) for slot in part.slots) < len(part.stock):
+            return
+        supports = [part.support(equation) for equation in range(len(part.rows))]
+        # Where pairs take whole classes, so must the single slots between them.
+        singles = [index for index, slot in enumerate(part.slots) if slot.cells == SINGLE and self.is_mixed]
+        groups = connected(len(part.slots), [*supports, singles, range(len(self.given.slots), len(part.slots))])
+        chosen: list[tuple[Block, Size]] = []
+        for slots in groups if len(groups) > 1 else ():
+            block = part.restricted(slots, [index for index, support in enumerate(supports) if support[0] in slots])
+            hubs = tuple(slot for slot in range(len(slots)) if sum(map(bool, block.column(slot))) != 1)
+            if singles and singles[0] in slots:
+                ways = [Block(block, self.classes - len(part.slots) + len(slots))]
+            else:
+                ways = [Block(block, len(slots), each) for each in {(), hubs} if len(each) < len(slots)]
+            if not (sized := [(way, size) for way in ways if (size := way.size(self.bits))]):
+                return
+            chosen.append(min(sized, key=self._rough_seconds))
+        if 0 < len(chosen) <= _MOST_FACTORS:
+            powers = Counter(block for block, _ in chosen)
+            factors = tuple(block._replace(power=power) for block, power in powers.items())
+            yield self._laid_out(factors, list(dict(chosen).values()), Frequencies(), self.classes - 1)
+
+    def by_lines(self) -> Iterator[Signs]:
+        """Some lines that share no slot are the factors, and the other equations go by frequencies."""
+        part = self.part
+        sizes = {1, -1} if part.has_pairs else {1}
+        plain = [index for index, row in enumerate(part.rows) if set(row) - {0} <= sizes]
+        plain = [index for index in plain if len(part.support(index)) <= MOST_SLOTS]
+        for exact in () if self.is_mixed else parallel_classes(part, plain)[:3]:
+            order = [*exact, *(index for index in range(len(part.rows)) if index not in exact)]
+            outer = [order[place] for place in independent((*part.rows[i], part.targets[i]) for i in order)][
+                len(exact) :
+            ]
+            modulus = modulus_above((max(self.given.misses(index)) for index in outer), part.spacing) + 2 * self.route
+            frequencies = Frequencies(tuple(range(len(exact), len(exact) + len(outer))), modulus)
+            kept = part.restricted(range(len(part.slots)), [*exact, *outer])
+            frequencies = frequencies.with_symmetry(kept) if frequencies.is_within_limits else frequencies
+            frequencies = frequencies._replace(equations=tuple(outer))
+            lines = self._lines(exact, outer)
+            if outer and len(lines) <= _MOST_FACTORS:
+                lines, signs = self._using_parity(lines)
+                yield self._laid_out(lines, [line.size(self.bits) for line in lines], frequencies, signs)
+
+    def _lines(self, exact: Sequence[int], outer: Sequence[int]) -> tuple[Line, ...]:
+        part = self.part
+
+        def line(slots: Sequence[int], equations: Sequence[int]) -> Line:
+            terms = [
+                (part.slots[slot], part.column(slot, outer), min(part.column(slot, equations), default=1))
+                for slot in slots
+            ]
+            turned = (
+                (slot if sign > 0 else slot.negated(), tuple(sign * k for k in column)) for slot, column, sign in terms
+            )
+            members, columns = zip(*sorted(turned), strict=True)
+            rows, targets = ((1,) * len(slots),) * len(equations), tuple(part.targets[index] for index in equations)
+            return Line(part._replace(slots=members, rows=rows, targets=targets), columns)
+
+        loose = [slot for slot in range(len(part.slots)) if not any(part.column(slot, exact))]
+        lines = [line(part.support(equation), [equation]) for equation in exact]
+        lines += [
+            line(loose[start : start + _LOOSE_SLOTS_TOGETHER], [])
+            for start in range(0, len(loose), _LOOSE_SLOTS_TOGETHER)
+        ]
+        return tuple(
+            each._replace(power=power) for each, power in sorted(Counter(lines).items(), key=lambda item: item[1])
+        )
+
+    def _using_parity(self, lines: tuple[Line, ...]) -> tuple[tuple[Line, ...], int]:
+        """The lines, and how many signs vary. The last sign never does, as the product's degree is known.
+
+        A line's target says whether it has an odd number of odd values. If that is known of every factor, it is
+        known of the product, and a second sign may be left out.
+        """
+        spacing, signs = self.part.spacing, self.classes - 1
+        odd = sum({1 << bit % MOST_CLASSES for value, bit in self.bits.items() if value // spacing % 2})
+        last, *others = sorted(lines, key=lambda line: (bool(line.part.targets), line.power % 2 == 0))
+        is_known = all(line.part.targets for line in others) and last.power % 2
+        if not is_known or any(value % spacing for value in self.bits) or odd >> signs - 1 in (0, 3):
+            return lines, signs
+        rest = odd.bit_count() - sum(line.power * (line.part.targets[0] // spacing) for line in others)
+        if signs == _LEAST_RUNNING or (last.power > 1 and not last.part.targets):
+            return lines, signs
+        return (last._replace(parity=(odd, rest % 2)), *others), signs - 1
+
+    def _rough_seconds(self, way: tuple[Block, Size]) -> tuple[float, int]:
+        block, size = way
+        patterns = 2 ** (self.classes - 1) / BATCH
+        return size.setup_seconds + patterns * _pattern_cycles(size) * CYCLE + _shared_bytes(size) * 1e-8, len(
+            block.hubs
+        )
+
+    def _laid_out(
+        self, factors: tuple[Block | Line, ...], sizes: list[Size], frequencies: Frequencies, signs: int
+    ) -> Signs:
+        bound, divisor, is_modular = most_fillings(self.given), 1, isinstance(factors[0], Line)
+        if is_modular and 2**32 < frequencies.orbits << signs < 2**64:  # Then it is worth looking for a prime to save.
+            divisor = len(symmetries(self.given, range(len(self.given.rows)), _MOST_MOVES))
+        primes, multiplicands = primes_needed(bound, divisor), sum(factor.power for factor in factors)
+
+        def cost(layout: Layout) -> tuple[Cost, float]:
+            cycles = (
+                multiplicands * 2.5 * (1 if is_modular else primes) + sum(map(_pattern_cycles, sizes))
+            ) * 2**layout.running
+            batch = _BATCH_SECONDS * len(sizes) + CYCLE * (cycles + sum(_table_cycles(size, layout) for size in sizes))
+            batches = -(-(min(frequencies.orbits, 10**200) << layout.fixed) // BATCH) * (primes if is_modular else 1)
+            rows = sum(_thread_rows(size, layout) for size in sizes)
+            setup, shared = sum(size.setup_seconds for size in sizes), sum(map(_shared_bytes, sizes))
+            return Cost(batch * batches, setup, shared, rows * 8 * BATCH, max(map(_shared_bytes, sizes))), batch
+
+        def score(layout: Layout) -> tuple[int, float]:
+            whole, batch = cost(layout)
+            return max(whole.least_bytes, self.memory), whole.seconds * min(
+                max(1.0, batch / _LONG_BATCH_SECONDS), 4.0
+            ) ** 0.5
+
+        least = max(_LEAST_RUNNING, signs - MOST_FIXED_SIGNS)
+        layout = min((Layout(running, signs - running) for running in range(least, signs + 1)), key=score)
+        plan = (cost(layout)[0], frequencies, bound, divisor, primes, factors, layout, math.factorial(self.spare))
+        return Signs(self.given, *plan, route=self.route)
+
+
+def _pattern_cycles(size: Size) -> float:
+    return size.width * (size.degree * 1.3 + 3) + size.leaves * 1.2
+
+
+def _table_cycles(size: Size, layout: Layout) -> float:
+    shifting = layout.rows(size.degree) * size.width * (5 * size.degree + 15)
+    return shifting + size.monomials * (12 + 4 * size.splits) + size.side_rows * 20
+
+
+def _thread_rows(size: Size, layout: Layout) -> int:
+    scratch = layout.scratch_rows(size.degree, size.width, size.leaves)
+    return layout.rows(size.degree) * size.width + scratch + size.side_rows
+
+
+def _shared_bytes(size: Size) -> int:
+    """They are held twice while they are put in order."""
+    return int(size.monomials * 14)

@@ -1,0 +1,143 @@
+"""Counts by giving each class of values a sign.
+
+Each factor is a polynomial in the signs, whose monomials are the sets of classes that can fill some of the slots.
+The count is the coefficient of the product of all the signs, and so the mean, over all patterns, of the factors'
+product times the signs' (Glynn's formula). Frequencies impose the equations that tie one factor to another.
+"""
+
+import math
+import threading
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from magicenum import _native
+from magicenum.control import Stop
+from magicenum.engines.coefficient.blocks import Block
+from magicenum.engines.coefficient.frequencies import Frequencies
+from magicenum.engines.coefficient.lines import Line, Permanents
+from magicenum.engines.coefficient.listing import value_bits
+from magicenum.engines.coefficient.method import BATCH, Method, Workspace
+from magicenum.engines.coefficient.modular import roots_of_unity
+from magicenum.engines.coefficient.tables import Layout, Table, lane_signs
+
+_ORBITS_PER_CHUNK = 1024
+
+
+def batches_of(frequencies: Frequencies, layout: Layout) -> tuple[int, int]:
+    """The number of chunks of tuples, and of turns that each is given for its batches. Most turns get one."""
+    chunks = -(-frequencies.orbits // _ORBITS_PER_CHUNK)
+    orbits = -(-frequencies.orbits * 9 // (8 * chunks)) if frequencies.equations else 1
+    return chunks, -(-(orbits << layout.fixed) // BATCH)
+
+
+@dataclass
+class Signs(Method):
+    """A lane has a tuple of frequencies and a pattern of the fixed signs. A unit is a turn, and for lines one prime."""
+
+    factors: tuple[Block | Line, ...]
+    layout: Layout
+    overcount: int
+    """Spare values go to slots of their own, which can be permuted in so many ways."""
+
+    @property
+    def units(self) -> int:
+        return math.prod(batches_of(self.frequencies, self.layout)) * self._passes
+
+    @cached_property
+    def _passes(self) -> int:
+        """Whole coefficients serve every prime at once."""
+        return self.prime_count if isinstance(self.factors[0], Line) else 1
+
+    @cached_property
+    def _bits(self) -> dict[int, int]:
+        return value_bits(self.part, self.route) or {}
+
+    @cached_property
+    def _tables(self) -> list[Table]:
+        """None at all if a factor is 0."""
+        tables = [factor.table(self._bits, self.layout) for factor in self.factors]
+        return [table for table in tables if table] if all(tables) else []
+
+    @cached_property
+    def _recent(self) -> threading.local:
+        return threading.local()
+
+    def load(self) -> None:
+        _ = self._tables, self._recent
+
+    def evaluate(self, units: range, stop: Stop, workspace: Workspace) -> int:
+        lanes, turns, result = workspace.lanes, batches_of(self.frequencies, self.layout)[1], 0
+        for unit in units if self._tables else ():
+            chunk, turn = divmod(unit // self._passes, turns)
+            primes = self.primes[unit % self._passes :: self._passes]
+            tuples, sizes = self._representatives(chunk)
+            tasks = len(tuples) << self.layout.fixed
+            for batch in range(turn * BATCH, tasks, turns * BATCH):
+                for first in range(batch, min(batch + BATCH, tasks), lanes):
+                    numbers = np.arange(first, first + lanes)
+                    orbits, patterns = np.divmod(numbers % tasks, 1 << self.layout.fixed)
+                    sums = self._sums(tuples[orbits], patterns, primes, workspace, stop)
+                    if stop.poll():
+                        return 0
+                    weights = (
+                        sizes[orbits] * (numbers < tasks) * [(-1) ** each.bit_count() for each in patterns.tolist()]
+                    )
+                    for prime, residues in zip(primes, sums, strict=True):
+                        result += self._weighed(residues, weights, tuples[orbits], prime)
+        return result
+
+    def _representatives(self, chunk: int) -> tuple[NDArray[np.int64], NDArray[np.int64]]:
+        recent, tuples = self._recent, self.frequencies.tuples
+        if getattr(recent, "chunk", None) != chunk:
+            chunks = batches_of(self.frequencies, self.layout)[0]
+            numbers = range(chunk * tuples // chunks, (chunk + 1) * tuples // chunks)
+            recent.chunk, recent.found = chunk, self.frequencies.representatives(numbers)
+        found: tuple[NDArray[np.int64], NDArray[np.int64]] = recent.found
+        return found
+
+    def _sums(
+        self,
+        tuples: NDArray[np.int64],
+        patterns: NDArray[np.int64],
+        primes: tuple[int, ...],
+        workspace: Workspace,
+        stop: Stop,
+    ) -> NDArray[np.float64]:
+        """For each prime and lane, the signed sum over the running signs."""
+        kernel, signs, sums = _native.load("coefficient"), lane_signs(patterns), np.zeros((len(primes), len(patterns)))
+        factors: list[tuple[Any, ...]] = []
+        for number, (factor, table) in enumerate(zip(self.factors, self._tables, strict=True)):
+            coefficients = workspace.vectors(("table", number), self.layout.rows(table.degree) * table.width)
+            scratch = workspace.vectors(
+                ("scratch", number), self.layout.scratch_rows(table.degree, table.width, len(table.leaves))
+            )
+            coefficients.fill(0)
+            permanents = None
+            if isinstance(factor, Line):
+                permanents = Permanents(factor, table, tuples, self.frequencies.modulus, primes[0], workspace)
+            for places, fixed, weights in table.monomials:
+                if stop.poll():
+                    return sums
+                if permanents:
+                    kernel.fill(coefficients, places, fixed, signs, permanents.of(weights), primes[0])
+                else:
+                    kernel.fill(coefficients, places, fixed, signs, weights, 0)
+            terms = table.term_weights[:, None] * signs[table.term_signs & 255] * signs[256 + (table.term_signs >> 8)]
+            factors.append((table.degree, table.width, factor.power, table.leaves, terms, coefficients, scratch))
+        dense = 4 if self.layout.running < 7 or any(len(table.leaves) for table in self._tables) else 7
+        kernel.patterns(factors, self.layout.running, dense, primes, permanents is not None, sums, stop)
+        return sums
+
+    def _weighed(
+        self, residues: NDArray[np.float64], weights: NDArray[np.int64], tuples: NDArray[np.int64], prime: int
+    ) -> int:
+        frequencies = self.frequencies
+        targets = np.array([self.part.targets[each] % frequencies.modulus for each in frequencies.equations], np.int64)
+        phases = roots_of_unity(frequencies.modulus, prime)[-tuples @ targets % frequencies.modulus]
+        total = sum(math.prod(map(int, lane)) for lane in zip(residues, weights, phases, strict=True))
+        scale = math.prod(table.scale**factor.power for factor, table in zip(self.factors, self._tables, strict=True))
+        return self.share(total * scale, prime, frequencies.tuples * self.overcount << self.layout.signs)

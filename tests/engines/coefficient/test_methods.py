@@ -1,0 +1,146 @@
+"""Every method that the planner can offer must be right, and not only the one that it would choose."""
+
+import math
+from collections import Counter
+from dataclasses import replace
+
+import pytest
+
+import magicenum as me
+from brute_force import solutions
+from magicenum import _native
+from magicenum.algebra.system import prepare
+from magicenum.control import Stop
+from magicenum.engines.base import USUAL_MEMORY, Request
+from magicenum.engines.coefficient.cases import Cases
+from magicenum.engines.coefficient.listing import listed
+from magicenum.engines.coefficient.method import Workspace
+from magicenum.engines.coefficient.modular import PRIME_LIMIT, SPARE_BITS
+from magicenum.engines.coefficient.plan import candidates
+from magicenum.engines.coefficient.signs import Signs
+from magicenum.engines.coefficient.sweep import Sweep
+from magicenum.engines.coefficient.sweep_plans import with_diagram
+from magicenum.engines.coefficient.tables import Layout
+from magicenum.model.errors import Impossible
+from random_cases import collect
+
+
+def cases_of(problem):
+    system = prepare(problem)
+    identity = [tuple(range(problem.size))]
+    return [] if isinstance(system, Impossible) else list(Cases(Request(problem), system, identity, lambda _: None))
+
+
+def count_with(method):
+    method.load()
+    modulus = math.prod(method.primes)
+    count = method.evaluate(range(method.units), Stop(), Workspace()) % modulus
+    assert count <= method.bound and not count % method.divisor and max(method.primes) <= PRIME_LIMIT
+    assert modulus * method.divisor > method.bound << SPARE_BITS
+    return count
+
+
+def kind(method):
+    if isinstance(method, Sweep):
+        frequencies = method.frequencies
+        return method.order, "one-sided" if frequencies.one_sided else "two-sided" if frequencies.equations else "exact"
+    return type(method.factors[0] if isinstance(method, Signs) else method).__name__
+
+
+def quick_methods(part, seconds, route=0):
+    for method in [*listed(part, route), *candidates(part, USUAL_MEMORY, route)]:
+        if method.cost.total_seconds < seconds and (
+            ready := with_diagram(method) if isinstance(method, Sweep) else method
+        ):
+            yield ready
+
+
+def count_every_way(problem, seconds, used, route=0):
+    """None if some part has no quick method."""
+    total = 0
+    for case in cases_of(problem):
+        counts = []
+        for part in case.parts:
+            found = {(kind(method), count_with(method)) for method in quick_methods(part, seconds, route)}
+            used.update(name for name, _ in found)
+            if not found:
+                return None
+            assert len({count for _, count in found}) == 1, (problem, found)
+            counts.append(found.pop()[1])
+        total += math.prod(counts)
+    return total
+
+
+def rectangle(height, width, pairs=False, sums=None, **rules):
+    size = height * width
+    lines = [range(row * width, (row + 1) * width) for row in range(height)]
+    lines += [range(column, size, width) for column in range(width)]
+    lines += [(cell, size - 1 - cell) for cell in range((size + 1) // 2)] * pairs
+    doubled = sums or size + 1
+    equations = [" + ".join(f"2*c{cell + 1}" for cell in line) + f" = {doubled * len(line)}" for line in lines]
+    return me.Problem(shape=[height, width], family=[], equations=equations, **rules)
+
+
+def test_all_the_methods_match_brute_force():
+    used, compared = Counter(), 0
+    for number, case in enumerate(collect(40)):
+        if len(cases_of(case.problem())) < 6:
+            count = count_every_way(case.problem(), 0.02, used, route=number % 2)
+            assert count in (None, len(solutions(case))), case
+            compared += bool(count)
+    assert compared >= 15 and {"Listed", ("slots", "exact"), ("values", "exact")} <= set(used)
+
+
+@pytest.mark.parametrize(
+    ("problem", "wanted"),
+    [
+        (rectangle(3, 5), {"Line", "Listed"}),
+        (rectangle(3, 4, values="1..13", sums=14), {"Line"}),
+        (rectangle(3, 7, pairs=True), {"Line"}),
+        (rectangle(3, 5, pairs=True, values="1..19", sums=20), {"Line"}),
+        (me.Problem(4, "associative", clues={"c2": "1..9"}), {"Line"}),
+        (me.Problem(5, "associative", clues={"c1": 3}), {"Line"}),
+        (me.Problem(5, "concentric"), {"Block"}),
+        (me.Problem(5, "concentric", values="1..29", sum=75, clues={"c2": "1..20"}), {"Block"}),
+        (me.Problem(5, "bordered", values="odd:1..49"), {("values", "exact"), ("values", "two-sided")}),
+        (me.Problem(4, values="0..5", repeats=True, sum=7), {("slots", "one-sided")}),
+        (me.Problem(5, "associative", values="-1..1", repeats=True), {("slots", "two-sided")}),
+    ],
+    ids=range(11),
+)
+def test_all_the_methods_match_the_loops(problem, wanted):
+    used = Counter()
+    assert count_every_way(problem, 0.4, used) == me.count(problem, engine="table") > 0
+    assert wanted <= set(used)
+
+
+def lines_for(problem):
+    ((part,),) = (case.parts for case in cases_of(problem))
+    return min((each for each in candidates(part, USUAL_MEMORY, 0) if kind(each) == "Line"), key=lambda each: each.cost)
+
+
+def test_the_layout_of_the_signs_does_not_matter():
+    """Three like rows, as in associative order 7, through every depth of the kernel."""
+    method = lines_for(rectangle(7, 5, pairs=True))
+    assert [factor.power for factor in method.factors] == [1, 3]
+    narrow = replace(method, frequencies=method.frequencies._replace(modulus=3))
+    signs = method.layout.signs
+    found = {
+        count_with(replace(narrow, layout=Layout(running, signs - running), bound=2**70))
+        for running in range(6, signs + 1)
+    }
+    assert len(found) == 1 and found != {0}
+
+
+@pytest.mark.parametrize(
+    ("problem", "count"),
+    [
+        (me.Problem(5, "associative"), 8 * 48_544),
+        (me.Problem(5, "concentric"), 8 * 174_240),
+        (me.Problem(6, values="0..3", repeats=True, sum=3), 957_936),
+    ],
+    ids=str,
+)
+def test_the_portable_kernel_agrees(monkeypatch, problem, count):
+    monkeypatch.setattr(_native, "instruction_set", lambda: "portable")
+    assert Workspace().lanes == 2 and me.count(problem, engine="coefficient") == count
