@@ -32,7 +32,7 @@ def chosen(problem):
         (me.Problem(7, "ultramagic"), "loops"),
         (me.Problem(6, "concentric"), "coefficient"),
         (me.Problem(7, "associative"), "coefficient"),
-        (me.Problem(6, values="0..5", repeats=True, sum=5), "coefficient"),
+        (me.Problem(6, values="0..4", repeats=True, sum=4), "coefficient"),
         (me.Problem(8, "bimagic"), "series"),
         (me.Problem(8, "bimagic", clues={"c1": 1}), "propagate"),
     ],

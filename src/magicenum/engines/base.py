@@ -175,8 +175,8 @@ class Engine(NamedTuple):
     """Any reason, apart from a feature, why it cannot take a request."""
     drawback: Callable[[Request], str | None] = lambda request: None
     """Any reason why `auto` should take it only if no other engine will do, as a clause that follows "as"."""
-    suits: Callable[[Request], bool] = lambda request: False
-    """Whether it is plain, without a plan, that no other engine is better at a large problem."""
+    unrivalled_seconds: Callable[[Request], float] = lambda request: 0.0
+    """For a large problem: an offer from it below this is plainly the best, so that no other engine need plan."""
 
 
 LISTING = frozenset({"unique", "by", "sample", "stream"})

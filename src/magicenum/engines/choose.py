@@ -105,12 +105,12 @@ def named_engines(request: Request) -> Iterator[str]:
 
 
 def _obvious(request: Request, control: Control) -> Offer | None:
-    """That of an engine which the request suits, if it is within reach. The others might plan for longer."""
+    """That of an engine which has no rival here. The others could plan for longer than it takes to count."""
     if request.engine == "auto" and request.cut is None and request.problem.size > _SMALL_PROBLEM_CELLS:
         for name in ENGINES:
-            if find_engine(name).suits(request) and not refusal(name, request):
+            if (most := find_engine(name).unrivalled_seconds(request)) and not refusal(name, request):
                 with suppress(TooLargeError):
-                    if cost(search := prepare(name, request._replace(rival_seconds=DAY), control)) < DAY:
+                    if cost(search := prepare(name, request._replace(rival_seconds=max(most, DAY)), control)) < most:
                         return Offer(name, search)
     return None
 

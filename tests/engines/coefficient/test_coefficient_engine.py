@@ -12,7 +12,9 @@ import pytest
 import magicenum as me
 from brute_force import solutions, standard_forms
 from magicenum.api.options import make_settings
+from magicenum.control import Control
 from magicenum.engines.base import Request
+from magicenum.engines.choose import choose
 from magicenum.engines.coefficient.search import planned
 from magicenum.search.count import count_search
 from magicenum.store.records import SHARD, sealed
@@ -195,6 +197,12 @@ def test_what_is_out_of_reach_is_refused(cli, arguments, status, words):
 def test_explain_gives_the_memory():
     (row,) = [row for row in me.explain(7, "associative") if row["chosen"]]
     assert row["engine"] == "coefficient" and "GB" in row["reason"]
+
+
+@pytest.mark.parametrize("problem", [me.Problem(7, "concentric"), with_repeats(6, 9)], ids=str)
+def test_auto_does_not_plan_loops_that_cannot_win(problem, monkeypatch):
+    monkeypatch.delattr("magicenum.engines.loops.plans.planned")
+    assert choose(Request(problem), Control()).engine == "coefficient"
 
 
 def test_shards_that_listing_could_finish_are_still_listed(cli):

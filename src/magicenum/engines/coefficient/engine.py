@@ -1,12 +1,15 @@
 """The engine that counts without listing, at a cost that does not depend on how many squares there are."""
 
 from magicenum.engines.base import Engine, Request, lazily
+from magicenum.model.durations import DAY
 from magicenum.model.errors import TooLargeError
 from magicenum.model.features import LINEAR, features
-from magicenum.model.problem import rule_equations
+from magicenum.model.problem import Problem, rule_equations
 
 MOST_VALUES = 4096
 _WORTH_PLANNING_SECONDS = 2.0
+_REPEATS_SECONDS = 30.0
+"""The loops of a large square with repeats can take so long to plan."""
 _BEYOND_SHARDS_SECONDS = 3e8
 """Ten core-years. The shards of a job that listing can finish stay as they were, so that old and new ones merge."""
 
@@ -27,14 +30,20 @@ def _drawback(request: Request) -> str | None:
     return None
 
 
-def _falls_apart(request: Request) -> bool:
+def _unrivalled_seconds(request: Request) -> float:
+    if request.shard[1] > 1:
+        return 0.0
+    if request.problem.repeats and {name for name, _ in features(request.problem)} <= {"values", "repeats", "sum"}:
+        return _REPEATS_SECONDS
+    return DAY if _falls_apart(request.problem) else 0.0
+
+
+def _falls_apart(problem: Problem) -> bool:
     """Whether the equations are in separate groups, once those of two cells have been used to pair the cells.
 
     Listing then takes the product of the groups' counts, and this engine about their sum.
     """
-    if request.shard[1] > 1:
-        return False
-    equations = [terms for terms, *_ in rule_equations(request.problem)]
+    equations = [terms for terms, *_ in rule_equations(problem)]
     partners = {terms[1][0]: terms[0][0] for terms in equations if len(terms) == 2 and terms[0][1] == terms[1][1]}
     groups: list[set[int]] = []
     for terms in equations:
@@ -54,5 +63,5 @@ ENGINE = Engine(
     lazily("coefficient"),
     _refusal,
     _drawback,
-    _falls_apart,
+    _unrivalled_seconds,
 )
