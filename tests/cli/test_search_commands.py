@@ -186,3 +186,8 @@ def test_a_terminal_gets_a_progress_bar_and_ctrl_c_stops_the_count():
     assert (process.communicate(timeout=30)[0], process.returncode) == (b"", 130)
     assert b"%" in shown
     os.close(screen)
+
+
+def test_clues_from_a_file_take_the_sum_in_its_title(cli):
+    puzzle = "Magic sum: 18\n_ 1 _\n_ _ _\n4 _ _\n"
+    assert cli("stream", "--clues", "-", "--values", "1..20", stdin=puzzle).out == "9 1 8 5 6 7 4 11 3\n"

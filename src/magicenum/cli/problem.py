@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from magicenum.cli.options import family_option, together
-from magicenum.cli.reading import blank_option, read_clue_grid, square_shape
+from magicenum.cli.reading import blank_option, read_clue_grids, square_shape, with_sum
 from magicenum.model.cells import cell_name
 from magicenum.model.errors import InputError, quoted
 from magicenum.model.problem import Problem
@@ -55,8 +55,8 @@ def read_problem(
         return _heeding(settings, partial(toml.parse_problem, *toml.problem_text(problem_file)))
     side = None if order is None else parse_integer(order, "The order")
     if clue_file is not None:
-        grid = read_clue_grid(clue_file, shape=square_shape(side), blank=blank, values=rules["values"]).tolist()
-        return make_problem(settings, len(grid), grid, **rules)
+        (puzzle,) = read_clue_grids(clue_file, shape=square_shape(side), blank=blank, values=rules["values"])
+        return make_problem(settings, len(puzzle.cells), puzzle.whole_cells(), **with_sum(rules, puzzle))
     if side is None:
         raise InputError("Give an order, such as 4, or a problem file with --problem.")
     return make_problem(settings, side, None, **rules)

@@ -71,10 +71,3 @@ def with_sum(rules: dict[str, Any], puzzle: PrintedPuzzle) -> dict[str, Any]:
     """The options of a problem, with the sum that the puzzle states if there is no --sum."""
     is_stated = rules["magic_sum"] is None and puzzle.sum is not None
     return rules | {"magic_sum": str(puzzle.whole_sum())} if is_stated else rules
-
-
-def read_clue_grid(argument: str, **options: Any) -> Any:
-    """The cells of the one puzzle, as an array with None for the blanks."""
-    import numpy as np
-
-    return np.array(read_clue_grids(argument, **options)[0].whole_cells(), object)
