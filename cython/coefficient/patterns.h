@@ -222,8 +222,7 @@ INLINE void add_parts(const Vector *const *parts, Vector *out, int64_t length, i
 /* Writes the polynomials that are left when the last signs are set, in all ways but the first. */
 static void make_children(const Patterns *job, int f, const Vector *const *rows, int rest, int count) {
     int64_t degree = job->factors[f].degree, width = job->factors[f].width, stride = job->strides[f][rest];
-    /* Two stages of sums fit in a double. The last stage is always reduced. */
-    int reducing = job->modular && (rest - job->dense) % (2 * STAGE) == 0;
+    int reducing = job->modular;  /* At every stage: the first child is its parent's own rows. */
     Vector *out = job->children[f][rest];
     for (int k = 0; k < degree && k <= rest; out += CHOOSE[rest][k++] * width) {
         const Vector *parts[8];
