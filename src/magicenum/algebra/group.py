@@ -1,9 +1,13 @@
 """A group of cell permutations, held as a stabiliser chain so that its size does not matter."""
 
 import math
-from typing import NamedTuple
+from collections.abc import Iterator, Sequence
+from typing import Any, NamedTuple
 
 from magicenum.model.cells import Permutation
+from magicenum.model.errors import TooLargeError
+
+MAX_LISTED = 5_000
 
 
 class Link(NamedTuple):
@@ -22,8 +26,11 @@ class Group(NamedTuple):
     """Every element is t1[t2[...]] for exactly one choice of a permutation from each link."""
 
     chain: tuple[Link, ...]
-    isometries: tuple[Permutation, ...]
-    """The rotations and reflections that preserve the problem, whether or not `chain` uses them."""
+    isometries: Sequence[Permutation]
+    """What `unique` merges squares by, the identity first, whether or not `chain` uses them.
+
+    They are the rotations and reflections that preserve the problem, or with `lines` the permutations that keep them.
+    """
 
     @property
     def order(self) -> int:
@@ -39,3 +46,30 @@ class Group(NamedTuple):
         for link in reversed(self.chain):
             cells = {permutation[cell] for permutation in link.transversal for cell in cells}
         return cells
+
+
+class Elements(Sequence[Permutation]):
+    """The permutations of a chain. They can always be counted, and are listed if they are few enough."""
+
+    def __init__(self, chain: Sequence[Link], size: int) -> None:
+        self.chain, self.size = chain, size
+
+    def __len__(self) -> int:
+        return math.prod(len(link.transversal) for link in self.chain)
+
+    def __iter__(self) -> Iterator[Permutation]:
+        yield from self[:]
+
+    def __getitem__(self, index: Any) -> Any:
+        if isinstance(wanted := range(len(self))[index], range):
+            if len(wanted) > MAX_LISTED:
+                raise TooLargeError(
+                    f"{len(self):,} permutations keep these lines; with more than {MAX_LISTED:,}, "
+                    "unique is only for a plain count of distinct values."
+                )
+            return tuple(map(self.__getitem__, wanted))
+        element = tuple(range(self.size))
+        for link in self.chain:
+            wanted, choice = divmod(wanted, len(link.transversal))
+            element = tuple(element[cell] for cell in link.transversal[choice])
+        return element

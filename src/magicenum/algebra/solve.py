@@ -11,7 +11,7 @@ from magicenum.algebra.formula import Formula, format_formula, make_formula
 from magicenum.model.cells import Shape, cell_label, cell_name
 from magicenum.model.equations import Equation
 from magicenum.model.errors import Impossible, InputError
-from magicenum.model.problem import Problem, allowed_values, rule_equations, uses_every_value
+from magicenum.model.problem import Problem, allowed_values, has_whole_sum, rule_equations, uses_every_value
 
 
 class SolvedEquations(NamedTuple):
@@ -56,10 +56,10 @@ def total_equation(values: Sequence[int]) -> Equation:
 def solve(problem: Problem, free: Sequence[int] = (), whole_unknowns: bool = False) -> SolvedEquations | Impossible:
     """The free unknowns are the first independent ones among `free`, S, and the cells in row-major order.
 
-    The cells are whole numbers, but S need not be unless a family makes it the sum of a line. With
+    The cells are whole numbers, but S need not be unless a family or a figure makes it the sum of a line. With
     `whole_unknowns`, an S that may be a fraction is not among the free ones.
     """
-    equations, has_lines = equations_of(problem), bool(problem.families)
+    equations, has_lines = equations_of(problem), has_whole_sum(problem)
     repeats = problem.repeats or (problem.values is not None and len(set(problem.values)) < len(problem.values))
     solved = solve_equations(equations, problem.shape, [*free, problem.size])
     if isinstance(solved, Impossible):

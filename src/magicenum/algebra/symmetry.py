@@ -2,36 +2,47 @@
 
 A permutation of the cells preserves the solutions exactly when it preserves the orthogonal projector onto
 their directions and the solution nearest the origin. So the group is the automorphism group of a coloured
-matrix, which colour refinement with backtracking finds.
+matrix, which colour refinement with backtracking finds. What equations cannot say, such as which sets of cells are
+lines, is held as marks, which a permutation must map to marks.
 """
 
 import math
+import sys
 from collections.abc import Hashable, Iterable, Sequence
+from functools import cached_property
 
 import numpy as np
 from numpy.typing import NDArray
 from sympy import ZZ
 from sympy.polys.matrices import DomainMatrix
 
-from magicenum.algebra.group import Group, Link
+from magicenum.algebra.formula import Terms
+from magicenum.algebra.group import MAX_LISTED, Elements, Group, Link
 from magicenum.algebra.solve import SolvedEquations
 from magicenum.algebra.system import LinearSystem
-from magicenum.model.cells import Permutation, rotations_and_reflections
+from magicenum.model.cells import Permutation
+from magicenum.model.motions import rigid_motions
+from magicenum.model.problem import Problem
 
 Colouring = NDArray[np.uint64]
 """A hash for each cell. Cells with different hashes are in different orbits."""
+Mark = tuple[Hashable, Terms]
+"""A kind of rule, and its cells with their coefficients."""
 
 
-class Symmetry:
-    def __init__(self, system: LinearSystem) -> None:
-        self.size = system.size
-        self._colours = _coloured_matrix(system)
-        self._weights = _mix(self._colours.astype(np.uint64) + np.uint64(1))
+class Automorphisms:
+    """The permutations of cells that keep a coloured matrix and a set of marks."""
+
+    def __init__(self, colours: NDArray[np.intp], marks: Iterable[Mark] = ()) -> None:
+        self.size = len(colours)
+        self._colours, self._marks = colours, dict.fromkeys(marks)
+        self._weights = _mix(colours.astype(np.uint64) + np.uint64(1))
+        self._incidence = np.zeros((len(self._marks), self.size), np.uint64)
+        codes: dict[Hashable, int] = {}
+        for row, (kind, terms) in zip(self._incidence, self._marks, strict=True):
+            row[[cell for cell, _ in terms]] = [codes.setdefault((kind, size), len(codes) + 1) for _, size in terms]
+        self._incidence = _mix(self._incidence)
         self.colouring = self._refine(self._weights.diagonal().copy())
-        shape = system.formulas.shape
-        is_square = len(shape) == 2 and shape[0] == shape[1]
-        images = rotations_and_reflections(shape[0]) if is_square else (tuple(range(self.size)),)
-        self.isometries = tuple(filter(self.preserves, images))
 
     def pin(self, colouring: Colouring, cell: int) -> Colouring:
         """The colouring that is left when permutations must also fix `cell`."""
@@ -46,8 +57,8 @@ class Symmetry:
         marked[special] = 2
         return int(_mix(self._weights @ _mix(self.colouring + marked)).sum())
 
-    def group(self, base: Sequence[int]) -> Group:
-        """The whole group, with `base` (then the other cells) as the base of its chain."""
+    def chain(self, base: Sequence[int] = ()) -> tuple[Link, ...]:
+        """The whole group, with `base` (then the other cells) as its base."""
         steps = []
         colouring = self.colouring
         for cell in (*base, *range(self.size)):
@@ -66,16 +77,21 @@ class Symmetry:
                     _close_orbit(reached, generators)
             if len(reached) > 1:
                 chain.append(Link(cell, tuple(reached.values())))
-        return Group(tuple(reversed(chain)), self.isometries)
+        return tuple(reversed(chain))
 
     def preserves(self, permutation: Permutation) -> bool:
-        return bool((self._colours[np.ix_(permutation, permutation)] == self._colours).all())
+        return bool((self._colours[np.ix_(permutation, permutation)] == self._colours).all()) and all(
+            (kind, tuple(sorted((permutation[cell], size) for cell, size in terms))) in self._marks
+            for kind, terms in self._marks
+        )
 
     def _refine(self, colouring: Colouring) -> Colouring:
         classes = 0
         while (count := len(set(colouring.tolist()))) > classes:
             classes = count
             colouring = _mix(colouring + self._weights @ _mix(colouring))
+            if self._marks:
+                colouring += _mix(self._incidence @ colouring) @ self._incidence
         return colouring
 
     def _match(self, source: Colouring, target: Colouring) -> Permutation | None:
@@ -96,13 +112,42 @@ class Symmetry:
         return next(filter(None, matches), None)
 
 
+class Symmetry(Automorphisms):
+    """Those that preserve a system's solutions."""
+
+    def __init__(self, system: LinearSystem) -> None:
+        super().__init__(_coloured_matrix(system))
+        self._problem = system.problem
+
+    @cached_property
+    def isometries(self) -> Sequence[Permutation]:
+        if not self._problem.lines:
+            return tuple(filter(self.preserves, rigid_motions(self._problem)))
+        chain = Automorphisms(self._colours, [*self._marks, *_line_marks(self._problem)]).chain()
+        order = Group(chain, ()).order
+        elements = Elements(chain if order <= sys.maxsize else (), self.size)  # `unique` refuses what len() cannot say.
+        return elements if order > MAX_LISTED else tuple(elements)
+
+    def group(self, base: Sequence[int]) -> Group:
+        return Group(self.chain(base), self.isometries)
+
+
+def symmetries_of_lines(problem: Problem) -> Group:
+    """The permutations of cells that keep the problem's `lines`, whatever they do to its other rules."""
+    return Group(Automorphisms(np.eye(problem.size, dtype=np.intp), _line_marks(problem)).chain(), ())
+
+
+def _line_marks(problem: Problem) -> list[Mark]:
+    return [("line", tuple((cell - 1, 1) for cell in sorted(line))) for line in problem.lines]
+
+
 def look_alikes(colouring: Colouring, cell: int) -> list[int]:
     """The cells of the same colour: the orbit of `cell`, or rarely more."""
     cells: list[int] = np.flatnonzero(colouring == colouring[cell]).tolist()
     return cells
 
 
-def listed_group(elements: Sequence[Permutation], isometries: tuple[Permutation, ...]) -> Group:
+def listed_group(elements: Sequence[Permutation], isometries: Sequence[Permutation]) -> Group:
     """The group with these elements, the identity first, and a row-major base.
 
     If they are the isometries themselves, a representative is a standard form.

@@ -9,7 +9,7 @@ from magicenum.algebra.pool import Pool, pool_of
 from magicenum.algebra.solve import SolvedEquations, equations_of, find_conflict, solve_equations, total_equation
 from magicenum.model.equations import Equation
 from magicenum.model.errors import Impossible
-from magicenum.model.problem import Problem, allowed_values, uses_every_value
+from magicenum.model.problem import Problem, allowed_values, has_whole_sum, uses_every_value
 
 ZERO = -1
 """The `cell` of a Formula that states an equation: its right-hand side is 0."""
@@ -25,6 +25,7 @@ class LinearSystem(NamedTuple):
     """The equations as they were stated, which are shorter than the solved ones."""
     allowed: dict[int, frozenset[int]]
     """For the cells that may take some of the values, but not all."""
+    problem: Problem
 
     @property
     def size(self) -> int:
@@ -56,11 +57,11 @@ def prepare(problem: Problem) -> LinearSystem | Impossible:
     solved = solve_equations(equations, problem.shape)
     if isinstance(solved, Impossible):
         return solved
-    if conflict := find_conflict(solved, not pool.distinct, bool(problem.families)):
+    if conflict := find_conflict(solved, not pool.distinct, has_whole_sum(problem)):
         return conflict
     cells = solved._replace(forced=tuple(formula for formula in solved.forced if formula.cell < problem.size))
     magic_sum = solved.forced[-1] if len(solved.forced) > len(cells.forced) else None
-    system = LinearSystem(pool, cells, magic_sum, (), allowed)
+    system = LinearSystem(pool, cells, magic_sum, (), allowed, problem)
     if conflict := _fixed_cell_conflict(system):
         return conflict
 

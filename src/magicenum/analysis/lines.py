@@ -15,7 +15,7 @@ from magicenum.model.families import FAMILIES, Family, LineKind, Pattern, inner_
 
 MAX_FAILURES = 10_000
 _CELLS_AT_ONCE = 1 << 17  # The gathered values stay in the CPU's cache.
-_POWERS = {1: "", 2: ", squared,", 3: ", cubed,"}
+POWERS = {1: "", 2: ", squared,", 3: ", cubed,"}
 
 
 class Failure(NamedTuple):
@@ -169,7 +169,7 @@ def _add_failures(
         room -= wrong.sum(axis=0)
         for line in np.flatnonzero(wrong.any(axis=1)).tolist():
             row, column = divmod(line, len(part.columns))
-            label = part.label(order, part.rows[row], part.columns[column]) + _POWERS[power]
+            label = part.label(order, part.rows[row], part.columns[column]) + POWERS[power]
             failing = np.flatnonzero(wrong[line])
             entries = map(_failure, repeat(label), sums[line, failing].tolist(), share[failing].tolist(), repeat(order))
             for index, entry in zip(failing.tolist(), entries, strict=True):

@@ -2,8 +2,9 @@
 
 from collections.abc import Sequence
 from functools import cache
-from typing import Any
+from typing import Any, overload
 
+import numpy as np
 from numpy.typing import NDArray
 
 from magicenum.analysis import transforms
@@ -17,16 +18,36 @@ from magicenum.analysis.report import distinct_reports as distinct_reports
 from magicenum.analysis.report import explanation as explanation
 from magicenum.analysis.report import failing_lines as failing_lines
 from magicenum.analysis.report import headline as headline
-from magicenum.api.given import given_squares
+from magicenum.analysis.verdict import Judge as Judge
+from magicenum.analysis.verdict import Verdict as Verdict
+from magicenum.analysis.verdict import Verdicts
+from magicenum.api.given import given_of_shape, given_problem, given_squares
+from magicenum.model.errors import InputError
 from magicenum.model.families import Family, find_families
-from magicenum.model.problem import FamilyLike
+from magicenum.model.problem import FamilyLike, Problem
 
 
-def check(square: Any, family: FamilyLike = "magic") -> Report | Reports:
+@overload
+def check(square: Any, family: FamilyLike = "magic") -> Report | Reports: ...
+@overload
+def check(square: Any, *, figure: str | None = None, problem: Problem | None = None) -> Verdict | Verdicts: ...
+def check(
+    square: Any, family: FamilyLike = "magic", *, figure: str | None = None, problem: Problem | None = None
+) -> Report | Reports | Verdict | Verdicts:
     """What a square is: its sum, its kind of values, its families, and the lines that keep it out of `family`.
 
     One square gives a Report, and a (k, n, n) array gives Reports. Either is true if `family` holds throughout.
+
+    With a `figure` such as "star:6", or a whole `problem`, each grid gets a Verdict on those rules instead.
     """
+    if rules := given_problem(figure, problem):
+        if family != "magic":
+            raise InputError("A figure or a Problem carries its own rules, so it takes no family.")
+        grids, single = given_of_shape(square, rules.shape, fractions=True)
+        if np.ma.is_masked(grids):
+            raise InputError("A grid has blanks; complete() fills them in.")
+        verdicts = Verdicts(map(Judge(rules), grids.reshape(-1, rules.size).tolist()))
+        return verdicts[0] if single else verdicts
     wanted = find_families(family)
     squares, single = given_squares(square, fractions=True)
     # Failing lines are worked out on demand, so they must not depend on what the caller does to the array.

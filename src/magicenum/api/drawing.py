@@ -7,13 +7,14 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from magicenum.api.given import given_squares, source_in
+from magicenum.api.given import given_of_shape, given_problem, given_squares, source_in
 from magicenum.formats.draw import MAX_SQUARES, Svg, pages_of, picture_kind, write_picture
 from magicenum.formats.draw.svg import svg_text
 from magicenum.formats.files import PathLike
 from magicenum.formats.read import read_batches
-from magicenum.model.errors import text_of
+from magicenum.model.errors import InputError, text_of
 from magicenum.model.numbers import whole_number
+from magicenum.model.problem import Problem, figure_of
 
 
 def draw(
@@ -25,6 +26,8 @@ def draw(
     sums: bool | None = None,
     columns: int | None = None,
     limit: int | None = None,
+    figure: str | None = None,
+    problem: Problem | None = None,
 ) -> str | None:
     """Draw a square, or a numbered sheet of several, with blanks left empty.
 
@@ -33,12 +36,22 @@ def draw(
     sums:    show the line sums of squares that have no blanks; by default only the numbers style does.
     columns: how many squares stand side by side.
     limit:   draw only the first so many.
+    figure:  what the grids are if they are not squares, such as "star:6"; or give the `problem` that has their lines.
     """
     kind = picture_kind(path)
     columns = None if columns is None else whole_number(columns, "The number of columns", least=1)
     limit = None if limit is None else min(whole_number(limit, "The limit", least=1), MAX_SQUARES + 1)
     heading = "" if title is None else text_of(title)
-    pages = pages_of(islice(_each(square), limit), style, heading, sums, columns, kind)
+    problem = given_problem(figure, problem)
+    outline = figure_of(problem) if problem else None
+    if problem and not (outline or problem.order):
+        raise InputError(f"The shape {list(problem.shape)} has no lines to draw; give it a figure or lines.")
+    if outline:
+        parts = square if isinstance(square, Iterator) else [square]
+        grids: Iterable[NDArray[Any]] = chain.from_iterable(given_of_shape(part, outline.shape)[0] for part in parts)
+    else:
+        grids = _each(square)
+    pages = pages_of(islice(grids, limit), style, heading, sums, columns, kind, outline)
     if path is None:
         return Svg(svg_text(pages[0]))
     write_picture(pages, path, kind)

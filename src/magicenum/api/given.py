@@ -16,7 +16,9 @@ from magicenum.formats.read.arrays import array_of_cells, exact_floats, is_blank
 from magicenum.formats.read.cells import parse_cell
 from magicenum.formats.read.puzzles import printed_puzzle
 from magicenum.formats.read.source import typed_or_named
+from magicenum.model.cells import Shape
 from magicenum.model.errors import InputError, quoted
+from magicenum.model.problem import Problem
 
 
 def source_in(given: Any) -> Source | None:
@@ -61,6 +63,26 @@ def given_squares(
     if np.ma.is_masked(array) and not blanks:
         raise InputError("A square has blanks; complete() fills them in.")
     return (array[None], True) if array.ndim == 2 else (array, False)
+
+
+def given_problem(figure: str | None, problem: Problem | None) -> Problem | None:
+    """What the `figure` or the `problem` argument says that the grids are. A figure alone takes any values."""
+    if problem is not None and (figure is not None or not isinstance(problem, Problem)):
+        raise InputError(f"The problem must be a Problem, with no figure beside it, not {quoted(problem)}.")
+    return problem if figure is None else Problem(figure=figure, values="any", repeats=True)
+
+
+def given_of_shape(given: Any, shape: Shape, *, fractions: bool = False) -> tuple[NDArray[Any], bool]:
+    """The grids as a (k, *shape) array, and whether they came as one. Each may also be a flat list of its cells."""
+    if (source := source_in(given)) is not None:
+        given = [grid for batch in read_batches(source, shape=shape, fractions=fractions) for grid in batch]
+        if not given:
+            raise InputError(f"There is no grid in {source_name(source)}.")
+        given = given if given[1:] else given[0]
+    array, forms = given_grids(given, fractions=fractions), (shape, (math.prod(shape),))
+    if array.shape not in forms and array.shape[1:] not in forms:
+        raise InputError(f"A grid of this problem has the shape {shape}, but this has {array.shape}.")
+    return array.reshape(-1, *shape), array.shape in forms
 
 
 def given_puzzles(given: Any, *, blank: Blank = None, fractions: bool = True) -> list[PrintedPuzzle]:

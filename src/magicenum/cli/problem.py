@@ -10,14 +10,20 @@ import click
 
 from magicenum.cli.options import family_option, together
 from magicenum.cli.reading import blank_option, read_clue_grids, square_shape, with_sum
-from magicenum.model.cells import cell_name
+from magicenum.model.cells import Shape, cell_name
 from magicenum.model.errors import InputError, quoted
 from magicenum.model.problem import Problem
 
 if TYPE_CHECKING:
     from magicenum.api.options import Settings
 
+figure_option = click.option(
+    "--figure",
+    metavar="KIND:SIZE",
+    help="rectangle:3x5, cube:3, star:6, hexagon:3 or polygon:3,4, in place of a square.",
+)
 rule_options = together(
+    figure_option,
     family_option,
     click.option("--values", metavar="SPEC", help="Such as 1..9,12,primes:20..50,odd:1..9. [default: 1..n²]"),
     click.option("--repeats", is_flag=True, help="Let every value be used any number of times."),
@@ -55,18 +61,42 @@ def read_problem(
         return _heeding(settings, partial(toml.parse_problem, *toml.problem_text(problem_file)))
     side = None if order is None else parse_integer(order, "The order")
     if clue_file is not None:
-        (puzzle,) = read_clue_grids(clue_file, shape=square_shape(side), blank=blank, values=rules["values"])
-        return make_problem(settings, len(puzzle.cells), puzzle.whole_cells(), **with_sum(rules, puzzle))
-    if side is None:
-        raise InputError("Give an order, such as 4, or a problem file with --problem.")
+        return problems_of_grids(settings, clue_file, side, blank, rules)[0]
+    if side is None and rules["figure"] is None:
+        raise InputError("Give an order, such as 4, a --figure, or a problem file with --problem.")
     return make_problem(settings, side, None, **rules)
+
+
+def problems_of_grids(
+    settings: Settings | None,
+    file: str,
+    order: int | None,
+    blank: str | None,
+    rules: dict[str, Any],
+    several: bool = False,
+) -> list[Problem]:
+    """The Problem that `rule_options` describe, once for each grid of clues in the file."""
+    is_square = rules["figure"] is None
+    shape = square_shape(order) if is_square else Problem(order, figure=rules["figure"]).shape
+    return [
+        make_problem(settings, len(grid.cells) if is_square else None, grid.whole_cells(), **with_sum(rules, grid))
+        for grid in read_clue_grids(file, shape=shape, blank=blank, values=rules["values"], several=several)
+    ]
+
+
+def figure_or_file(figure: str | None, problem_file: str | None, order: int | None) -> Problem | None:
+    """For the commands that are given grids, and take them for squares unless they are told otherwise."""
+    if problem_file is not None:
+        return read_problem(None, None if order is None else str(order), None, None, problem_file, figure=figure)
+    return None if figure is None else Problem(order, figure=figure, values="any", repeats=True)
 
 
 def make_problem(
     settings: Settings | None,
-    order: int,
+    order: int | None,
     grid: Sequence[Sequence[int | None]] | None,
     *,
+    figure: str | None,
     families: Sequence[str],
     values: str | None,
     repeats: bool,
@@ -76,11 +106,11 @@ def make_problem(
     equations: Sequence[str],
 ) -> Problem:
     """The Problem that `rule_options` describe, with the numbers of `grid` as further clues."""
-    Problem(order)  # A bad order comes before anything that is measured against it.
+    shape = Problem(order, figure=figure).shape  # A bad order comes before anything that is measured against it.
     given = (value for row in grid or () for value in row)
     clues: list[tuple[str, str | int]] = [(cell_name(cell), v) for cell, v in enumerate(given) if v is not None]
     clues += [split_assignment(text, "--clue", "c13=13") for text in clue_texts]
-    clues += [clue for text in row_texts for clue in _row_clues(text, order)]
+    clues += [clue for text in row_texts for clue in _row_clues(text, shape)]
     build = partial(
         Problem,
         order,
@@ -90,6 +120,7 @@ def make_problem(
         sum=None if magic_sum is None else "unknown" if magic_sum == "unknown" else parse_integer(magic_sum, "The sum"),
         clues=clues or None,
         equations=equations,
+        figure=figure,
     )
     return _heeding(settings, build) if values or clue_texts or equations else build()
 
@@ -98,14 +129,16 @@ def _heeding(settings: Settings | None, build: Callable[[], Problem]) -> Problem
     return settings.control.during("listing the values", build) if settings else build()
 
 
-def _row_clues(text: str, order: int) -> Iterator[tuple[str, int]]:
+def _row_clues(text: str, shape: Shape) -> Iterator[tuple[str, int]]:
+    if len(shape) != 2:
+        raise InputError("--row is for squares and rectangles; give this figure's clues with --clue.")
     row, listed = split_assignment(text, "--row", "1=22,12,18,87")
     number = parse_integer(row.strip().removeprefix("r"), "The row's number")
     entries = [entry.strip() for entry in (listed.split(",") if "," in listed else listed.split())]
-    if not 1 <= number <= order:
-        raise InputError(f"Row {number} is off the grid, whose rows are 1 to {order}.")
-    if len(entries) != order:
-        raise InputError(f"Row {number} needs {order} entries, not {len(entries)}; write _ for a blank.")
+    if not 1 <= number <= shape[0]:
+        raise InputError(f"Row {number} is off the grid, whose rows are 1 to {shape[0]}.")
+    if len(entries) != shape[1]:
+        raise InputError(f"Row {number} needs {shape[1]} entries, not {len(entries)}; write _ for a blank.")
     for column, entry in enumerate(entries, start=1):
         if entry not in ("", "_", ".", "?", "*"):
             yield f"r{number}c{column}", parse_integer(entry, "A row's entry")

@@ -5,11 +5,15 @@ import sys
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
+from itertools import chain, islice
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from magicenum.api.checking import (
     Failure,
+    Judge,
     Report,
     Reports,
     class_counts,
@@ -25,17 +29,39 @@ from magicenum.formats.read import Source, read_batches, source_name
 from magicenum.model.cells import Shape
 from magicenum.model.errors import InputError
 from magicenum.model.families import find_families
+from magicenum.model.problem import Problem
 
 
 def checked_batches(file: Source, families: Sequence[str], shape: Shape | None, blank: str | None) -> Iterator[Reports]:
     wanted = find_families(families)  # A misspelt name is refused before any wait for input.
+    return (reports_on(batch, wanted) for batch in _filled(file, shape, blank))
+
+
+def judge_all(file: Source, problem: Problem, blank: str | None, show: str | None) -> bool:
+    """Whether every grid obeys the problem. `show` is "text", "json", "summary", "json summary" or None."""
+    judge, counts = Judge(problem), Counter(dict.fromkeys(("squares", "failed", "normal", "repeats"), 0))
+    grids = (cells for batch in _filled(file, problem.shape, blank) for cells in batch.reshape(len(batch), -1).tolist())
+    head = list(islice(grids, 2))
+    for verdict in map(judge, chain(head, grids)):
+        counts.update(squares=1, failed=not verdict, normal=verdict.normal, repeats=verdict.repeats)
+        if show == "text":
+            print(f"{counts['squares']}. {verdict}" if head[1:] else verdict)
+        elif show == "json":
+            failures = [failure._asdict() for failure in verdict.failures]
+            print(json.dumps(vars(verdict) | {"failures": failures}, default=for_programs))
+    if show and show.endswith("summary"):
+        _print_counts(counts, show != "summary")
+    return not counts["failed"]
+
+
+def _filled(file: Source, shape: Shape | None, blank: str | None) -> Iterator[NDArray[Any]]:
     count = 0
     for batch in read_batches(file, shape=shape, blank=blank, fractions=True, letters=False):
         if np.ma.is_masked(batch):
-            number = count + 1 + int(np.ma.getmaskarray(batch).any(axis=(1, 2)).argmax())
+            number = count + 1 + int(np.ma.getmaskarray(batch).reshape(len(batch), -1).any(axis=1).argmax())
             raise InputError(f"Square {number:,} in {source_name(file)} has blanks; `complete` fills them in.")
         count += len(batch)
-        yield reports_on(np.asarray(batch), wanted)
+        yield np.asarray(batch)
     if not count:
         raise InputError(f"There is no square in {source_name(file)}.")
 
@@ -84,11 +110,15 @@ class Summary:
         self.counts.update(class_counts(reports))
 
     def finish(self) -> None:
-        if self.as_json:
-            print_json(self.counts)
-        else:
-            first, *others = ((name, str(count)) for name, count in self.counts.items() if count)
-            print_table(first, others, "<>")
+        _print_counts(self.counts, self.as_json)
+
+
+def _print_counts(counts: Counter[str], as_json: bool) -> None:
+    if as_json:
+        print_json(counts)
+    else:
+        first, *others = ((name, str(count)) for name, count in counts.items() if count)
+        print_table(first, others, "<>")
 
 
 def _json_start(report: Report) -> str:

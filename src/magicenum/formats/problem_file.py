@@ -25,6 +25,8 @@ _STRING_OR_COMMENT = re.compile(
 _KINDS: dict[str, tuple[tuple[type, ...], str]] = {
     "order": ((int,), "a whole number"),
     "shape": ((list,), "a list such as [3, 5]"),
+    "figure": ((str,), 'text such as "star:6"'),
+    "lines": ((list,), "a list such as [[1, 2, 3], [3, 4, 5]]"),
     "families": ((list, str), 'a list such as ["pandiagonal"]'),
     "values": ((str, list), 'text such as "1..15", or a list of integers'),
     "repeats": ((bool,), "true or false"),

@@ -6,6 +6,9 @@ from collections.abc import Iterable
 
 from magicenum.model.errors import InputError, quoted, text_of
 
+MAX_ORDER = 16
+MAX_CELLS = MAX_ORDER**2
+
 Shape = tuple[int, ...]
 Permutation = tuple[int, ...]
 """The image of a flat square under a permutation p is `[square[cell] for cell in p]`."""

@@ -10,7 +10,9 @@ from magicenum.model.errors import InputError
 from magicenum.model.families import FAMILIES, Family, columns, diagonals, rows
 from magicenum.model.problem import Problem, has_normal_values
 
-LINEAR = frozenset({"no family", "other lines", "nested_values", "values", "repeats", "sum", "clues", "equations"})
+LINEAR = frozenset(
+    {"no family", "figure", "lines", "other lines", "nested_values", "values", "repeats", "sum", "clues", "equations"}
+)
 """Those that linear equations, a pool of values and the values allowed in each cell can express."""
 
 _DESCRIBED = {"shape", "families", "values", "repeats", "sum", "_clues", "_equations"}
@@ -20,7 +22,7 @@ _NOT_RULES = {"name", "definition", "line_kinds", "least_order", "even_orders_on
 def features(problem: Problem) -> Iterator[tuple[str, str]]:
     """How the problem differs from a normal magic or semi-magic square: each feature, and a phrase for messages."""
     if not problem.families:
-        yield "no family", "a problem without a family"
+        yield "no family", "a figure" if problem.figure or problem.lines else "a problem without a family"
     for name in problem.families:
         family, phrase = FAMILIES[name], f"the {name} family"
         if not set(family.line_kinds) <= {rows, columns, diagonals}:

@@ -6,8 +6,10 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 from itertools import islice
-from typing import Any, Literal
+from typing import TYPE_CHECKING, Any, Literal
 
+from magicenum.model.cells import MAX_CELLS as MAX_CELLS
+from magicenum.model.cells import MAX_ORDER as MAX_ORDER
 from magicenum.model.cells import Shape, cell_name
 from magicenum.model.clues import Clues, CluesLike, parse_clues
 from magicenum.model.equations import Equation
@@ -16,11 +18,13 @@ from magicenum.model.families import FAMILIES, find_families, inner_squares, lin
 from magicenum.model.numbers import whole_number
 from magicenum.model.values import ValuesLike, format_values, parse_values
 
-MAX_ORDER = 16
-MAX_CELLS = MAX_ORDER**2
+if TYPE_CHECKING:
+    from magicenum.model.figures import Figure, Lines
+
 MAX_EQUATIONS = 2_000
 
 FamilyLike = str | Iterable[str]
+_NO_LINES: "Lines" = ()
 
 
 @dataclass(frozen=True, init=False, repr=False)
@@ -28,6 +32,8 @@ class Problem:
     """A grid, the values to put in it, and the rules that they must obey.
 
     order:     the side of the square; for any other grid give `shape`, such as (3, 5).
+    figure:    in place of the order: "rectangle:3x5", "cube:3", "star:6", "hexagon:3" or "polygon:3,4".
+    lines:     in place of the order: any other figure, as lists of cells (from 1) that have the sum S.
     family:    a family, or several that must all hold. The default is "magic"; [] means none.
     values:    integers, or text such as "1..9,12,primes:20..50"; the default is 1 to the number of
                cells. A value listed twice may be used twice. "any" allows every integer.
@@ -45,6 +51,8 @@ class Problem:
     sum: int | Literal["unknown"] | None
     _clues: Clues
     _equations: tuple[Equation, ...]
+    figure: str | None
+    lines: "Lines"
 
     def __init__(
         self,
@@ -57,8 +65,16 @@ class Problem:
         clues: CluesLike | None = None,
         equations: str | Iterable[str] = (),
         shape: Sequence[int] | None = None,
+        figure: str | None = None,
+        lines: Iterable[Iterable[int]] | None = None,
     ) -> None:
-        grid = _parse_shape(order, shape)
+        if figure is None and lines is None:
+            grid, own_lines = _parse_shape(order, shape), _NO_LINES
+        else:
+            grid, figure, own_lines = _parse_figure(order, shape, figure, lines)
+            if named := find_families(() if family is None else family):
+                raise InputError(f"The {named[0].name} family is for squares; a figure has lines of its own.")
+            family = ()
         unknown = sum is None or (isinstance(sum, str) and sum == "unknown")
         vars(self).update(
             shape=grid,
@@ -68,6 +84,8 @@ class Problem:
             sum=sum if unknown else whole_number(sum, "The sum, unless it is 'unknown',"),
             _clues=() if clues is None else parse_clues(clues, grid),
             _equations=_parse_own_equations(equations, grid),
+            figure=figure,
+            lines=own_lines,
         )
         if isinstance(self.sum, int) and abs(self.sum) >= UNPRINTABLE:
             raise InputError(f"The sum may have up to {MAX_PRINTED_DIGITS:,} digits.")
@@ -97,6 +115,10 @@ class Problem:
     def __repr__(self) -> str:
         family = self.families[0] if len(self.families) == 1 else list(self.families)
         parts = [f"{self.order}, {family!r}" if self.order else f"shape={self.shape}, family=[]"]
+        if self.figure:
+            parts = [f"figure={self.figure!r}"]
+        elif self.lines:
+            parts = [f"shape={self.shape}, lines={list(map(list, self.lines))}"]
         options = {
             "values": None if has_normal_values(self) else format_values(self.values or ()) or "any",
             "repeats": self.repeats or None,
@@ -125,8 +147,28 @@ _simple_problem = lru_cache(maxsize=64)(Problem)
 
 def restated(problem: Problem, **changes: Any) -> Problem:
     """The same problem, with some of Problem's arguments changed."""
-    kept = {name: getattr(problem, name) for name in ("shape", "repeats", "sum", "clues", "equations")}
+    kept = {name: getattr(problem, name) for name in ("repeats", "sum", "clues", "equations")}
+    kept |= {"figure": problem.figure} if problem.figure else {"shape": problem.shape, "lines": problem.lines or None}
     return Problem(**{**kept, "family": problem.families, "values": problem.values or "any", **changes})
+
+
+def figure_of(problem: Problem) -> "Figure | None":
+    """None for a square of a family, and for a shape that has only equations."""
+    if not (problem.figure or problem.lines):
+        return None
+    from magicenum.model.figures import figure_of_lines, named_figure
+
+    return named_figure(problem.figure) if problem.figure else figure_of_lines(problem.lines, problem.shape)
+
+
+def has_magic_rows(problem: Problem) -> bool:
+    """Whether it is a square whose rows and columns have the sum S."""
+    return any(FAMILIES[name].line_kinds for name in problem.families)
+
+
+def has_whole_sum(problem: Problem) -> bool:
+    """Whether S is the sum of a line. Otherwise it is whatever the equations make it, and may be a fraction."""
+    return has_magic_rows(problem) or bool(problem.figure or problem.lines)
 
 
 def has_normal_values(problem: Problem) -> bool:
@@ -144,7 +186,7 @@ def is_plain(problem: Problem) -> bool:
         order is not None
         and has_normal_values(problem)
         and problem.sum in (None, "unknown", order * (order**2 + 1) // 2)
-        and not (problem.repeats or problem._clues or problem._equations)
+        and not (problem.repeats or problem._clues or problem._equations or problem.figure or problem.lines)
     )
 
 
@@ -154,12 +196,14 @@ def highest_power(problem: Problem) -> int:
 
 
 def rule_equations(problem: Problem) -> Iterator[Equation]:
-    """The families' equations and the user's own; not the clues, nor the value of S."""
+    """The equations of the families or the figure, and the user's own; not the clues, nor the value of S."""
     order = problem.order or 0
     for line in lines_of((FAMILIES[name] for name in problem.families), order):
         common = math.gcd(len(line.cells), order)
         terms = tuple((cell, order // common * times) for cell, times in sorted(Counter(line.cells).items()))
         yield Equation(terms, len(line.cells) // common, 0, line.label)
+    if figure := figure_of(problem):
+        yield from (line._replace(terms=tuple(sorted(line.terms))) for line in figure.lines)
     yield from problem._equations
 
 
@@ -184,7 +228,7 @@ def _side(shape: Shape) -> int | None:
 
 def _parse_shape(order: int | None, shape: Sequence[int] | None) -> Shape:
     if (order is None) == (shape is None):
-        raise InputError("A problem needs either an order or a shape.")
+        raise InputError("A problem needs either an order or a shape, or else a figure or lines.")
     if shape is None:
         side = whole_number(order, "The order", least=1)
         if side > MAX_ORDER:
@@ -196,6 +240,26 @@ def _parse_shape(order: int | None, shape: Sequence[int] | None) -> Shape:
     if math.prod(sides) > MAX_CELLS:
         raise InputError(f"Problems have up to {MAX_CELLS} cells, but this shape has {printable(math.prod(sides)):,}.")
     return sides
+
+
+def _parse_figure(
+    order: int | None, shape: Sequence[int] | None, figure: object, lines: object
+) -> tuple[Shape, str | None, "Lines"]:
+    from magicenum.model.figures import named_figure, parse_figure, parse_lines
+
+    if figure is not None:
+        if any(other is not None for other in (order, shape, lines)):
+            raise InputError("A figure has its own cells and lines, so it takes no order, shape or lines.")
+        return named_figure(name := parse_figure(figure)).shape, name, ()
+    parsed = parse_lines(lines)
+    used = {cell for line in parsed for cell in line}
+    if order is None and shape is None:
+        if unused := set(range(1, max(used))) - used:
+            raise InputError(f"Cell {min(unused)} is on no line; if that is meant, give the shape [{max(used)}] too.")
+        return (max(used),), None, parsed
+    if max(used) > math.prod(grid := _parse_shape(order, shape)):
+        raise InputError(f"A line has cell {max(used)}, but the grid has only {math.prod(grid)} cells.")
+    return grid, None, parsed
 
 
 def _parse_families(names: FamilyLike, shape: Shape) -> tuple[str, ...]:

@@ -6,15 +6,17 @@ from random import Random
 from typing import NamedTuple
 
 from magicenum._native.completion import Tree
+from magicenum.algebra.group import Elements
 from magicenum.control import Control
 from magicenum.engines.propagate.grid import Allowed, Square, problem_rules, reduce
 from magicenum.engines.propagate.solver import search
-from magicenum.model.cells import rotations_and_reflections
+from magicenum.model.cells import Permutation
 from magicenum.model.errors import Impossible, InputError, TooLargeError, quoted
+from magicenum.model.motions import rigid_motions
 from magicenum.model.numbers import whole_number
 from magicenum.model.problem import Problem, allowed_values
 from magicenum.search.complete import Completion, find_completion
-from magicenum.search.job import require_square
+from magicenum.search.job import count_motions
 from magicenum.search.settings import Settings
 from magicenum.search.solving.deductions import Deduction, Number, Pupil, difficulty_of
 
@@ -77,6 +79,15 @@ def _steps(pupil: Pupil, answer: Square, givens: Iterable[int], sum_is_shown: bo
     return pupil.deduce(known, answer)
 
 
+def _motions(problem: Problem, control: Control) -> tuple[Permutation, ...]:
+    count_motions(problem, control)  # It refuses what has none.
+    if not problem.lines:
+        return rigid_motions(problem)
+    from magicenum.algebra.symmetry import symmetries_of_lines
+
+    return tuple(Elements(control.during("planning", symmetries_of_lines, problem).chain, problem.size))
+
+
 class Setter:
     def __init__(
         self,
@@ -96,8 +107,7 @@ class Setter:
             raise InputError(f"A grid of {problem.size} cells cannot have {quoted(givens)} givens.")
         if givens is not None and givens < len(self.fixed):
             raise InputError(f"The {len(self.fixed)} clues are always shown, so {givens} givens are too few.")
-        require_square(problem, unique)
-        self.isometries = rotations_and_reflections(problem.order or 0) if unique else ()
+        self.isometries = _motions(problem, control) if unique else ()
         self.made: set[object] = set()
         self.rounds = 0
 

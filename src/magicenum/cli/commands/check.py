@@ -2,12 +2,16 @@ import click
 
 from magicenum.cli.options import family_option, json_option
 from magicenum.cli.output import long_numbers
+from magicenum.cli.problem import figure_option, figure_or_file
 from magicenum.cli.reading import GridCommand, reading_options, source_of, square_shape
+from magicenum.model.errors import InputError
 
 
 @click.command("check", cls=GridCommand)
 @click.argument("file", metavar="FILE|GRID")
 @family_option
+@figure_option
+@click.option("--problem", "problem_file", metavar="FILE", help="Check every rule of a TOML problem file.")
 @reading_options
 @click.option("--summary", is_flag=True, help="Only say how many squares have each property.")
 @json_option
@@ -15,6 +19,8 @@ from magicenum.cli.reading import GridCommand, reading_options, source_of, squar
 def command(
     file: str,
     families: tuple[str, ...],
+    figure: str | None,
+    problem_file: str | None,
     order: int | None,
     blank: str | None,
     summary: bool,
@@ -26,10 +32,15 @@ def command(
     The exit status is 1 if any square is not magic, or with -f, is not in those families. FILE may be -, or a
     square such as '8 1 6/3 5 7/4 9 2'.
     """
-    from magicenum.cli.verdicts import Listing, Summary, checked_batches
+    from magicenum.cli.verdicts import Listing, Summary, checked_batches, judge_all
 
     # The reader limits a cell's digits, but a sum of cubes has three times as many.
     click.get_current_context().with_resource(long_numbers())
+    if problem := figure_or_file(figure, problem_file, order):
+        if families:
+            raise InputError("A figure or a problem file carries its own rules, so it takes no family.")
+        show = ("json summary" if as_json else "summary") if summary else "json" if as_json else "text"
+        raise click.exceptions.Exit(0 if judge_all(source_of(file), problem, blank, None if quiet else show) else 1)
     printer = (Summary if summary else Listing)(as_json)
     all_hold = True
     for reports in checked_batches(source_of(file), families or ("magic",), square_shape(order), blank):

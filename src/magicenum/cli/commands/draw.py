@@ -3,6 +3,7 @@ from typing import Any
 import click
 
 from magicenum.cli.options import writable
+from magicenum.cli.problem import figure_option, figure_or_file
 from magicenum.cli.reading import GridCommand, reading_options, source_of, square_shape
 
 
@@ -21,8 +22,18 @@ from magicenum.cli.reading import GridCommand, reading_options, source_of, squar
 @click.option("--sums/--no-sums", default=None, help="Show the line sums. [default: in the numbers style]")
 @click.option("--columns", type=int, metavar="K", help="How many squares stand side by side.")
 @click.option("--limit", type=int, metavar="K", help="Draw only the first K squares.")
+@figure_option
+@click.option("--problem", "problem_file", metavar="FILE", help="A TOML problem file with the figure or its lines.")
 @reading_options
-def command(file: str, output: str, order: int | None, blank: str | None, **options: Any) -> None:
+def command(
+    file: str,
+    output: str,
+    order: int | None,
+    blank: str | None,
+    figure: str | None,
+    problem_file: str | None,
+    **options: Any,
+) -> None:
     """Draw the squares or puzzles in FILE, as one picture or as pages to print.
 
     Several squares are numbered, and blanks are left empty. FILE may be -, or a grid such as '8 _ 6/_ 5 _/_ _ _'.
@@ -30,4 +41,6 @@ def command(file: str, output: str, order: int | None, blank: str | None, **opti
     from magicenum.api.drawing import draw
     from magicenum.formats.read import read_batches
 
-    draw(read_batches(source_of(file), shape=square_shape(order), blank=blank), output, **options)
+    problem = figure_or_file(figure, problem_file, order)
+    shape = problem.shape if problem else square_shape(order)
+    draw(read_batches(source_of(file), shape=shape, blank=blank), output, problem=problem, **options)

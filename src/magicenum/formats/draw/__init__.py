@@ -9,12 +9,14 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from magicenum.formats.draw.figure import figure_panel
 from magicenum.formats.draw.scene import Page
 from magicenum.formats.draw.sheet import lay_out
 from magicenum.formats.draw.styles import MAX_NUMBERED_ORDER, STYLES, panel
 from magicenum.formats.draw.svg import svg_text
 from magicenum.formats.files import PathLike, is_device_or_pipe, is_standard_stream, whole_file
 from magicenum.model.errors import EnvironmentFailure, InputError, TooLargeError, quoted, unknown_name
+from magicenum.model.figures import Figure
 
 MAX_SQUARES = 10_000
 MAX_CELLS = 250_000
@@ -42,10 +44,18 @@ def picture_kind(path: PathLike | None) -> str:
 
 
 def pages_of(
-    squares: Iterable[NDArray[Any]], style: str, title: str, sums: bool | None, columns: int | None, kind: str
+    squares: Iterable[NDArray[Any]],
+    style: str,
+    title: str,
+    sums: bool | None,
+    columns: int | None,
+    kind: str,
+    figure: Figure | None = None,
 ) -> list[Page]:
     if not isinstance(style, str) or style not in STYLES:
         raise unknown_name("style", style, STYLES)
+    if figure and style != "numbers":
+        raise InputError(f"The {style} style is for squares; a figure is drawn with its numbers and lines.")
     chosen, load = [], 0.0
     for square in squares:
         chosen.append(square)
@@ -59,7 +69,8 @@ def pages_of(
             raise InputError(f"Square {len(chosen):,} has blanks, which the {style} style cannot show.")
     if not chosen:
         raise InputError("There is no square to draw.")
-    panels = [panel(square, style, style == "numbers" if sums is None else sums) for square in chosen]
+    sums = style == "numbers" if sums is None else sums
+    panels = [figure_panel(square, figure, sums) if figure else panel(square, style, sums) for square in chosen]
     return lay_out(panels, title, columns, paged=kind == "pdf")
 
 

@@ -35,16 +35,18 @@ class Board(NamedTuple):
 
     def given(self) -> Iterator[tuple[int, int, str]]:
         for row, values in enumerate(self.square.tolist()):
-            yield from ((row, column, _text(value)) for column, value in enumerate(values) if value is not None)
+            yield from ((row, column, number_text(value)) for column, value in enumerate(values) if value is not None)
 
     def font_size(self, size: float, room: float) -> float:
-        return _fitted(size * self.cell, room * self.cell, [text for _, _, text in self.given()])
+        return fitted(size * self.cell, room * self.cell, [text for _, _, text in self.given()])
 
 
 def panel(square: NDArray[Any], style: str, sums: bool) -> Panel:
     numbered = style == "numbers" or len(square) <= MAX_NUMBERED_ORDER
     sums = sums and numbered and not np.ma.is_masked(square)
-    longest = max((len(_text(value)) for value in np.ma.compressed(square).tolist()), default=1) if numbered else 0
+    longest = (
+        max((len(number_text(value)) for value in np.ma.compressed(square).tolist()), default=1) if numbered else 0
+    )
     cell = min(max(_CELL, 10 * longest), 3 * _CELL) if numbered else _LARGE_SIDE / len(square)
     margin = cell if sums else 0
     board = Board(square, cell, 0.7 * margin, numbered)
@@ -146,16 +148,16 @@ def _sums(board: Board) -> Iterator[Shape]:
     places += [(order - 0.15, order), (-0.85, order)]
     sums = [*square.sum(axis=1), *square.sum(axis=0), square.trace(), square[::-1].trace()]
     usual = max(sums, key=sums.count)
-    size = _fitted(0.3 * board.cell, 0.85 * board.cell, list(map(_text, sums)))
+    size = fitted(0.3 * board.cell, 0.85 * board.cell, list(map(number_text, sums)))
     for place, total in zip(places, sums, strict=True):
-        yield Label(*board.centre(*place), size, scene.BLUE if total == usual else scene.RED, _text(total))
+        yield Label(*board.centre(*place), size, scene.BLUE if total == usual else scene.RED, number_text(total))
 
 
-def _fitted(size: float, room: float, texts: list[str]) -> float:
+def fitted(size: float, room: float, texts: list[str]) -> float:
     return min(size, room / (max(map(len, texts), default=1) * scene.LETTER_WIDTH))
 
 
-def _text(value: int) -> str:
+def number_text(value: int) -> str:
     if abs(value) >= UNPRINTABLE:
         raise InputError(f"A picture shows numbers of up to {MAX_PRINTED_DIGITS:,} digits.")
     return str(value).replace("-", "−")

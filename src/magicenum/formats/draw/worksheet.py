@@ -56,6 +56,10 @@ def plan(problem: Problem, size: int, path: PathLike, paper: str | None, title: 
         raise InputError(f"A worksheet's name must end in .pdf, and {quoted(path)} does not.")
     if (paper := "a4" if paper is None else text_of(paper).lower()) not in PAPERS:
         raise unknown_name("paper", paper, PAPERS)
+    if problem.figure or problem.lines:
+        raise InputError(
+            "A worksheet shows squares; write a figure's puzzles to a text file, and `draw --figure` that."
+        )
     if problem.order is None:
         raise InputError(f"A worksheet shows squares, not the shape {list(problem.shape)}.")
     if size > MAX_PUZZLES:

@@ -1,0 +1,120 @@
+"""Whether a filled grid obeys a whole Problem: plain arithmetic on its rules, with nothing taken from an engine."""
+
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from fractions import Fraction
+from typing import NamedTuple
+
+from magicenum.analysis.lines import POWERS, Failure
+from magicenum.formats.numerals import Numeral, notation_of, written
+from magicenum.model.cells import cell_label
+from magicenum.model.equations import Equation
+from magicenum.model.families import FAMILIES, lines_of
+from magicenum.model.features import LINEAR, require_honoured
+from magicenum.model.problem import Problem, allowed_values, highest_power, rule_equations
+
+Number = int | Fraction
+
+_HONOURED = LINEAR | {"power"}
+
+
+class Breach(NamedTuple):
+    """A broken rule, other than a line with the wrong sum."""
+
+    line: str
+    fault: str
+
+    def __str__(self) -> str:
+        return f"{self.line} {self.fault}"
+
+
+@dataclass(frozen=True, repr=False)
+class Verdict:
+    """It is true if the grid breaks no rule."""
+
+    figure: str | None
+    sum: Number | None
+    """The one that most lines have, unless the problem states it."""
+    normal: bool
+    repeats: bool
+    failures: tuple[Failure | Breach, ...]
+
+    def __bool__(self) -> bool:
+        return not self.failures
+
+    def __repr__(self) -> str:
+        facts = [self.figure, None if self.sum is None else f"sum {written(self.sum)}"]
+        facts.append("normal" if self.normal else "repeated values" if self.repeats else "distinct values")
+        title = f"{'not ' * (not self)}{'magic' if self.figure else 'a solution'}"
+        return "\n  ".join([f"{title}: {', '.join(filter(None, facts))}", *map(str, self.failures)])
+
+
+class Verdicts(list[Verdict]):
+    """It is true if all of them are."""
+
+    def __bool__(self) -> bool:
+        return all(self)
+
+
+class Judge:
+    def __init__(self, problem: Problem) -> None:
+        require_honoured(problem, _HONOURED, "A check")
+        self.problem, self.equations = problem, list(rule_equations(problem))
+        self.allowed, self.stock = allowed_values(problem), Counter(problem.values or ())
+        self.own = set(problem.equations)
+
+    def __call__(self, cells: Sequence[Number]) -> Verdict:
+        total = self.problem.sum if isinstance(self.problem.sum, int) else _usual_sum(self.equations, cells)
+        notation = notation_of(cells)
+
+        def shown(number: Number) -> Number:
+            return int(number) if number.denominator == 1 else Numeral.of(number, notation)
+
+        found = (*self._wrong_sums(cells, total), *self._wrong_values(cells))
+        return Verdict(
+            figure=self.problem.figure,
+            sum=None if total is None else shown(total),
+            normal=sorted(cells) == list(range(1, len(cells) + 1)),
+            repeats=len(set(cells)) < len(cells),
+            failures=tuple(
+                Failure(f.line, shown(f.sum), shown(f.expected)) if type(f) is Failure else f for f in found
+            ),
+        )
+
+    def _wrong_sums(self, cells: Sequence[Number], total: Number | None) -> Iterator[Failure | Breach]:
+        for equation in self.equations:
+            found, wanted = _left_side(equation, cells), equation.sum_coefficient * (total or 0) + equation.constant
+            if found != wanted and equation.label in self.own:
+                yield Breach(equation.label, "does not hold")
+            elif found != wanted:
+                scale = min(size for _, size in equation.terms)
+                yield Failure(equation.label, Fraction(found, scale), Fraction(wanted, scale))
+        for power in range(2, highest_power(self.problem) + 1):
+            lines = list(lines_of([FAMILIES["magic"]], self.problem.order or 0))
+            sums = [sum(cells[cell] ** power for cell in line.cells) for line in lines]
+            usual = max(sums, key=sums.count)
+            pairs = zip(lines, sums, strict=True)
+            yield from (Failure(line.label + POWERS[power], each, usual) for line, each in pairs if each != usual)
+
+    def _wrong_values(self, cells: Sequence[Number]) -> Iterator[Breach]:
+        problem = self.problem
+        for value, times in Counter(cells).items():
+            copies = 1 if problem.values is None else self.stock[value]  # type: ignore[index]
+            if not copies:
+                yield Breach(written(value), "is not among the values")
+            elif times > copies and not problem.repeats:
+                yield Breach(written(value), f"is used {times} times")
+        for cell, values in self.allowed.items():
+            if cells[cell] not in values:
+                yield Breach(cell_label(cell, problem.shape), f"may not be {written(cells[cell])}")
+
+
+def _left_side(rule: Equation, cells: Sequence[Number]) -> Number:
+    return sum(size * cells[cell] for cell, size in rule.terms)
+
+
+def _usual_sum(equations: Iterable[Equation], cells: Sequence[Number]) -> Number | None:
+    with_sum = (equation for equation in equations if equation.sum_coefficient)
+    sums = Counter(Fraction(_left_side(each, cells) - each.constant, each.sum_coefficient) for each in with_sum)
+    return sums.most_common(1)[0][0] if sums else None

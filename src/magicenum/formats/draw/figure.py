@@ -1,0 +1,45 @@
+"""A filled figure as a panel: its lines, and each number on a disc."""
+
+from fractions import Fraction
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from magicenum.formats.draw import scene
+from magicenum.formats.draw.scene import Dot, Label, Panel, Shape, Strokes
+from magicenum.formats.draw.styles import fitted, number_text
+from magicenum.model.figures import Figure
+
+_SPACING, _RADIUS, _CAPTION = 58, 19, 26
+
+
+def figure_panel(grid: NDArray[Any], figure: Figure, sums: bool) -> Panel:
+    """With `sums`, the usual sum stands below it, and the lines that have another are red."""
+    cells = grid.ravel().tolist()
+    places = np.array(figure.places) * _SPACING
+    places += _RADIUS + 2 - places.min(axis=0)
+    width, height = places.max(axis=0) + _RADIUS + 2
+    totals = [
+        Fraction(sum(size * cells[cell] for cell, size in line.terms), line.sum_coefficient)
+        if sums and None not in cells
+        else None
+        for line in figure.lines
+    ]
+    usual = max(totals, key=totals.count)
+    shapes: list[Shape] = []
+    for line, total in zip(figure.lines, totals, strict=True):
+        members = [cell for cell, _ in line.terms]
+        # A line from one layer to another would run across the cells between them.
+        is_flat = grid.ndim < 3 or len({cell * len(grid) // grid.size for cell in members}) == 1
+        if is_flat or total != usual:
+            shapes.append(Strokes(places[members][None], 2, scene.RULE if total == usual else scene.RED))
+    texts = ["" if value is None else number_text(value) for value in cells]
+    size = fitted(0.9 * _RADIUS, 1.7 * _RADIUS, [text or " " for text in texts])
+    shapes += [Dot(x, y, _RADIUS, scene.PALE) for x, y in places.tolist()]
+    shapes += [Label(x, y, size, scene.INK, text) for (x, y), text in zip(places.tolist(), texts, strict=True) if text]
+    if usual is None:
+        return Panel(width, height, shapes)
+    caption = f"sum {number_text(usual.numerator)}" + f"/{usual.denominator}" * (usual.denominator > 1)
+    shapes.append(Label(width / 2, height + _CAPTION / 2, fitted(15, width, [caption]), scene.BLUE, caption))
+    return Panel(width, height + _CAPTION, shapes)

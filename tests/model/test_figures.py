@@ -1,0 +1,99 @@
+import math
+import re
+from itertools import combinations
+
+import pytest
+
+import magicenum as me
+from magicenum.model.figures import named_figure
+from magicenum.model.motions import rigid_motions
+
+
+@pytest.mark.parametrize(
+    ("figure", "classes", "motions"),
+    [
+        ("star:5", 0, 10),
+        ("star:6", 80, 12),
+        ("star:7", 72, 14),
+        ("star:8", 112, 16),
+        ("hexagon:3", 1, 12),
+        ("cube:3", 4, 48),
+        ("polygon:3,3", 4, 6),
+        ("rectangle:3x5", 39 * 6 * 120 // 4, 4),
+        ("rectangle:3x3", 9, 8),
+    ],
+)
+def test_published_counts(figure, classes, motions):
+    problem = me.Problem(figure=figure)
+    assert len(rigid_motions(problem)) == motions
+    assert (me.count(problem, unique=True), me.count(problem)) == (classes, classes * motions)
+    assert len(found := me.squares(problem, unique=True)) == classes
+    assert me.check(found[:50], figure=figure)
+
+
+@pytest.mark.parametrize("name", ["star:5", "star:9", "hexagon:4", "polygon:5,4", "rectangle:2x5"])
+def test_lines_are_straight_and_motions_rigid(name):
+    _, lines, places, moves = named_figure(name)
+    for line in lines:
+        points = [places[cell] for cell, _ in line.terms]
+        assert sum(map(math.dist, points, points[1:])) == pytest.approx(math.dist(points[0], points[-1]))
+    for move in moves:
+        for a, b in combinations(range(len(places)), 2):
+            assert math.dist(places[a], places[b]) == pytest.approx(math.dist(places[move[a]], places[move[b]]))
+            assert math.dist(places[a], places[b]) > 0.999
+
+
+def test_lines_with_too_many_symmetries_to_list():
+    problem = me.Problem(lines=[range(1, 7), range(7, 13)])
+    halves = sum(sum(half) == 39 for half in combinations(range(1, 13), 6))
+    assert me.count(problem, unique=True) == halves // 2
+    assert me.count(problem) == halves * 720**2
+    with pytest.raises(me.TooLargeError, match="1,036,800 permutations"):
+        me.squares(problem, unique=True)
+
+
+def test_estimate_formulas_and_profile():
+    star = me.Problem(figure="star:6")
+    assert me.estimate(star, unique=True, samples=20_000, seed=1).estimate == pytest.approx(80, rel=0.3)
+    assert (len(me.formulas(star).free), me.formulas(star).sum) == (6, 26)
+    assert {order.count for order in me.profile(star, engine="table")} == {960}
+
+
+@pytest.mark.parametrize(
+    ("arguments", "cause"),
+    [
+        ({"figure": "stra:6"}, "did you mean 'star'"),
+        ({"figure": "star"}, "as in star:6"),
+        ({"figure": "star:4"}, "at least 5 points"),
+        ({"figure": "polygon:3,1"}, "at least 2 cells on a side"),
+        ({"figure": "cube:999999999"}, "up to 256 cells"),
+        ({"figure": "cube:3", "order": 3}, "no order"),
+        ({"figure": "cube:3", "family": "magic"}, "is for squares"),
+        ({"lines": [1, 2]}, "lists of cells"),
+        ({"lines": [[1, 2], []]}, "Line 2 has no cells"),
+        ({"lines": [[0, 1]]}, "at least 1"),
+        ({"lines": [[1, 2, 1]]}, "cell 1 twice"),
+        ({"lines": [[1, 3]]}, "Cell 2 is on no line"),
+        ({"lines": [[1, 5]], "order": 2}, "only 4 cells"),
+        ({"lines": [[1]] * 501}, "more than 500"),
+    ],
+)
+def test_bad_figures(arguments, cause):
+    with pytest.raises(me.InputError, match=cause):
+        me.Problem(**arguments)
+
+
+def test_command_line(cli, tmp_path):
+    assert cli("complete", "--figure", "polygon:3,3", "1 6 2 _ _ _").out == "1 6 2 4 3 5\n"
+    assert cli("count", "--figure", "rectangle:2x4", "--row", "1=1,4,6,7").out == "1\n"
+    assert cli("check", "--figure", "polygon:3,3", "1 6 2 4 5 3")[:2] == (
+        1,
+        "not magic: polygon:3,3, sum 9, normal\n  side 2 sums to 11, not 9\n",
+    )
+    (tmp_path / "triangle.toml").write_text("lines = [[1, 2, 3], [3, 4, 5], [5, 6, 1]]")
+    assert cli("count", "--problem", tmp_path / "triangle.toml", "--unique").out == "4\n"
+    puzzle = cli("puzzle", "--figure", "star:6", "--seed", 1).out
+    assert cli("complete", "--figure", "star:6", "--count", "-", stdin=puzzle).out == "1\n"
+    picture = cli("draw", "--figure", "star:6", "-", "-o", "-", stdin=puzzle).out
+    assert (picture.count("<circle"), picture.count("<polyline")) == (12, 6)
+    assert re.findall(r">(\d+)</text>", picture) == re.findall(r"\d+", puzzle)
