@@ -27,7 +27,7 @@ class Expander:
         self.size = len(group.isometries[0])
         self.pair = 1 + pool.highest
         # With `unique`, the permutations that differ by an isometry make one choice, and each square picks from it.
-        self.isometries = group.isometries if unique and group.includes_isometries else group.isometries[:1]
+        self.isometries = group.isometries[: None if unique and group.includes_isometries else 1]
         self.isometries_to_test = group.isometries if unique and not group.includes_isometries else ()
         self.outer = [np.array(link.transversal, np.uint8) for link in group.chain]
         self.inner = _padded((1, self.size), np.uint8)
@@ -63,7 +63,7 @@ class Expander:
             return permutations[:, None]
         isometries = _padded((len(self.isometries), 1, self.size), np.uint8)
         isometries[:, 0] = self.isometries
-        standard = permutations[is_least(permutations, self.isometries, 2)]
+        standard = permutations[is_least(permutations, self.isometries, self.size)]
         return self._images(standard, isometries).reshape(-1, len(self.isometries), self.size)
 
     def _images(self, squares: NDArray[Any], choices: NDArray[np.uint8]) -> NDArray[Any]:

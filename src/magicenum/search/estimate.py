@@ -5,10 +5,12 @@ from typing import NamedTuple
 from magicenum.algebra.system import LinearSystem, prepare
 from magicenum.compiler.pipeline import Compiler
 from magicenum.compiler.plan import Plan
+from magicenum.control import Control
 from magicenum.engines.loops.descents import Estimator, mean_of
 from magicenum.model.errors import Impossible, InputError, TimeLimitError, warn
 from magicenum.model.features import LINEAR, first_unhonoured
 from magicenum.model.problem import Problem
+from magicenum.search.job import count_motions
 from magicenum.search.settings import Settings
 
 _FEWEST_HITS = 10
@@ -51,7 +53,9 @@ def linear_system(problem: Problem, unique: bool, subject: str) -> LinearSystem 
     if phrase := first_unhonoured(problem, LINEAR):
         raise InputError(f"{subject} works on linear equations only, and {phrase} has other rules.")
     system = prepare(problem)
-    if unique and (problem.order is None or (isinstance(system, LinearSystem) and not system.pool.distinct)):
+    if unique:
+        count_motions(problem, Control())
+    if unique and isinstance(system, LinearSystem) and not system.pool.distinct:
         raise InputError(f"{subject} can give unique counts only for squares of distinct values.")
     return system
 

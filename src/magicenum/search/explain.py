@@ -6,7 +6,7 @@ from magicenum.control import Control
 from magicenum.engines import choose
 from magicenum.engines.base import Request
 from magicenum.model.errors import Impossible, InputError, TooLargeError
-from magicenum.search.job import require_square
+from magicenum.search.job import count_motions
 
 _PATIENCE_SECONDS = 16.0
 """Engines plan as if the best offer were at least this, so that they give a forecast even when they cannot win."""
@@ -21,7 +21,8 @@ class Verdict(NamedTuple):
 
 
 def explain(request: Request, control: Control) -> list[Verdict]:
-    require_square(request.problem, request.unique)
+    if request.unique:
+        count_motions(request.problem, control)
     best = choose.choose(request, control)
     return [_verdict(name, request, control, best) for name in choose.ENGINES]
 

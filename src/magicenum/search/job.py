@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
+import sys
 from typing import TYPE_CHECKING
 
 from magicenum.control import Control
 from magicenum.engines.base import Listing, Request, Search
 from magicenum.engines.choose import choose
-from magicenum.model.errors import Impossible, InputError, warn
+from magicenum.model.errors import Impossible, InputError, TooLargeError, warn
+from magicenum.model.motions import rigid_motions
 from magicenum.model.problem import Problem
 
 if TYPE_CHECKING:
@@ -17,12 +19,12 @@ if TYPE_CHECKING:
 def open_search(request: Request, control: Control, checkpoint: Checkpoint | None = None) -> Search | Impossible:
     """The Search that a checkpoint has begun, or else the cheapest one."""
     problem = request.problem
-    require_square(problem, request.unique)
+    whole = count_motions(problem, control) if request.unique else 0
     search = choose(request._replace(cut=checkpoint.cut) if checkpoint else request, control).search
-    if request.unique and isinstance(search, Search) and problem.size > 1 and len(search.group.isometries) < 8:
-        isometries = len(search.group.isometries)
+    if request.unique and isinstance(search, Search) and (isometries := len(search.group.isometries)) < whole:
         kept = "none but the identity preserves" if isometries == 1 else f"only {isometries} preserve"
-        warn(f"Of the 8 rotations and reflections, {kept} this problem, so unique merges squares by no others.")
+        motions = "permutations that keep the lines" if problem.lines else "rotations and reflections"
+        warn(f"Of the {whole:,} {motions}, {kept} this problem, so unique merges squares by no others.")
     return search
 
 
@@ -33,6 +35,16 @@ def open_listing(request: Request, control: Control, checkpoint: Checkpoint | No
     return search
 
 
-def require_square(problem: Problem, unique: bool) -> None:
-    if unique and problem.order is None:
-        raise InputError(f"unique is for squares only, and the shape {list(problem.shape)} is not one.")
+def count_motions(problem: Problem, control: Control) -> int:
+    """How many permutations `unique` would merge squares by, if no clue or rule were in the way."""
+    if problem.lines:
+        from magicenum.algebra.symmetry import symmetries_of_lines
+
+        if (count := control.during("planning", symmetries_of_lines, problem).order) > sys.maxsize:
+            raise TooLargeError("More than 2^63 permutations keep these lines, which is the limit for unique.")
+        return count
+    if problem.figure:
+        return len(rigid_motions(problem))
+    if problem.order is None:
+        raise InputError(f"unique is for squares only, or a figure or lines; the shape {list(problem.shape)} is none.")
+    return 8 if problem.size > 1 else 1

@@ -16,7 +16,7 @@ from magicenum.algebra.group import Group
 from magicenum.algebra.pool import pool_of
 from magicenum.control import Stop
 from magicenum.engines.base import Listing, Name, Request
-from magicenum.engines.images import BATCH_CELLS, Expander, is_least
+from magicenum.engines.images import BATCH_CELLS, Expander
 from magicenum.model.errors import Impossible, TooLargeError
 from magicenum.search.job import open_listing
 from magicenum.search.memory import memory_budget
@@ -102,11 +102,12 @@ def _moved(squares: NDArray[Any], group: Group, unique: bool, random: np.random.
         squares = np.take_along_axis(squares, np.array(link.transversal, np.uint8)[choices], axis=1)
     if not unique:
         return squares
-    standard = np.empty_like(squares)
+    standard, rows = squares.copy(), np.arange(len(squares))
     for isometry in group.isometries:
         turned = squares[:, isometry]
-        least = is_least(turned, group.isometries, squares.shape[1])
-        standard[least] = turned[least]
+        first = (turned != standard).argmax(axis=1)
+        earlier = turned[rows, first] < standard[rows, first]
+        standard[earlier] = turned[earlier]
     return standard
 
 

@@ -10,8 +10,16 @@ import click
 from magicenum.api.options import Settings, make_settings
 from magicenum.cli.options import json_option, output_options, quiet_option, seed_option, threads_option, timeout_option
 from magicenum.cli.output import show_progress
-from magicenum.cli.problem import engine_option, force_option, make_problem, read_problem, rule_options, unique_option
-from magicenum.cli.reading import GridCommand, read_clue_grids, reading_options, square_shape, with_sum
+from magicenum.cli.problem import (
+    engine_option,
+    force_option,
+    make_problem,
+    problems_of_grids,
+    read_problem,
+    rule_options,
+    unique_option,
+)
+from magicenum.cli.reading import GridCommand, read_clue_grids, reading_options
 from magicenum.model.cells import cell_name
 from magicenum.model.errors import InputError
 from magicenum.model.numbers import whole_number
@@ -110,9 +118,8 @@ def _read(
         grids = read_clue_grids(file, shape=problem.shape, blank=blank, values=problem.values or "any", several=several)
         return [_with_clues(problem, grid) for grid in grids]
     if file is not None:
-        grids = read_clue_grids(file, shape=square_shape(order), blank=blank, values=rules["values"], several=several)
-        return [make_problem(settings, len(grid.cells), grid.whole_cells(), **with_sum(rules, grid)) for grid in grids]
-    if order is None:
+        return problems_of_grids(settings, file, order, blank, rules, several)
+    if order is None and rules["figure"] is None:
         raise InputError("Give a file with the grid, - for standard input, or an order for an empty grid.")
     return [make_problem(settings, order, None, **rules)]
 

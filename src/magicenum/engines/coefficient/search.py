@@ -66,7 +66,8 @@ def planned(request: Request, route: int = 0) -> CoefficientSearch | Impossible:
         [Term(key, weight, list(factors)) for (key, factors), weight in weights.items()],
         len(merged),
     )
-    group = listed_group(isometries, isometries) if system.pool.distinct else Group((), isometries)
+    is_listed = system.pool.distinct and isinstance(isometries, tuple)
+    group = listed_group(isometries, isometries) if is_listed else Group((), isometries)
     search = CoefficientSearch(request, group, 0.0, list(methods.values()), recipe)
     seconds = sum(method.cost.seconds for method in methods.values()) * _SLOWDOWN[request.instruction_set]
     if search.memory > request.memory:
