@@ -14,7 +14,7 @@ from magicenum.control import ProgressFunction
 from magicenum.formats.display import Grid
 from magicenum.model.errors import Impossible, InputError, warn
 from magicenum.model.numbers import whole_number
-from magicenum.model.problem import FamilyLike, Problem
+from magicenum.model.problem import FamilyLike, Problem, require_searchable
 from magicenum.model.values import ValuesLike, includes_zero
 from magicenum.search import complete as verb
 from magicenum.search.complete import EXHAUSTED as EXHAUSTED
@@ -91,7 +91,7 @@ def count_completions(problem: Problem, unique: bool, engine: str, settings: Set
     from magicenum.engines.base import Request
     from magicenum.search import completions
 
-    return completions.count_completions(Request(problem, unique=unique, engine=engine), settings)
+    return completions.count_completions(Request(require_searchable(problem), unique=unique, engine=engine), settings)
 
 
 def list_completions(
@@ -100,7 +100,8 @@ def list_completions(
     from magicenum.engines.base import Request
     from magicenum.search import completions
 
-    return completions.list_completions(Request(problem, "stream", unique, None, limit, engine), settings, to_file)
+    request = Request(require_searchable(problem), "stream", unique, None, limit, engine)
+    return completions.list_completions(request, settings, to_file)
 
 
 def _read_grid(grid: Any, blank: int | str | None) -> tuple[int, list[list[int | None]] | None, int | None]:

@@ -12,7 +12,7 @@ from magicenum.cli.options import family_option, together
 from magicenum.cli.reading import blank_option, read_clue_grids, square_shape, with_sum
 from magicenum.model.cells import Shape, cell_name
 from magicenum.model.errors import InputError, quoted
-from magicenum.model.problem import Problem
+from magicenum.model.problem import Problem, require_searchable
 
 if TYPE_CHECKING:
     from magicenum.api.options import Settings
@@ -44,7 +44,11 @@ engine_option = click.option("--engine", default="auto", metavar="NAME", help="a
 force_option = click.option("--force", is_flag=True, help="Start even if it is predicted to take over a day.")
 
 
-def read_problem(
+def read_problem(settings: Settings | None, *arguments: Any, **description: Any) -> Problem:
+    return require_searchable(read_problem_of_any_order(settings, *arguments, **description))
+
+
+def read_problem_of_any_order(
     settings: Settings | None,
     order: str | None,
     clue_file: str | None,

@@ -130,8 +130,25 @@ class Problem:
         return f"Problem({', '.join(parts)})"
 
 
+MAX_SWAPPED_ORDER = 100
+"""Past MAX_ORDER there is only the engine of swaps."""
+
+
 def as_problem(problem: int | Problem, family: FamilyLike | None = None) -> Problem:
     """The Problem that a search's first two arguments describe."""
+    return require_searchable(as_problem_of_any_order(problem, family))
+
+
+def require_searchable(problem: Problem) -> Problem:
+    if problem.shape[0] > MAX_ORDER and problem.order:
+        raise InputError(
+            f"This goes up to order {MAX_ORDER}, not {problem.order}; "
+            "`estimate`, `sample --approximate`, one completion and `make` take larger squares."
+        )
+    return problem
+
+
+def as_problem_of_any_order(problem: int | Problem, family: FamilyLike | None = None) -> Problem:
     if not isinstance(problem, Problem):
         if type(problem) is int and (family is None or isinstance(family, str)):
             return _simple_problem(problem, family)
@@ -231,13 +248,13 @@ def _parse_shape(order: int | None, shape: Sequence[int] | None) -> Shape:
         raise InputError("A problem needs either an order or a shape, or else a figure or lines.")
     if shape is None:
         side = whole_number(order, "The order", least=1)
-        if side > MAX_ORDER:
-            raise InputError(f"Problems go up to order {MAX_ORDER}, not {side}; `make` builds larger squares.")
+        if side > MAX_SWAPPED_ORDER:
+            raise InputError(f"Problems go up to order {MAX_SWAPPED_ORDER}, not {side}; `make` builds larger squares.")
         return (side, side)
     if not isinstance(shape, Sequence) or not 1 <= len(shape) <= 8:
         raise InputError(f"The shape must list one to eight sides, such as [3, 5], not {quoted(shape)}.")
     sides = tuple(whole_number(side, "A side of the shape", least=1) for side in shape)
-    if math.prod(sides) > MAX_CELLS:
+    if math.prod(sides) > (MAX_SWAPPED_ORDER**2 if _side(sides) else MAX_CELLS):
         raise InputError(f"Problems have up to {MAX_CELLS} cells, but this shape has {printable(math.prod(sides)):,}.")
     return sides
 

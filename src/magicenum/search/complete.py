@@ -16,7 +16,7 @@ from magicenum.engines.propagate.solver import search_problem
 from magicenum.model.cells import Shape, cell_label
 from magicenum.model.errors import Impossible, InputError
 from magicenum.model.features import LINEAR, first_unhonoured, require_honoured
-from magicenum.model.problem import Problem, allowed_values, restated
+from magicenum.model.problem import Problem, allowed_values, require_searchable, restated
 from magicenum.search.settings import Settings
 
 if TYPE_CHECKING:
@@ -46,6 +46,7 @@ class Answer(NamedTuple):
 
 def answer(problem: Problem, default_values: bool, seed: int | None, settings: Settings, compare: bool) -> Answer:
     """`default_values` says that the user did not choose the values, and so may not have meant them."""
+    require_searchable(problem)
     control = settings.control
     control.overdue = "Time ran out after {:g} s, before a completion was found or ruled out."
     if problem.values is None:
