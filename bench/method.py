@@ -10,13 +10,12 @@ from harness import Goals, expect, magicenum, python, run_parts
 ALL_OF_ORDER_5 = 2_202_441_792
 LOAD = """
 import time, magicenum as me
-from magicenum._native import instruction_set
 from magicenum.compiler.holding import Style
 from magicenum.engines.loops.plans import planned
 plan = planned(me.Problem(5, clues={"c13": 1}))
 start = time.perf_counter()
 from magicenum.compiler.build import load_kernel
-load_kernel(plan, Style(lanes=instruction_set() == "avx2"))
+load_kernel(plan, Style(lanes=True))
 print(time.perf_counter() - start, me.count(me.Problem(5, clues={"c13": 1}), engine="loops", unique=True))
 """
 

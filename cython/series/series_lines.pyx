@@ -3,17 +3,14 @@
 
 A series is a mask of values. Lines 0 to n - 1 are the rows, and lines n to 2n - 1 the columns.
 """
-from libc.stdint cimport int16_t, int64_t, uint64_t
+from libc.stdint cimport int16_t, int64_t, uint8_t, uint64_t
 from libc.stdlib cimport free, malloc, qsort
+from libc.string cimport memcpy
 
 from basics cimport address, lowest_bit, popcount, stopped
+from filters cimport SLACK, keep_holding, keep_holding_one
 from lanes cimport prepare_lanes
-
-cdef extern from "series_filters.h" nogil:
-    int keep_holding(const uint64_t* source, int size, uint64_t values, uint64_t wanted, uint64_t* target)
-    int keep_holding_one(const uint64_t* source, int size, uint64_t values, uint64_t* target)
-
-include "series_outbox.pxi"
+from outbox cimport *
 
 prepare_lanes()
 
@@ -172,7 +169,7 @@ cdef inline int try_diagonals(Search* search, uint64_t down, uint64_t up) except
 
 
 cdef int write_square(Search* search, const uint64_t* rows, const uint64_t* columns) except -1 nogil:
-    cdef uint8_t* square = next_square(&search.outbox)
+    cdef uint8_t* square = next_squares(&search.outbox, 1)
     cdef int n = search.order, row, column
     for row in range(n):
         for column in range(n):
@@ -188,11 +185,11 @@ def search(int order, bint diagonals, ranked, prefix, stop, deliver=None, uint64
     """
     cdef uint64_t* series = <uint64_t*>address(ranked)
     # Three lists a row and column for transversals, and two for each level of `cover`; little of it is touched.
-    cdef size_t count = len(ranked), lists = 7 * order + 1
+    cdef size_t count = len(ranked), lists = 7 * order + 2
     cdef int placed = 0, i
     cdef uint64_t taken = 0, line
     cdef Masks fitting
-    cdef Search* state = <Search*>malloc(sizeof(Search) + lists * (count + 4) * sizeof(uint64_t))
+    cdef Search* state = <Search*>malloc(sizeof(Search) + lists * (count + SLACK) * sizeof(uint64_t))
     if not state:
         raise MemoryError
     cdef uint64_t* room = <uint64_t*>(state + 1)
@@ -202,14 +199,16 @@ def search(int order, bint diagonals, ranked, prefix, stop, deliver=None, uint64
         state.found = state.work = state.next_poll = 0
         state.weighted_found = state.weighted_work = 0
         open_outbox(&state.outbox, deliver, order * order)
+        series = <uint64_t*>memcpy(room, series, count * sizeof(uint64_t))  # The filters read past the end.
+        room += count + SLACK
         state.columns.narrowed[0], state.columns.ready = Masks(series, prefix[0] + 1), 0
         state.diagonals.narrowed[0], state.diagonals.ready = Masks(series, count), 0
         for i in range(1, 2 * order):
             state.diagonals.narrowed[i].items = room
-            room += count + 4
+            room += count + SLACK
         for i in range(1, order + 1):
             state.columns.narrowed[i].items = room
-            room += count + 4
+            room += count + SLACK
         for index in prefix:
             line = ranked[index]
             if placed == order:

@@ -2,15 +2,23 @@
 
 cdef extern from *:
     """
-    #if defined(__x86_64__)
-    #define CPU_HAS_AVX2 (__builtin_cpu_supports("avx2") && __builtin_cpu_supports("bmi") \\
-                          && __builtin_cpu_supports("bmi2") && __builtin_cpu_supports("popcnt"))
+    #ifdef __x86_64__
+    #define cpu_has(feature) __builtin_cpu_supports(feature)
     #else
-    #define CPU_HAS_AVX2 0
+    #define cpu_has(feature) 0
     #endif
+    #define FEATURE(name) #name, cpu_has(#name)
+    static PyObject *cpu_features(void) {
+        return Py_BuildValue(
+            "{si si si si si si si si si si si si si si}",
+            FEATURE(avx2), FEATURE(bmi), FEATURE(bmi2), FEATURE(fma), FEATURE(popcnt), FEATURE(gfni),
+            FEATURE(avx512f), FEATURE(avx512bw), FEATURE(avx512cd), FEATURE(avx512dq), FEATURE(avx512vl),
+            FEATURE(avx512vbmi), FEATURE(avx512vbmi2), FEATURE(avx512vpopcntdq));
+    }
     """
-    bint CPU_HAS_AVX2
+    dict cpu_features()
 
 
-def has_avx2():
-    return CPU_HAS_AVX2
+def features():
+    """For each feature in the table of targets, 0 if the CPU or the operating system lacks it."""
+    return cpu_features()

@@ -1,4 +1,4 @@
-"""The vector, portable and table kernels must find the same squares."""
+"""The table kernel and those of every instruction set must find the same squares."""
 
 import random
 
@@ -9,15 +9,14 @@ from magicenum import Problem, _native
 from magicenum.algebra.system import prepare
 from magicenum.compiler.build import generator_hash, load_kernel
 from magicenum.compiler.builtin import load_builtin
-from magicenum.compiler.holding import Style
+from magicenum.compiler.holding import Style, fits_lanes
 from magicenum.compiler.lanes import lower_to_lanes
 from magicenum.compiler.pipeline import Compiler
 from magicenum.control import Stop
 from magicenum.engines.loops.kernel import LoopKernel
 from magicenum.model.cells import parse_cells
 
-VARIANTS = sorted({"portable", _native.instruction_set()})
-needs_avx2 = pytest.mark.skipif("avx2" not in VARIANTS, reason="this CPU has no vector kernels")
+TARGETS = _native.usable_instruction_sets()
 
 
 def found_in(engine, pieces):
@@ -37,9 +36,9 @@ def random_pieces(engine, depth, count):
     return pieces
 
 
-@pytest.mark.parametrize("variant", VARIANTS)
-def test_the_built_kernels_are_not_stale(variant):
-    assert generator_hash() == _native.load("loops", variant).GENERATOR_HASH, "the generator has changed: reinstall"
+@pytest.mark.parametrize("target", TARGETS)
+def test_the_built_kernels_are_not_stale(target):
+    assert generator_hash() == _native.load("loops", target).GENERATOR_HASH, "the generator has changed: reinstall"
 
 
 @pytest.mark.parametrize("name", sorted(_native.load("loops", "portable").KERNELS))
@@ -49,22 +48,21 @@ def test_built_in_kernels_agree(name):
     pieces = random_pieces(table, plan.cut, 5) if plan.cut else table.pieces()
     expected = found_in(table, pieces)
     assert expected
-    for variant in VARIANTS:
-        assert found_in(LoopKernel(plan, load_builtin(name, variant).kernel), pieces) == expected
+    for target in TARGETS:
+        assert found_in(LoopKernel(plan, load_builtin(name, target).kernel), pieces) == expected
 
 
-@pytest.mark.parametrize("variant", VARIANTS)
-def test_images_agree_with_numpy(variant):
+@pytest.mark.parametrize("target", TARGETS)
+def test_images_agree_with_numpy(target):
     chance = np.random.default_rng(1)
     for size, dtype in ((9, np.int8), (25, np.int8), (32, np.int8), (36, np.int8), (16, np.int64)):
         squares = np.array([chance.permutation(size) for _ in range(5)], dtype)
         choices = np.array([[chance.permutation(size)] for _ in range(12)], np.uint8)[:8]
         out = np.zeros((44, size), dtype)[:40]
-        _native.load("images", variant).images(squares, choices, out)
+        _native.load("images", target).images(squares, choices, out)
         assert np.array_equal(out, squares[:, choices[:, 0]].reshape(-1, size))
 
 
-@needs_avx2
 @pytest.mark.parametrize(
     ("problem", "loops", "cut", "paired", "exact"),
     [
@@ -84,4 +82,5 @@ def test_lanes_at_their_limits(problem, loops, cut, paired, exact):
     pieces = random_pieces(table, cut, 100)
     expected = found_in(table, pieces)
     assert expected
-    assert found_in(LoopKernel(plan, load_kernel(plan, Style(lanes=True))), pieces) == expected
+    style = Style(lanes=fits_lanes(plan.pool, _native.instruction_set()))
+    assert found_in(LoopKernel(plan, load_kernel(plan, style)), pieces) == expected

@@ -1,6 +1,7 @@
 """On random small problems, every kernel must match brute force."""
 
 import warnings
+from itertools import product
 from collections import Counter
 
 import pytest
@@ -9,7 +10,8 @@ from hypothesis import strategies as st
 
 import magicenum as me
 from brute_force import Case, solutions, standard_forms
-from magicenum._native import instruction_set
+from magicenum import _native
+from magicenum._native.targets import TARGETS
 from magicenum.algebra.system import prepare
 from magicenum.compiler import build, lanes
 from magicenum.compiler.emit import emit
@@ -54,8 +56,9 @@ def test_sorting_block_by_block_matches_brute_force(case, unique):
 def test_compiled_kernels_match_brute_force(kind, count, tmp_path, monkeypatch):
     """All the kernels go into one module, under random loop orders as well as planned ones."""
     style = Style(masks=kind != "sorted list", lanes="lanes" in kind)
-    if style.lanes and instruction_set() != "avx2":
-        pytest.skip("this CPU has no vector kernels")
+    targets = _native.usable_instruction_sets() if style.lanes else ["portable"]
+    if not (targets := [name for name in targets if kind != "wide lanes" or TARGETS[name].widest_lane == 64]):
+        pytest.skip("this CPU has no lanes of 64 bits")
     monkeypatch.setattr("magicenum.compiler.plan.FEWEST_NODES_IN_LANES", 0)
     plans, expected = {}, {}
     for number, case in enumerate([*collect(count), Case(3, "magic", [*range(1, 12), 60])]):
@@ -69,16 +72,17 @@ def test_compiled_kernels_match_brute_force(kind, count, tmp_path, monkeypatch):
             expected[f"case{number}"] = solutions(case).tolist()
     if kind == "wide lanes":
         plans["wide"] = Compiler(prepare(me.Problem(3, values=[*range(1, 10), 60]))).best_plan()
-    name = f"{kind.replace(' ', '_')}_{count}"
-    monkeypatch.setitem(build.FLAGS, "portable", ["-O0"])
-    monkeypatch.setitem(build.FLAGS, "avx2", [*build.FLAGS["avx2"], "-O0"])
-    library = build._compile(tmp_path, name, emit(plans, style), style, build.c_compiler())
-    kernels = build._import_module(name, library).KERNELS
+    source, kernels, flags = emit(plans, style), {}, dict(build.FLAGS)
+    for target in targets:
+        name = f"{kind.replace(' ', '_')}_{count}_{target}"
+        monkeypatch.setitem(build.FLAGS, _native.instruction_set(), [*flags[target], "-O0"])
+        (folder := tmp_path / target).mkdir()
+        kernels[target] = build._import_module(name, build._compile(folder, name, source, build.c_compiler())).KERNELS
 
     assert sum(map(bool, expected.values())) >= 6
-    for label, squares in expected.items():
+    for (label, squares), target in product(expected.items(), targets):
         plan = plans[label]
-        engine, expander = LoopKernel(plan, kernels[label], style), Expander(plan.group, plan.pool, unique=False)
+        engine, expander = LoopKernel(plan, kernels[target][label], style), Expander(plan.group, plan.pool, unique=False)
         found, counted = [], 0
         for piece in engine.pieces():
             blocks = []

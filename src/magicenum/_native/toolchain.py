@@ -2,6 +2,8 @@
 
 from pathlib import Path
 
+from magicenum._native.targets import TARGETS
+
 DIRECTIVES = {
     "language_level": 3,
     "boundscheck": False,
@@ -16,8 +18,8 @@ DIRECTIVES = {
 # Without fused multiply-adds, seeded results are the same on every CPU.
 _COMMON_FLAGS = ["-O2", "-ftree-vectorize", "-ffp-contract=off", "-g0", "-Wno-psabi", "-Wno-unused-function"]
 FLAGS = {
-    "portable": _COMMON_FLAGS,
-    "avx2": [*_COMMON_FLAGS, "-mavx2", "-mbmi", "-mbmi2", "-mpopcnt"],
+    name: [*_COMMON_FLAGS, f'-DTARGET_HEADER="{name}.h"', *(f"-m{feature}" for feature in target.features)]
+    for name, target in TARGETS.items()
 }
 
 KERNEL_FOLDERS = ("common", "loops", "simd")

@@ -21,6 +21,7 @@ from pathlib import Path
 from types import ModuleType
 from typing import Any
 
+from magicenum._native import instruction_set
 from magicenum._native.toolchain import DIRECTIVES, FLAGS, KERNEL_FOLDERS, cython_folder
 from magicenum.compiler.holding import Style
 from magicenum.compiler.plan import Plan
@@ -88,11 +89,7 @@ def _cache_key(plan: Plan, style: Style, compiler: list[str]) -> str:
     tools = (compiler, program.st_size, program.st_mtime_ns, cython_version, sysconfig.get_config_var("SOABI"))
     # Allowed values and bounds are passed at run time; only which cells have them is compiled in.
     logic = (plan._replace(allowed={}, bounds=()), sorted(plan.restricted), style)
-    return _digest(repr((generator_hash(), DIRECTIVES, _flags(style), tools, logic)).encode())
-
-
-def _flags(style: Style) -> list[str]:
-    return FLAGS["avx2" if style.lanes else "portable"]
+    return _digest(repr((generator_hash(), DIRECTIVES, FLAGS[instruction_set()], tools, logic)).encode())
 
 
 def _load_cached(name: str) -> int | None:
@@ -112,7 +109,7 @@ def _build(name: str, plan: Plan, style: Style, compiler: list[str]) -> int:
     source = emit({"search": plan}, style)
     try:
         with _private_folder() as folder:
-            library = _compile(Path(folder), name, source, style, compiler)
+            library = _compile(Path(folder), name, source, compiler)
             kernel = _import_kernel(name, library)
             with suppress(OSError):  # Without a cache the kernel still serves this process.
                 library.replace(cache_folder() / _entry_name(name, library))
@@ -130,7 +127,7 @@ def _private_folder() -> tempfile.TemporaryDirectory[str]:
         return tempfile.TemporaryDirectory(prefix="magicenum-", ignore_cleanup_errors=True)
 
 
-def _compile(folder: Path, name: str, source: str, style: Style, compiler: list[str]) -> Path:
+def _compile(folder: Path, name: str, source: str, compiler: list[str]) -> Path:
     headers = Path(sysconfig.get_path("include"))
     if not (headers / "Python.h").exists():
         raise EnvironmentFailure("This needs Python's C headers and they are missing: install python3-dev.")
@@ -141,7 +138,7 @@ def _compile(folder: Path, name: str, source: str, style: Style, compiler: list[
     _run("Cython", [sys.executable, "-m", "cython", *includes, *directives, f"{name}.pyx"], folder)
     _run(
         "The C compiler",
-        [*compiler, *_flags(style), *linking, *includes, f"-I{headers}", f"{name}.c", "-o", "new.so"],
+        [*compiler, *FLAGS[instruction_set()], *linking, *includes, f"-I{headers}", f"{name}.c", "-o", "new.so"],
         folder,
     )
     return folder / "new.so"

@@ -25,16 +25,16 @@ def builtin_name(family: str, order: int, goal: Goal = "any") -> str:
     return f"{family}_{order}" if goal == "any" else f"{family}_{order}_{goal}"
 
 
-def find_builtin(problem: Problem, goal: Goal = "any", variant: str | None = None) -> BuiltIn | None:
+def find_builtin(problem: Problem, goal: Goal = "any") -> BuiltIn | None:
     family = _equivalent_family(problem.families)
     if family is None or problem.order is None or first_unhonoured(problem, ["other lines"]):
         return None
-    return load_builtin(builtin_name(family, problem.order, goal), variant or _native.instruction_set())
+    return load_builtin(builtin_name(family, problem.order, goal), _native.instruction_set())
 
 
 @cache
-def load_builtin(name: str, variant: str) -> BuiltIn | None:
-    module = _native.load("loops", variant)
+def load_builtin(name: str, target: str) -> BuiltIn | None:
+    module = _native.load("loops", target)
     if name not in module.PLANS:
         return None
     return BuiltIn(pickle.loads(module.PLANS[name]), module.KERNELS.get(name, 0))

@@ -27,12 +27,12 @@ _SORTED_GOALS: tuple[Goal, ...] = ("sorted", "sorted_unique")
 _TOO_MANY_TO_SORT_AT_ONCE = 10**7
 
 
-def builtin_source(variant: str) -> str:
-    """The module `magicenum._native.loops_VARIANT`: the kernels, and their plans for use without SymPy."""
+def builtin_source() -> str:
+    """The module `loops`, for every instruction set: the kernels, and their plans for use without SymPy."""
     plans = _builtin_plans()
     searchable = {name: plan for name, plan in plans.items() if isinstance(plan, Plan)}
     entries = "".join(f"    {name!r}: {pickle.dumps(plan, protocol=5)!r},\n" for name, plan in plans.items())
-    kernels = emit(searchable, Style(lanes=variant == "avx2"))
+    kernels = emit(searchable, Style(lanes=True))
     return f"{kernels}\nGENERATOR_HASH = {generator_hash()!r}\nPLANS = {{\n{entries}}}\n"
 
 

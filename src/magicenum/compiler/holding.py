@@ -4,6 +4,7 @@ from array import array
 from collections.abc import Iterable
 from typing import NamedTuple
 
+from magicenum._native.targets import TARGETS
 from magicenum.algebra.pool import Pool
 from magicenum.compiler.plan import Level
 from magicenum.model.errors import InputError
@@ -22,6 +23,10 @@ class Style(NamedTuple):
 
 def fits_mask(pool: Pool) -> bool:
     return pool.distinct and pool.highest <= MASK_BITS
+
+
+def fits_lanes(pool: Pool, instruction_set: str) -> bool:
+    return pool.distinct and pool.highest <= TARGETS[instruction_set].widest_lane
 
 
 def sums_fit(level: Level, pool: Pool) -> bool:

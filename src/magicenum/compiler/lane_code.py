@@ -13,7 +13,6 @@ from magicenum.compiler.lanes import Lanes, Read, Slot, Sweep
 from magicenum.compiler.plan import Level, Plan
 from magicenum.model.cells import cell_name
 
-_VECTOR_BITS = 256
 _SETS = ("candidates", "unused")
 """The first two fields of a node. Its sums follow, and then its trail."""
 
@@ -43,11 +42,10 @@ class SweepFunction(NamedTuple):
     """For cells of the following level, the mask of the values that symmetry leaves them."""
     child_variables: list[str]
     child_statements: list[str]
-    """From `x`, the position of a pick's bit, they set the child's variables and mark the survivors in `chosen`."""
+    """From `x`, the position of a pick's bit, they set the child's variables and leave the survivors `alive`."""
 
 
 class LaneCode(NamedTuple):
-    nodes_per_vector: int
     exact: bool
     """Whether there are functions that count. Without them a count streams, so that each square is checked."""
     counts_at_once: bool
@@ -66,7 +64,6 @@ def lane_code(plan: Plan, lanes: Lanes, counters: bool) -> LaneCode:
     writer = _SweepWriter(plan, lanes, counters)
     modes: list[Mode] = ["count", "stream"] if lanes.exact else ["stream"]
     return LaneCode(
-        nodes_per_vector=_VECTOR_BITS // lanes.bits,
         exact=lanes.exact,
         counts_at_once=lanes.exact and any(sweep.limits for sweep in lanes.sweeps),
         queues=_queues(lanes.sweeps, "stream"),  # A count uses the same queues, without the rows of the trail.
@@ -154,58 +151,60 @@ class _SweepWriter:
         yield f"next_{trail} = {value}"
 
     def _place_cells(self, sweep: Sweep) -> Iterator[str]:
-        """Take the forced values out of `next_unused`. A child is `dead` if one is missing or out of order."""
+        """Take the forced values out of `next_unused`. A child dies if one is missing or out of order."""
         # The nodes that only fill a vector die at the next candidates, which is too late if they are counted here.
-        yield "dead = is_zero(low)" if sweep.following is None or self.counters else "dead = splat(0)"
+        yield f"alive = {'having(all_lanes(), low)' if sweep.following is None or self.counters else 'all_lanes()'}"
         if self.paired:
-            yield f"next_unused &= ~shift_right(splat({_hex(1 << self.highest - 1)}), byte(x, 0))  # the complement"
+            yield f"next_unused &= ~(bit_from_top(byte(x, 0)) >> {self.bits - self.highest})  # the complement"
         for read in sweep.forced:
-            shift, start = ("shift_right", _hex(1 << self.bits - 1)) if read.mirrored else ("shift_left", "1")
-            yield f"bit = next_unused & {shift}(splat({start}), {_byte(read)})  # {cell_name(read.cell)}"
+            bit = f"bit_from_{'top' if read.mirrored else 'bottom'}({_byte(read)})"
+            if read.cell == sweep.assured:
+                yield f"next_unused &= ~{bit}  # {cell_name(read.cell)}"
+                continue
+            yield f"bit = next_unused & {bit}  # {cell_name(read.cell)}"
             if read.cell in self.restricted:
                 yield f"bit &= splat(search.allowed[{read.cell}])"
-            yield "dead |= is_zero(bit)"
+            yield "alive = having(alive, bit)"
             yield "next_unused ^= bit"
             if self.paired:
                 complement = f"add_bytes({_byte(read)}, splat({(self.highest - self.bits) % 256}))"
-                yield f"next_unused &= ~shift_left(splat(1), {complement})"
+                yield f"next_unused &= ~bit_from_bottom({complement})"
         for read in sweep.orderings:
-            yield f"dead |= greater({_byte(read)}, splat(127))  # symmetry"
+            yield f"alive = sharing(alive, ~{_byte(read)}, splat(128))  # symmetry"
 
     def _look_ahead(self, sweep: Sweep) -> Iterator[str]:
-        """Set `mirror`. A child is also `dead` if its unused values cannot fill the cells of a lookahead."""
+        """Set `mirror`. A child also dies if its unused values cannot fill the cells of a lookahead."""
         mirror = f"next_unused << {self.bits - self.highest}" if self.paired else "mirror_of(next_unused)"
         yield f"mirror = {mirror}"
         for reads in sweep.lookaheads:
             if len(reads) == 1 and reads[0].mirrored:
                 # A pair with a fixed sum marks two bits; a lone bit is a value paired with itself.
                 pairs = f"next_unused & slide(mirror, {_byte(reads[0])})"
-                yield f"dead |= is_zero(without_lowest({pairs}))  # no pair for {cell_name(reads[0].cell)}"
+                yield f"alive = having_two(alive, {pairs})  # a pair for {cell_name(reads[0].cell)}"
             else:
                 yield "bit = next_unused"
                 yield from (_narrow("bit", read) for read in reads)
-                yield "dead |= is_zero(bit)"
+                yield "alive = having(alive, bit)"
 
     def _count_nodes(self, sweep: Sweep) -> Iterator[str]:
-        yield f"search.entered[{sweep.depth}] += popcount(nonzero(low))"
-        yield f"search.survived[{sweep.depth}] += popcount(top_bits(~dead))"
+        yield f"search.entered[{sweep.depth}] += count_lanes(nonzero(low))"
+        yield f"search.survived[{sweep.depth}] += count_lanes(chosen_by(alive))"
 
     def _choose_survivors(self, sweep: Sweep) -> Iterator[str]:
-        """Mark in `chosen` the children that are not dead and, if a level follows, have candidates for it."""
+        """If a level follows, a child must have candidates for it."""
         if sweep.following is None:
-            yield "chosen = top_bits(~dead)"
             return
         cell, twins = sweep.following.cell, sweep.following_twins
-        yield "next_candidates = next_unused & ~dead"
+        yield "next_candidates = next_unused"
         if cell in self.restricted:
             yield f"next_candidates &= splat(search.allowed[{cell}])"
         if cell in sweep.limits:
             yield f"next_candidates &= {cell_name(cell)}_window"
         if sweep.floor:
-            yield f"next_candidates &= shift_left(~splat(0), {_byte(sweep.floor)})  # symmetry"
+            yield f"next_candidates &= -bit_from_bottom({_byte(sweep.floor)})  # symmetry"
         # Twins need two candidates, so a lone midpoint drops out by itself.
         yield from (_narrow("next_candidates", read, sweep.limits, keep_midpoint=twins) for read in sweep.candidates)
-        yield "chosen = nonzero(without_lowest(next_candidates))" if twins else "chosen = nonzero(next_candidates)"
+        yield f"alive = {'having_two' if twins else 'having'}(alive, next_candidates)"
 
     def _window(self, sweep: Sweep, cell: int) -> str:
         """The mask of the values that a cell's orderings leave it; mirrored, if the cell is looked up in `mirror`."""

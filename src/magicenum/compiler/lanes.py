@@ -56,6 +56,8 @@ class Sweep(NamedTuple):
     trail_word: int
     trail_shift: int
     forced: list[Read]
+    assured: int | None
+    """The first forced cell, if the candidates were chosen to leave it a value."""
     orderings: list[Read]
     lookaheads: list[list[Read]]
     following: Level | None
@@ -137,6 +139,7 @@ class _Lowering:
             trail_word=trail_word,
             trail_shift=trail_field * trail_bits,
             forced=forced,
+            assured=to_place[0].cell if to_place and self._is_assured(to_place[0], level.cell) else None,
             orderings=orderings,
             lookaheads=lookaheads,
             following=following,
@@ -167,6 +170,11 @@ class _Lowering:
         if not self.paired:
             return list(formulas)
         return [formula for formula in formulas if formula.coefficient(x) < 0 and formula.cell != self.complements[x]]
+
+    def _is_assured(self, formula: Formula, x: int) -> bool:
+        """One that rises with x could be x itself."""
+        is_free = not self.paired and formula.cell not in self.plan.restricted
+        return is_free and formula.is_shift_of(x) and formula.coefficient(x) < 0
 
     def _has_twins(self, index: int) -> bool:
         level = self.levels[index]

@@ -16,7 +16,6 @@ ENGINES = (
     "loops",
     "table",
     "series",
-    "sieve",
     "coefficient",
     "propagate",
 )

@@ -7,7 +7,7 @@ from magicenum._native import instruction_set
 from magicenum.compiler import orders
 from magicenum.compiler.build import load_kernel
 from magicenum.compiler.builtin import find_builtin
-from magicenum.compiler.holding import Style
+from magicenum.compiler.holding import Style, fits_lanes
 from magicenum.compiler.pipeline import Compiler
 from magicenum.compiler.plan import Plan
 from magicenum.engines.loops.kernel import LoopKernel
@@ -51,7 +51,8 @@ class Profiler:
         self, plans: Sequence[Plan], compiled: bool, seconds: float, seed: int, settings: Settings
     ) -> Iterator[Measurement]:
         _, masks, lanes = self.method
-        style, control = Style(masks, lanes and masks and instruction_set() == "avx2", counters=True), settings.control
+        lanes = lanes and masks and fits_lanes(self.compiler.system.pool, instruction_set())
+        style, control = Style(masks, lanes, counters=True), settings.control
         for done, plan in enumerate(plans, start=1):
             address = control.during("compiling", load_kernel, plan, style) if compiled else None
             yield measure(LoopKernel(plan, address, style), seconds, settings.threads, seed, control.without_progress())

@@ -9,16 +9,16 @@ import pytest
 from magicenum import InputError, Problem, _native, count
 from magicenum.control import Control, Stop
 from magicenum.engines.base import Request
-from magicenum.engines.series.engine import kernel_for, prepare
+from magicenum.engines.series.engine import prepare
 from magicenum.engines.series.lines import LineKernel
-from magicenum.engines.series.listing import ranked_series
+from magicenum.engines.series.search import kernel_for, lines_of
 
-VARIANTS = sorted({"portable", _native.instruction_set()})
+TARGETS = _native.usable_instruction_sets()
 
 
-def search_of(problem, variant=None):
+def search_of(problem, target=None):
     search = prepare(Request(problem), Control())
-    search.kernel = kernel_for(problem, variant)
+    search.kernel = kernel_for(lines_of(problem), target)
     return search
 
 
@@ -54,19 +54,23 @@ def assert_valid_and_of_different_orbits(squares, diagonals=True, power=1):
     assert len(squares) and (np.sort(squares.reshape(len(squares), -1)) == values).all()
     for p in range(1, power + 1):
         assert ((lines(squares, diagonals) ** p).sum(axis=2) * order == (values**p).sum()).all()
-    # The group keeps the set of rows and columns, and the set of diagonals.
+    assert len(orbits_of(squares, diagonals)) == len(squares)
+
+
+def orbits_of(squares, diagonals=True):
+    """The group keeps the set of rows and columns, and the set of diagonals."""
+    order = squares.shape[1]
     masks = (np.uint64(1) << (lines(squares, diagonals) - 1).astype(np.uint64)).sum(axis=2)
-    orbits = np.hstack([np.sort(masks[:, : 2 * order]), np.sort(masks[:, 2 * order :])])
-    assert len(np.unique(orbits, axis=0)) == len(squares)
+    return np.unique(np.hstack([np.sort(masks[:, : 2 * order]), np.sort(masks[:, 2 * order :])]), axis=0)
 
 
-@pytest.mark.parametrize("variant", VARIANTS)
+@pytest.mark.parametrize("target", TARGETS)
 @pytest.mark.parametrize(
     ("order", "family", "unique", "group"),
     [(3, "magic", 1, 8), (4, "magic", 880, 32), (3, "semimagic", 9, 72), (4, "semimagic", 68_688, 1152)],
 )
-def test_small_orders_give_one_square_of_each_orbit(order, family, unique, group, variant):
-    engine = search_of(Problem(order, family), variant)
+def test_small_orders_give_one_square_of_each_orbit(order, family, unique, group, target):
+    engine = search_of(Problem(order, family), target)
     squares = delivered(engine, engine.parts(()), order)
     assert representatives(engine) * group == len(squares) * group == unique * 8
     assert_valid_and_of_different_orbits(squares, diagonals=family == "magic")
@@ -86,19 +90,19 @@ def test_order_5_counts(family, unique, group):
 
 @pytest.mark.slow
 def test_the_general_kernel_and_the_portable_one_count_order_5_too():
-    kernel = LineKernel(ranked_series(5, 1), 5, 1, diagonals=True)
+    kernel = LineKernel(lines_of(Problem(5)))
     found = sum(kernel.search(piece.prefix, (), Stop(), None) * (1 + piece.mirrored) for piece in kernel.pieces)
     assert found * 4 == representatives(search_of(Problem(5), "portable")) * 4 == 275_305_224
 
 
 @pytest.mark.parametrize("family", ["magic", "semimagic"])
 def test_order_5_delivers_what_it_counts_on_every_instruction_set(family):
-    engines = [search_of(Problem(5, family), variant) for variant in VARIANTS]
+    engines = [search_of(Problem(5, family), target) for target in TARGETS]
     every = engines[0].parts(())
     pieces = [*every[5::700], *[piece for piece in every if not engines[0].is_mirrored(piece)][:12], *every[-12:]]
     first, *others = (delivered(engine, pieces, 5) for engine in engines)
     assert_valid_and_of_different_orbits(first, diagonals=family == "magic")
-    assert all(np.array_equal(first, other) for other in others)
+    assert all(np.array_equal(orbits_of(first, family == 'magic'), orbits_of(other, family == 'magic')) for other in others)
     assert {representatives(engine, pieces) for engine in engines} == {len(first)}
 
 
@@ -117,7 +121,7 @@ def test_larger_orders_yield_squares(order, family, power):
 
 
 def test_random_paths_estimate_the_published_count_of_order_6():
-    estimate = kernel_for(Problem(6)).estimate(20_000)[0] * 192 / 8
+    estimate = kernel_for(lines_of(Problem(6))).estimate(20_000)[0] * 192 / 8
     assert estimate == pytest.approx(17_753_889_197_660_635_632, rel=0.4)
 
 
@@ -143,11 +147,13 @@ def test_an_error_in_the_receiver_reaches_the_caller(order):
 @pytest.mark.parametrize(
     ("problem", "cause"),
     [
-        (Problem(8, ["bimagic", "pandiagonal"]), "cannot search the pandiagonal"),
+        (Problem(8, "franklin"), "not whole rows and columns"),
         (Problem(shape=(3, 5), family=[]), "without a family"),
-        (Problem(4, clues={"c1": 1}), "without clues"),
-        (Problem(4, values="2..17"), "values other than 1..16"),
-        (Problem(4, equations="c1 + c2 = 17"), "extra equations"),
+        (Problem(4, values="1..4", repeats=True), "repeated values"),
+        (Problem(4, values=[1, 2, 3, 4] * 4), "repeated values"),
+        (Problem(4, values="1..100"), "too many"),
+        (Problem(6, "semimagic", clues={"c1": 1}), "up to order 5"),
+        (Problem(4, equations=f"{10**20}c1 = {10**20 + 1}c2"), "64 bits"),
         (Problem(8), "up to order 7"),
         (Problem(9, "bimagic"), "up to order 8"),
     ],

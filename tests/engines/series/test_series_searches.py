@@ -66,8 +66,8 @@ def test_a_stream_of_bimagic_squares(cli):
 @pytest.mark.parametrize(
     ("arguments", "status", "cause"),
     [
-        ("8 -f bimagic -f pandiagonal --engine series", 2, "cannot search the pandiagonal family"),
-        ("5 --clue c1=1 --engine series", 2, "without clues"),
+        ("8 -f bimagic -f pandiagonal --engine series", 3, "years"),
+        ("5 --values 1..9 --repeats --engine series", 2, "repeated values"),
         ("8 -f bimagic --threads 2", 3, "would take about"),
         ("6 --engine series", 3, "years"),
     ],

@@ -1,7 +1,7 @@
 """Generated loops over the free cells: built in, or compiled on demand."""
 
 from magicenum.compiler.builtin import find_builtin
-from magicenum.compiler.holding import Style
+from magicenum.compiler.holding import Style, fits_lanes
 from magicenum.compiler.plan import Plan
 from magicenum.control import Control
 from magicenum.engines.base import LISTING, Engine, Request, Search
@@ -22,7 +22,8 @@ def prepare(request: Request, control: Control, compiled: bool = True) -> Search
         return plan
     goal, shards = goal_of(request), request.shard[1]
     built_in = find_builtin(request.problem, goal)
-    seconds = predicted_seconds(plan, Style(lanes=request.instruction_set == "avx2") if compiled else None) / shards
+    style = Style(lanes=fits_lanes(plan.pool, request.instruction_set)) if compiled else None
+    seconds = predicted_seconds(plan, style, request.instruction_set) / shards
     depths = cut_plan(plan, goal, shards, request.verb in ("stream", "sort"), request.cut)
     is_built_in = built_in is not None and built_in.plan is plan
     squares = plan.predicted_squares // shards

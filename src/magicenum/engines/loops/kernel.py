@@ -8,7 +8,9 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import TYPE_CHECKING
 
+from magicenum._native import instruction_set
 from magicenum._native.runner import Run, Table, Values
+from magicenum._native.targets import TARGETS
 from magicenum.compiler.holding import Style, fits_mask, root_square
 from magicenum.compiler.plan import Plan
 from magicenum.control import Stop
@@ -17,7 +19,7 @@ from magicenum.engines.base import Name
 if TYPE_CHECKING:
     from magicenum.engines.base import Deliver
 
-# Measured on magic order 5 on one Zen 3 core. They only have to be right to within a small factor.
+# Measured on magic order 5 with AVX2. They only have to be right to within a small factor.
 SECONDS_PER_NODE = {"lanes": 1.2e-9, "scalar": 1e-8, "table": 2.5e-8}
 
 
@@ -26,7 +28,7 @@ class LoopKernel:
         """Without the `address` of a compiled search, the table kernel runs the plan."""
         self.plan, self.address = plan, address
         self.values = Values(plan.size, *plan.pool[:2], plan.allowed, style.masks and fits_mask(plan.pool))
-        self.seconds = predicted_seconds(plan, None if address is None else style)
+        self.seconds = predicted_seconds(plan, None if address is None else style, instruction_set())
         in_lanes = address is not None and _may_use_lanes(plan, style)
         self.deepest = plan.scalar_depth if in_lanes else len(plan.levels)
         """A name may give the values of so many loops."""
@@ -83,10 +85,11 @@ class LoopKernel:
         return lambda rows: deliver(np.frombuffer(rows, dtype).reshape(-1, self.values.size))
 
 
-def predicted_seconds(plan: Plan, style: Style | None) -> float:
+def predicted_seconds(plan: Plan, style: Style | None, target: str) -> float:
     """CPU time with a compiled kernel of this style, or with the table kernel."""
     kind = "table" if style is None else "lanes" if _may_use_lanes(plan, style) else "scalar"
-    return plan.forecast.nodes * SECONDS_PER_NODE[kind] * (2 if kind == "lanes" and plan.pool.highest > 32 else 1)
+    slowness = TARGETS[target].slowness * (2 if plan.pool.highest > 32 else 1) if kind == "lanes" else 1
+    return plan.forecast.nodes * SECONDS_PER_NODE[kind] * slowness
 
 
 def _may_use_lanes(plan: Plan, style: Style) -> bool:

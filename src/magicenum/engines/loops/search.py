@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 
 from magicenum import _native
 from magicenum.compiler.builtin import find_builtin
-from magicenum.compiler.holding import Style
+from magicenum.compiler.holding import Style, fits_lanes
 from magicenum.compiler.plan import Plan
 from magicenum.control import Control, Stop
 from magicenum.engines.base import Cut, Listing, Name
@@ -72,9 +72,9 @@ class LoopSearch(Listing):
     def _fastest(self) -> LoopKernel:
         if not self.compiled:
             return self._any_depth
-        style, plan = Style(lanes=_native.instruction_set() == "avx2"), self.plan
-        if self.built_in:
-            return self._built_in_kernel(_native.instruction_set())
+        style, plan = Style(lanes=fits_lanes(self.plan.pool, _native.instruction_set())), self.plan
+        if self.built_in and (built_in := find_builtin(self.request.problem, goal_of(self.request))):
+            return LoopKernel(plan, built_in.kernel, style)
         from magicenum.compiler.build import load_kernel
 
         plan = plan if self.depths.finest <= plan.scalar_depth else plan._replace(cut=self.depths.finest)
@@ -88,9 +88,4 @@ class LoopSearch(Listing):
     @cached_property
     def _any_depth(self) -> LoopKernel:
         """Vector kernels cannot be held to values that reach into their lanes."""
-        return self._built_in_kernel("portable") if self.compiled and self.built_in else LoopKernel(self.plan)
-
-    def _built_in_kernel(self, variant: str) -> LoopKernel:
-        built_in = find_builtin(self.request.problem, goal_of(self.request), variant)
-        assert built_in
-        return LoopKernel(self.plan, built_in.kernel, Style(lanes=variant == "avx2"))
+        return LoopKernel(self.plan)

@@ -1,17 +1,20 @@
 """The series search at any order, cut by the row or column that ranks last among the series."""
 
 import random
-from array import array
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from functools import cached_property, reduce
+from itertools import takewhile
 from operator import or_
 
 from magicenum import _native
+from magicenum._native.targets import TARGETS
 from magicenum.control import Stop
 from magicenum.engines.base import Name
-from magicenum.engines.series.listing import SeriesPiece, complement
+from magicenum.engines.series.frames import WHOLE, DeliverRanks, Frames
+from magicenum.engines.series.listing import Lines, SeriesPiece, complement, ranked_series
 
 SECONDS_PER_WORK = 0.65e-9
+SECONDS_PER_FRAMED_WORK = 0.05e-9
 SAMPLED_SERIES = 50_000_000
 """The effort of a forecast. Each random path reads every series a few times."""
 
@@ -23,17 +26,19 @@ class LineKernel:
     the columns, in the order in which the search places them.
     """
 
-    def __init__(
-        self, series: "array[int]", order: int, power: int, diagonals: bool, variant: str | None = None
-    ) -> None:
-        self.series, self._order, self._power, self._diagonals = series, order, power, diagonals
-        self._kernel = _native.load("series_lines", variant)
+    parts_per_piece = 1000
+
+    def __init__(self, lines: Lines, target: str | None = None) -> None:
+        self.lines, self.series = lines, ranked_series(lines)
+        self._order, self._diagonals = lines.order, lines.diagonals
+        self._kernel = _native.load("series_lines", target)
+        self._rows_named = lines.order
 
     @cached_property
     def pieces(self) -> Sequence[SeriesPiece]:
         """Later ranks have more squares, and more work. Multimagic ones are so rare that cheap pieces go first."""
         ranks = range(len(self.series))
-        return [self._piece(rank) for rank in (ranks if self._power > 1 else reversed(ranks))]
+        return [self._piece(rank) for rank in (ranks if self.lines.power > 1 else reversed(ranks))]
 
     def forecast(self, instruction_set: str) -> tuple[float, float]:
         """The CPU seconds of the whole search, and the number of orbits."""
@@ -46,13 +51,13 @@ class LineKernel:
     def parts(self, prefix: Name, finer: Name) -> list[int]:
         """The ranks of the series that could be the next line: the one that holds the least value left."""
         lines = [self.series[rank] for rank in prefix + finer]
-        crossed = lines[: self._order] if len(lines) >= self._order else []
+        crossed = lines[: self._rows_named] if len(lines) >= self._rows_named else []
         taken = reduce(or_, lines[len(crossed) :], 0)
         least = ~taken & (taken + 1)
         fitting = (rank for rank, mask in enumerate(self.series[: prefix[0] + 1]) if mask & (taken | least) == least)
-        return [rank for rank in fitting if all(self.series[rank] & row for row in crossed)]
+        return [rank for rank in fitting if all((self.series[rank] & row).bit_count() == 1 for row in crossed)]
 
-    def search(self, prefix: Name, finer: Name, stop: Stop, deliver: Callable[[bytearray], object] | None) -> int:
+    def search(self, prefix: Name, finer: Name, stop: Stop, deliver: DeliverRanks | None) -> int:
         found: int = self._kernel.search(self._order, self._diagonals, self.series, prefix + finer, stop, deliver)[0]
         return found
 
@@ -72,7 +77,32 @@ class LineKernel:
     def _piece(self, rank: int) -> SeriesPiece:
         mask = self.series[rank]
         twin = complement(mask, self._order)
-        if twin == mask or (mask & twin).bit_count() == 1:  # The twins could be a row and a column: search both.
+        # Twins with one value in common could be a row and a column, so both are searched.
+        if not self.lines.has_complement or twin == mask or (mask & twin).bit_count() == 1:
             return SeriesPiece((rank,))
         # The first twin stands for the squares that have either one, and the second for those that have both.
         return SeriesPiece((rank,), mirrored=True) if mask < twin else SeriesPiece((rank - 1, rank))
+
+
+class FramedLineKernel(LineKernel):
+    """The same pieces at order 6, searched by the frame kernel. They are cut finer by a second row and a column."""
+
+    def __init__(self, lines: Lines, target: str | None = None) -> None:
+        super().__init__(lines, target)
+        self._frames, self._rows_named = Frames(lines, self.series, target), 2
+
+    def forecast(self, instruction_set: str) -> tuple[float, float]:
+        seconds, orbits = super().forecast(instruction_set)
+        return seconds * SECONDS_PER_FRAMED_WORK / SECONDS_PER_WORK * TARGETS[instruction_set].slowness, orbits
+
+    def can_split(self, prefix: Name, finer: Name) -> bool:
+        return len(prefix) + len(finer) < 3
+
+    def search(self, prefix: Name, finer: Name, stop: Stop, deliver: DeliverRanks | None) -> int:
+        if self.can_split(prefix, finer):
+            parts = takewhile(lambda _: not stop.poll(), self.parts(prefix, finer))
+            return sum(self.search(prefix, (*finer, part), stop, deliver) for part in parts)
+        top, below, left = (self.series[rank] for rank in prefix + finer)
+        if top & below:
+            return 0
+        return self._frames.search([top, below], [left], None, prefix[0] + 1, WHOLE, stop, deliver)

@@ -1,13 +1,31 @@
-"""Listing the magic series of an order: the sets of n values that a line can hold."""
+"""Listing magic series: the sets of n values that a line can hold."""
 
 from array import array
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from magicenum import _native
 from magicenum._native.series_list import Lister
 
 BLOCK_SERIES = 8192
+
+
+class Lines(NamedTuple):
+    """The squares that a series kernel finds: all their values are used, and every line is a series."""
+
+    order: int
+    values: tuple[int, ...]
+    """Ascending. The kernels speak of a value by its rank, and of a series as a mask whose bit r - 1 stands for rank r."""
+    power: int = 1
+    diagonals: bool = True
+
+    @property
+    def magic_sum(self) -> int:
+        return sum(self.values) // self.order
+
+    @property
+    def has_complement(self) -> bool:
+        return len({low + high for low, high in zip(self.values, reversed(self.values), strict=True)}) == 1
 
 
 class SeriesPiece(NamedTuple):
@@ -18,25 +36,29 @@ class SeriesPiece(NamedTuple):
     """Each square found here also stands for its complement."""
 
 
-def series_blocks(order: int, power: int) -> Iterator["array[int]"]:
-    """All the series in lexicographic order, as flat arrays of int16 with `order` values to a series."""
-    lister = Lister(order, power)
+def normal_values(order: int) -> tuple[int, ...]:
+    return tuple(range(1, order * order + 1))
+
+
+def series_blocks(order: int, power: int, values: Sequence[int] = ()) -> Iterator["array[int]"]:
+    """All the series in lexicographic order, as flat arrays of int16 with `order` ranks to a series."""
+    lister = Lister(order, power, values or normal_values(order))
     block = array("h", bytes(2 * order * BLOCK_SERIES))
     while not lister.finished:
         if written := lister.fill(block, BLOCK_SERIES):
             yield block[: written * order]
 
 
-def ranked_series(order: int, power: int) -> "array[int]":
-    """Every series as a mask whose bit v - 1 stands for v; each is beside its complement, unless it is its own.
+def ranked_series(lines: Lines) -> "array[int]":
+    """Every series as a mask. If they have complements, each is beside its own or is its own.
 
     Series with a regular binary pattern come first, since bimagic squares are far commoner among them.
     """
-    values = array("h")
-    for block in series_blocks(order, power):
-        values += block
-    masks = array("Q", bytes(8 * (len(values) // order)))
-    _native.load("series_lines").rank(order, values, masks)
+    ranks = array("h")
+    for block in series_blocks(lines.order, lines.power, lines.values):
+        ranks += block
+    masks = array("Q", bytes(8 * (len(ranks) // lines.order)))
+    _native.load("series_lines").rank(lines.order, ranks, masks)
     return masks
 
 

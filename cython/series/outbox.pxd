@@ -16,15 +16,15 @@ cdef inline void open_outbox(Outbox* outbox, object deliver, int cells) noexcept
     outbox.cells, outbox.held = cells, 0
 
 
-cdef inline uint8_t* next_square(Outbox* outbox) except NULL nogil:
-    """Where to write one more square. Up to 64 bytes may be written there."""
-    if outbox.held == OUTBOX_SQUARES:
+cdef inline uint8_t* next_squares(Outbox* outbox, int count) except NULL nogil:
+    """Where to write some more squares. Up to 64 bytes may be written from the start of each."""
+    if outbox.held + count > OUTBOX_SQUARES:
         send(outbox)
-    outbox.held += 1
-    return outbox.squares + (outbox.held - 1) * outbox.cells
+    outbox.held += count
+    return outbox.squares + (outbox.held - count) * outbox.cells
 
 
-cdef int send(Outbox* outbox) except -1 nogil:
+cdef inline int send(Outbox* outbox) except -1 nogil:
     if outbox.held:
         with gil:
             (<object>outbox.deliver)(PyByteArray_FromStringAndSize(<char*>outbox.squares, outbox.held * outbox.cells))

@@ -1,0 +1,252 @@
+# Compiled once for each instruction set.
+"""The series search at orders 5 and 6, with hardly a branch that depends on one square.
+
+A frame is all but four of the rows and all but four of the columns. Around one there are some hundreds of ways to
+complete the rows, and as many for the columns. Any two that match are a semi-magic square, and those go through the
+diagonal stage in blocks. A series is a mask with a bit for each value, in ascending order.
+"""
+from itertools import permutations
+
+from libc.stdint cimport int64_t, uint8_t, uint16_t, uint32_t, uint64_t
+from libc.stdlib cimport free, malloc
+from libc.string cimport memcpy, memmove, memset
+
+from basics cimport address, lowest_bit, popcount, stopped
+from bit_queue cimport *
+from diagonals cimport *
+from filters cimport SLACK, keep_holding, keep_holding_one
+from lanes cimport *
+from layouts cimport *
+from matching cimport *
+from outbox cimport *
+from partitions cimport *
+
+prepare_lanes()
+
+BYTES_PER_VECTOR = VECTOR_BYTES
+
+cdef enum:
+    WHOLE = 1  # the part of a frame that `keep_by_complement` is not asked for
+    ROWS_AT_ONCE = 64
+    PAIRINGS = 24
+
+# At order 6 the inner lines pair off the values of the frame's two in any way. Order 5 has only the first.
+cdef uint8_t pairings[PAIRINGS][4]
+pairings = list(permutations(range(4)))
+
+cdef struct Work:
+    Block block
+    Strip strip
+    Terms terms
+    BitQueue queue
+    uint32_t matches[2 * BIT_QUEUE_ROOM]
+    int held, filled  # matches not yet laid out, and groups in the block
+    int64_t found
+    uint64_t frame[2][2]  # the rows, and the columns
+    Lines lines[2]
+    Writer writer
+    Side rows
+    Side columns[PAIRINGS]
+
+
+cdef class Frames:
+    """The tables that all searches share. `residues` are the values modulo 256."""
+
+    cdef int order
+    cdef bint diagonals_count
+    cdef Tables tables
+    cdef uint8_t residues[64]
+    cdef uint8_t magic_sum
+    cdef object series, batches, bundles
+
+    def __init__(self, int order, series, bytes residues, uint8_t magic_sum, batches, bundles):
+        """Without `batches` and `bundles` the squares are semi-magic."""
+        self.order, self.magic_sum, self.diagonals_count = order, magic_sum, len(batches) > 0
+        self.series, self.batches, self.bundles = bytes(series) + bytes(8 * SLACK), batches, bundles
+        self.tables.batches, self.tables.batch_count = <uint8_t*>address(batches), len(batches) // order
+        self.tables.bundles, self.tables.bundle_count = <uint16_t*>address(bundles), len(bundles) // 4
+        memcpy(self.residues, <const char*>residues, order * order)
+
+    def search(self, rows, columns, last_columns, int usable, int part, stop, deliver, bytes layouts):
+        """Count, and perhaps deliver, the squares that have a frame of these masks, and the first `usable` series inside it.
+
+        `columns` lacks the last, which is any of the array `last_columns` that crosses the rows. If that is None, it
+        is any usable series that holds the least value outside the others.
+        """
+        cdef const uint64_t* series = <const uint64_t*>address(self.series)
+        cdef const uint64_t* lasts = NULL if last_columns is None else <uint64_t*>address(last_columns)
+        cdef int64_t* stop_time = <int64_t*>address(stop)
+        cdef int last_count = 0 if last_columns is None else len(last_columns)
+        cdef char* memory = <char*>malloc(64 + sizeof(Work) + 4 * (usable + SLACK) * sizeof(uint64_t))
+        if not memory:
+            raise MemoryError
+        cdef Work* work = <Work*>(memory + (-<size_t>memory & 63))
+        try:
+            memset(work.block.groups, 0, sizeof(work.block.groups))
+            work.found = work.held = work.filled = 0
+            work.frame[0][0], work.frame[0][1], work.frame[1][0] = rows[0], rows[len(rows) - 1], sum(columns)
+            open_writer(&work.writer, deliver, layouts, self.order)
+            with nogil:
+                self.search_frames(work, series, usable, lasts, last_count, part, stop_time)
+                self.finish_block(work)
+                send(&work.writer.outbox)
+            return work.found
+        finally:
+            free(memory)
+
+    cdef int search_frames(
+        self, Work* work, const uint64_t* series, int usable, const uint64_t* lasts, int last_count, int part, int64_t* stop
+    ) except -1 nogil:
+        """At order 5 the frame's one row, and its one column, stand in `work.frame` twice."""
+        cdef uint64_t* rows = <uint64_t*>(work + 1)
+        cdef uint64_t* columns = rows + usable + SLACK
+        cdef uint64_t* chosen = columns + usable + SLACK
+        cdef uint64_t* fitting = chosen + usable + SLACK
+        cdef uint64_t top = work.frame[0][0], below = work.frame[0][1], left = work.frame[1][0], right, frame
+        cdef int i, count, row_count = keep_holding(series, usable, top | below, 0, rows)
+        cdef int column_count = keep_holding_one(series, usable, top, columns)
+        if self.order == 6:
+            row_count = keep_holding_one(rows, row_count, left, rows)
+            column_count = keep_holding_one(columns, column_count, below, columns)
+            column_count = keep_holding(columns, column_count, left, 0, columns)
+        if lasts == NULL:
+            lasts, last_count = chosen, keep_holding(columns, column_count, ~left & (left + 1), ~left & (left + 1), chosen)
+        for i in range(last_count):
+            right = work.frame[1][1] = lasts[i]
+            if popcount(right & top) != 1:
+                continue
+            if stopped(stop):
+                break
+            if self.order == 5:
+                left = work.frame[1][0] = right
+            frame = top | below | left | right
+            count = keep_holding_one(rows, row_count, right, fitting)
+            deal_series(&work.lines[0], fitting, count, frame, left & ~(top | below), right & ~(top | below))
+            count = keep_holding(columns, column_count, right, 0, fitting)
+            deal_series(&work.lines[1], fitting, count, frame, top & ~(left | right), below & ~(left | right))
+            self.search_frame(work, part)
+        return 0
+
+    cdef int search_frame(self, Work* work, int part) except -1 nogil:
+        cdef int i, j, count = PAIRINGS if self.order == 6 else 1
+        cdef Side* rows = &work.rows
+        for j in range(count):
+            choose_lines(&work.columns[j], &work.lines[1], pairings[j])
+            find_partitions(&work.columns[j], &work.queue)
+        for i in range(count):
+            choose_lines(rows, &work.lines[0], pairings[i])
+            find_partitions(rows, &work.queue)
+            if part != WHOLE and rows.size:
+                keep_by_complement(rows, self.order * self.order, part)
+            for j in range(count if rows.size else 0):
+                if work.columns[j].size >= rows.size:  # The longer list fills the lanes better.
+                    self.match(work, rows, &work.columns[j], 0)
+                elif work.columns[j].size:
+                    self.match(work, &work.columns[j], rows, 1)
+        return 0
+
+    cdef int match(self, Work* work, Side* rows, Side* columns, int transposed) except -1 nogil:
+        cdef bint needs_squares = self.diagonals_count or work.writer.outbox.deliver != NULL
+        cdef size_t queued = 0
+        cdef int first = 0, row, count, vectors
+        if needs_squares:
+            self.describe(work, rows, columns, transposed)
+        memset(columns.spellings + columns.size, 0, PER_VECTOR * sizeof(uint32_t))  # All in one column: they match nothing.
+        while first < columns.size:
+            vectors = STRIP_VECTORS if columns.size - first > PER_VECTOR else 1
+            if vectors == 1:
+                find_meetings(&work.strip, rows, columns.spellings + first, 1)
+            else:
+                find_meetings(&work.strip, rows, columns.spellings + first, STRIP_VECTORS)
+            if not needs_squares:
+                work.found += count_matches(&work.strip, rows, 1) if vectors == 1 else count_matches(&work.strip, rows, 2)
+            row = 0
+            while needs_squares and row < rows.size:
+                count = min(ROWS_AT_ONCE, rows.size - row)
+                if vectors == 1:
+                    queued = queue_matches(&work.queue, queued, &work.strip, rows.places + row, count, row << 16 | first, 1)
+                else:
+                    queued = queue_matches(&work.queue, queued, &work.strip, rows.places + row, count, row << 16 | first, 2)
+                while queued >= SWEEP_LENGTH:
+                    queued = self.take_matches(work, rows, columns, queued)
+                row += count
+            first += vectors * PER_VECTOR
+        while queued:
+            queued = self.take_matches(work, rows, columns, queued)
+        if work.held:
+            memset(work.matches + work.held, 0, VECTOR_BYTES * sizeof(uint32_t))
+            self.add_group(work, rows, columns, work.matches, work.held)
+            work.held = 0
+        if work.writer.outbox.deliver:  # The writer knows one frame at a time.
+            self.finish_block(work)
+        return 0
+
+    cdef void describe(self, Work* work, Side* rows, Side* columns, int transposed) noexcept nogil:
+        """Find the frame's cells, for the diagonal stage and for the writer."""
+        cdef uint8_t cells[MAX_ORDER][MAX_ORDER]
+        cdef uint8_t inner_values[16]
+        cdef uint8_t* ranks = work.writer.ranks
+        cdef uint64_t row, column, inner = ~(work.frame[0][0] | work.frame[0][1] | work.frame[1][0] | work.frame[1][1])
+        cdef int i, j, frame = self.order - 4, listed = 16
+        for i in range(16):
+            j = <uint16_t>(DE_BRUIJN << i) >> 12
+            ranks[j], inner_values[j] = lowest_bit(inner) + 1, self.residues[lowest_bit(inner)]
+            inner &= inner - 1
+        for i in range(self.order):
+            row = work.frame[transposed][i] if i < frame else rows.lines[i - frame].heads
+            for j in range(self.order):
+                column = work.frame[1 - transposed][j] if j < frame else columns.lines[j - frame].heads
+                cells[i][j] = 0
+                if min(i, j) < frame:
+                    ranks[listed], cells[i][j] = lowest_bit(row & column) + 1, self.residues[lowest_bit(row & column)]
+                    listed += 1
+        find_terms(&work.terms, cells, inner_values, self.magic_sum, self.order)
+        work.writer.rows, work.writer.columns = rows.spellings, columns.spellings
+
+    cdef Py_ssize_t take_matches(self, Work* work, Side* rows, Side* columns, size_t queued) except -1 nogil:
+        """Sweep the queue once, and lay out the groups that this fills. Returns the queue's new length."""
+        cdef int done = 0, held = work.held + queued
+        queued = sweep(&work.queue, queued, LANES, work.matches + work.held)
+        while held - done >= VECTOR_BYTES:
+            self.add_group(work, rows, columns, work.matches + done, VECTOR_BYTES)
+            done += VECTOR_BYTES
+        memmove(work.matches, work.matches + done, VECTOR_BYTES * sizeof(uint32_t))
+        work.held = held - done
+        return queued
+
+    cdef inline int add_group(
+        self, Work* work, Side* rows, Side* columns, const uint32_t* matches, int count
+    ) except -1 nogil:
+        cdef Group* group = &work.block.groups[work.filled]
+        if not self.diagonals_count:
+            work.found += count
+            return write_matches(&work.writer, matches, count)
+        if self.order == 5:
+            lay_out(group, &work.terms, rows.spellings, columns.spellings, matches, 5)
+        else:
+            lay_out(group, &work.terms, rows.spellings, columns.spellings, matches, 6)
+        if count < VECTOR_BYTES:
+            keep_first(group, count)
+        if work.writer.outbox.deliver:
+            memcpy(work.writer.matches[work.filled], matches, VECTOR_BYTES * sizeof(uint32_t))
+        work.filled += 1
+        return self.finish_block(work) if work.filled == 8 else 0
+
+    cdef int finish_block(self, Work* work) except -1 nogil:
+        cdef int group
+        if not work.filled:
+            return 0
+        for group in range(work.filled, 8):
+            keep_first(&work.block.groups[group], 0)
+        work.filled = 0
+        if self.order == 5:
+            find_magic(&work.block, &self.tables, 5)
+        else:
+            find_magic(&work.block, &self.tables, 6)
+        if work.writer.outbox.deliver:
+            work.found += write_pairs(&work.writer, &work.block, &self.tables)
+        elif self.order == 5:
+            work.found += count_pairs(&work.block, &self.tables, 5)
+        else:
+            work.found += count_pairs(&work.block, &self.tables, 6)
+        return 0
