@@ -29,7 +29,7 @@ cdef struct Lines:
     Line by_heads[4][4]
 
 cdef struct Side:
-    Line* lines[4]  # The shortest list first. The last line takes what is left, so its list is never read.
+    Line* lines[4]  # The shortest list first. The last line takes what is left.
     int size
     uint32_t places[PARTITION_ROOM + 16]  # a byte for each of the first three lines: the place of its quad
     uint32_t spellings[PARTITION_ROOM + 1024]
@@ -109,6 +109,20 @@ cdef inline void find_partitions(Side* side, BitQueue* queue) noexcept nogil:
 
 cdef inline uint32_t quad_of(uint32_t spelling, int line) noexcept nogil:
     return (spelling ^ -(line >> 1)) & (spelling >> 16 ^ -(line & 1)) & 0xFFFF
+
+
+cdef inline void keep_listed(Side* side, uint8_t* marks) noexcept nogil:
+    """Keep the partitions that leave the last line one of its own quads. `marks` has a 0 for each quad, and is left so."""
+    cdef Line* last = side.lines[3]
+    cdef int i, kept = 0
+    for i in range(last.size):
+        marks[last.quads[i]] = 1
+    for i in range(side.size):
+        side.places[kept], side.spellings[kept] = side.places[i], side.spellings[i]
+        kept += marks[quad_of(side.spellings[i], 3)]
+    side.size = kept
+    for i in range(last.size):
+        marks[last.quads[i]] = 0
 
 
 cdef inline void keep_by_complement(Side* side, int cells, int part) noexcept nogil:

@@ -43,6 +43,8 @@ cdef struct Work:
     int held, filled  # matches not yet laid out, and groups in the block
     int64_t found
     uint64_t frame[2][2]  # the rows, and the columns
+    bint is_limited  # Some series are not usable.
+    uint8_t marks[1 << 16]
     Lines lines[2]
     Writer writer
     Side rows
@@ -83,6 +85,8 @@ cdef class Frames:
         cdef Work* work = <Work*>(memory + (-<size_t>memory & 63))
         try:
             memset(work.block.groups, 0, sizeof(work.block.groups))
+            work.is_limited = 8 * (usable + SLACK) < len(self.series)
+            memset(work.marks, 0, sizeof(work.marks) * work.is_limited)
             work.found = work.held = work.filled = 0
             work.frame[0][0], work.frame[0][1], work.frame[1][0] = rows[0], rows[len(rows) - 1], sum(columns)
             open_writer(&work.writer, deliver, layouts, self.order)
@@ -131,11 +135,9 @@ cdef class Frames:
         cdef int i, j, count = PAIRINGS if self.order == 6 else 1
         cdef Side* rows = &work.rows
         for j in range(count):
-            choose_lines(&work.columns[j], &work.lines[1], pairings[j])
-            find_partitions(&work.columns[j], &work.queue)
+            self.list_side(work, &work.columns[j], 1, j)
         for i in range(count):
-            choose_lines(rows, &work.lines[0], pairings[i])
-            find_partitions(rows, &work.queue)
+            self.list_side(work, rows, 0, i)
             if part != WHOLE and rows.size:
                 keep_by_complement(rows, self.order * self.order, part)
             for j in range(count if rows.size else 0):
@@ -144,6 +146,12 @@ cdef class Frames:
                 elif work.columns[j].size:
                     self.match(work, &work.columns[j], rows, 1)
         return 0
+
+    cdef void list_side(self, Work* work, Side* side, int of_columns, int pairing) noexcept nogil:
+        choose_lines(side, &work.lines[of_columns], pairings[pairing])
+        find_partitions(side, &work.queue)
+        if work.is_limited:
+            keep_listed(side, work.marks)
 
     cdef int match(self, Work* work, Side* rows, Side* columns, int transposed) except -1 nogil:
         cdef bint needs_squares = self.diagonals_count or work.writer.outbox.deliver != NULL

@@ -103,9 +103,9 @@ def test_a_clue_at_order_5_is_compiled_and_right():
 @pytest.mark.filterwarnings("ignore:Of the 8")
 def test_sifting_all_of_order_5_agrees_with_the_loops(rules):
     problem = Problem(5, **rules)
-    sifted, looped = (me.squares(problem, unique=True, sort=True, dtype="i1", engine=e) for e in ("sieve", "loops"))
+    sifted, looped = (me.squares(problem, unique=True, sort=True, dtype="i1", engine=e) for e in ("series", "loops"))
     assert np.array_equal(sifted, looped)
-    assert me.count(problem, unique=True, engine="sieve") == len(looped) > 0
+    assert me.count(problem, unique=True, engine="series") == len(looped) > 0
 
 
 # The stars and cubes are Dudeney's 80 and Andrews's 4, times their 12 and 48 symmetries.

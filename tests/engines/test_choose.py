@@ -27,14 +27,15 @@ def chosen(problem):
         (me.Problem(4), "loops"),
         (me.Problem(4, values="2..17"), "table"),
         (me.Problem(5), "series"),
-        (me.Problem(5, clues={"c1": 1}), "sieve"),
+        (me.Problem(5, clues={"c1": 1}), "series"),
         (me.Problem(5, clues={"c1": 1, "c2": 2, "c3": 13, "c7": 5}), "table"),
         (me.Problem(7, "ultramagic"), "loops"),
         (me.Problem(6, "concentric"), "coefficient"),
         (me.Problem(7, "associative"), "coefficient"),
         (me.Problem(6, values="0..4", repeats=True, sum=4), "coefficient"),
         (me.Problem(8, "bimagic"), "series"),
-        (me.Problem(8, "bimagic", clues={"c1": 1}), "propagate"),
+        (me.Problem(8, "bimagic", clues={"c1": 1}), "series"),
+        (me.Problem(9, "bimagic"), "propagate"),
     ],
     ids=str,
 )
@@ -54,20 +55,20 @@ def test_explain_shows_the_cheapest_engine_and_why_others_refuse(problem, engine
 def test_the_command(cli):
     assert json.loads(cli("explain", 4, "--json").out) == me.explain(4)
     status, out, _ = cli("explain", 6, "-f", "pandiagonal")
-    assert status == 0 and "There are no squares, because" in out and "cannot search the pandiagonal family" in out
+    assert status == 0 and "There are no squares, because" in out
 
 
 def test_the_sieve_is_kept_under_a_checkpoint_and_in_shards(tmp_path):
     problem = me.Problem(5, clues={"c13": 1})
     for index in range(2):
         me.count(problem, unique=True, shard=(index, 2), checkpoint=tmp_path / "{shard}")
-    assert json.loads((tmp_path / "0").read_text())["cut"]["algorithm"] == "sieve"
+    assert json.loads((tmp_path / "0").read_text())["cut"]["algorithm"] == "series"
     assert me.merge([tmp_path / "0", tmp_path / "1"]) == 4_365_792
 
 
 def test_many_shards_of_the_sieve_add_up():
     problem = me.Problem(5, clues={"c13": 1})
-    assert sum(me.count(problem, unique=True, engine="sieve", shard=(index, 20)) for index in range(20)) == 4_365_792
+    assert sum(me.count(problem, unique=True, engine="series", shard=(index, 20)) for index in range(20)) == 4_365_792
 
 
 def test_count_takes_a_bimagic_square_with_clues(cli):

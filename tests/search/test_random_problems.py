@@ -1,8 +1,8 @@
 """On random small problems, every kernel must match brute force."""
 
 import warnings
-from itertools import product
 from collections import Counter
+from itertools import product
 
 import pytest
 from hypothesis import given, settings
@@ -82,7 +82,10 @@ def test_compiled_kernels_match_brute_force(kind, count, tmp_path, monkeypatch):
     assert sum(map(bool, expected.values())) >= 6
     for (label, squares), target in product(expected.items(), targets):
         plan = plans[label]
-        engine, expander = LoopKernel(plan, kernels[target][label], style), Expander(plan.group, plan.pool, unique=False)
+        engine, expander = (
+            LoopKernel(plan, kernels[target][label], style),
+            Expander(plan.group, plan.pool, unique=False),
+        )
         found, counted = [], 0
         for piece in engine.pieces():
             blocks = []

@@ -1,5 +1,5 @@
-from collections.abc import Sequence
 from array import array
+from collections.abc import Sequence
 
 class Lister:
     def __init__(self, order: int, power: int, values: Sequence[int]) -> None: ...

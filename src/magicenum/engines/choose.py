@@ -11,6 +11,7 @@ from magicenum.engines.base import Engine, Listing, Request, Search
 from magicenum.model.durations import DAY
 from magicenum.model.errors import Impossible, InputError, MagicEnumError, TooLargeError, unknown_name
 from magicenum.model.features import first_unhonoured
+from magicenum.model.problem import is_plain
 
 ENGINES = (
     "loops",
@@ -105,7 +106,8 @@ def named_engines(request: Request) -> Iterator[str]:
 
 def _obvious(request: Request, control: Control) -> Offer | None:
     """That of an engine which has no rival here. The others could plan for longer than it takes to count."""
-    if request.engine == "auto" and request.cut is None and request.problem.size > _SMALL_PROBLEM_CELLS:
+    is_large = request.problem.size > _SMALL_PROBLEM_CELLS or not is_plain(request.problem)
+    if request.engine == "auto" and request.cut is None and is_large:
         for name in ENGINES:
             if (most := find_engine(name).unrivalled_seconds(request)) and not refusal(name, request):
                 with suppress(TooLargeError):

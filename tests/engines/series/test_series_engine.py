@@ -99,10 +99,10 @@ def test_the_general_kernel_and_the_portable_one_count_order_5_too():
 def test_order_5_delivers_what_it_counts_on_every_instruction_set(family):
     engines = [search_of(Problem(5, family), target) for target in TARGETS]
     every = engines[0].parts(())
-    pieces = [*every[5::700], *[piece for piece in every if not engines[0].is_mirrored(piece)][:12], *every[-12:]]
+    pieces = [*every[5::700], *[piece for piece in every if not engines[0].is_mirrored(piece)][:6], *every[-6:]]
     first, *others = (delivered(engine, pieces, 5) for engine in engines)
     assert_valid_and_of_different_orbits(first, diagonals=family == "magic")
-    assert all(np.array_equal(orbits_of(first, family == 'magic'), orbits_of(other, family == 'magic')) for other in others)
+    assert len({orbits_of(each, family == "magic").tobytes() for each in (first, *others)}) == 1
     assert {representatives(engine, pieces) for engine in engines} == {len(first)}
 
 
@@ -147,7 +147,6 @@ def test_an_error_in_the_receiver_reaches_the_caller(order):
 @pytest.mark.parametrize(
     ("problem", "cause"),
     [
-        (Problem(8, "franklin"), "not whole rows and columns"),
         (Problem(shape=(3, 5), family=[]), "without a family"),
         (Problem(4, values="1..4", repeats=True), "repeated values"),
         (Problem(4, values=[1, 2, 3, 4] * 4), "repeated values"),

@@ -69,6 +69,14 @@ def _drawback(request: Request) -> str | None:
     return None
 
 
+def _unrivalled_seconds(request: Request) -> float:
+    """With so few rules, loops of order 5 need seconds to plan and to compile."""
+    problem = request.problem
+    has_few_rules = len(problem.clues) <= 1 and len(problem.clues) + len(problem.equations) <= 2
+    is_open = problem.order == cross.ORDER and line_kinds(problem) <= {rows, columns, diagonals} and has_few_rules
+    return 4.5 if is_open else 0.0
+
+
 ENGINE = Engine(
     "series",
     LINEAR - {"no family", "repeats"} | LISTING | {"power"},
@@ -76,4 +84,5 @@ ENGINE = Engine(
     prepare,
     _refusal,
     _drawback,
+    _unrivalled_seconds,
 )

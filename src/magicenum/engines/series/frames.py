@@ -25,7 +25,10 @@ class Frames:
         batches = bytes(column for batch in _batches(order) for column in batch) if lines.diagonals else b""
         bundles = array("H", (offsets[diagonal] for bundle in _bundles(order) for diagonal in bundle))
         residues = bytes(value % 256 for value in lines.values)
-        self._lines, self._kernel = lines, module.Frames(order, series, residues, lines.magic_sum % 256, batches, bundles)
+        self._lines, self._kernel = (
+            lines,
+            module.Frames(order, series, residues, lines.magic_sum % 256, batches, bundles),
+        )
 
     def search(
         self,

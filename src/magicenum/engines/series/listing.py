@@ -15,7 +15,7 @@ class Lines(NamedTuple):
 
     order: int
     values: tuple[int, ...]
-    """Ascending. The kernels speak of a value by its rank, and of a series as a mask whose bit r - 1 stands for rank r."""
+    """Ascending. The kernels know a value by its rank r, and a series is a mask with the bits r - 1."""
     power: int = 1
     diagonals: bool = True
 
