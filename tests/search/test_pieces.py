@@ -62,7 +62,7 @@ def test_the_walk_goes_finer_after_a_split_and_coarser_in_time(monkeypatch):
 
 
 def test_progress_rises_even_where_one_landmark_takes_years():
-    walk = Walk(choose(Request(me.Problem(6)), Control()).search)
+    walk = Walk(choose(Request(me.Problem(6), engine="loops"), Control()).search)
     fractions = [round(walk.fraction(piece.name), 15) for piece in islice(walk, 3000)]
     assert fractions == sorted(fractions) and 0 < fractions[0] < fractions[-1] < 1e-3
 

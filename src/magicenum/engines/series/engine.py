@@ -19,7 +19,7 @@ _MOST_SHARDS = 16
 
 
 def prepare(request: Request, control: Control) -> Search | Impossible | None:
-    if _is_normal(request.problem):
+    if _goes_to_and_fro(request):
         return prepare_normal(request, control)
     from magicenum.engines.series.sieve import prepare_sieve
 
@@ -28,6 +28,13 @@ def prepare(request: Request, control: Control) -> Search | Impossible | None:
 
 def _is_normal(problem: Problem) -> bool:
     return has_only_lines(problem) and has_normal_values(problem)
+
+
+def _goes_to_and_fro(request: Request) -> bool:
+    """Whether the shards take whole pieces in turn. Many shards of order 6 need the sieve's finer dealing."""
+    is_vast = request.problem.order == 6 and highest_power(request.problem) == 1
+    is_dealt = "seats" in request.cut if request.cut else is_vast and request.shard[1] > _MOST_SHARDS
+    return _is_normal(request.problem) and not is_dealt
 
 
 def _refusal(request: Request) -> InputError | None:
@@ -62,7 +69,7 @@ def _limit_passed(problem: Problem) -> str | None:
 
 def _drawback(request: Request) -> str | None:
     problem = request.problem
-    if request.shard[1] > _MOST_SHARDS and _is_normal(problem):
+    if request.shard[1] > _MOST_SHARDS and _goes_to_and_fro(request):
         return f"its pieces are too uneven for more than {_MOST_SHARDS} shards"
     if request.verb != "count" and (problem.order or 0) > cross.ORDER:
         return "it has to list every series before its first square"

@@ -71,7 +71,7 @@ class SieveSearch(Listing):
         return len(name) >= max(2, len(self.rings))
 
     def can_split(self, name: Name) -> bool:
-        return self._kernel(name).can_split(self._prefix(name), name[2:])
+        return len(name) < 2 or self._kernel(name).can_split(self._prefix(name), name[2:])
 
     def find(self, name: Name, stop: Stop, deliver: Deliver | None = None) -> int:
         kernel, size = self._kernel(name), self.request.problem.size
