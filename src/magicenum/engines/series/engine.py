@@ -16,6 +16,8 @@ MAX_ORDER = 8
 MOST_CHOICES_OF_VALUES = 100_000
 _MOST_SHARDS = 16
 """With more, the 1,300 pieces of order 5 make shards that can be a fifth off the mean."""
+_MOST_DEALT_SHARDS = 100_000
+"""Order 6 has about 30 million pairs of rows to deal."""
 
 
 def prepare(request: Request, control: Control) -> Search | Impossible | None:
@@ -32,8 +34,8 @@ def _is_normal(problem: Problem) -> bool:
 
 def _goes_to_and_fro(request: Request) -> bool:
     """Whether the shards take whole pieces in turn. Many shards of order 6 need the sieve's finer dealing."""
-    is_vast = request.problem.order == 6 and highest_power(request.problem) == 1
-    is_dealt = "seats" in request.cut if request.cut else is_vast and request.shard[1] > _MOST_SHARDS
+    shards, is_vast = request.shard[1], request.problem.order == 6 and highest_power(request.problem) == 1
+    is_dealt = "seats" in request.cut if request.cut else is_vast and _MOST_SHARDS < shards <= _MOST_DEALT_SHARDS
     return _is_normal(request.problem) and not is_dealt
 
 
@@ -70,7 +72,7 @@ def _limit_passed(problem: Problem) -> str | None:
 def _drawback(request: Request) -> str | None:
     problem = request.problem
     if request.shard[1] > _MOST_SHARDS and _goes_to_and_fro(request):
-        return f"its pieces are too uneven for more than {_MOST_SHARDS} shards"
+        return "its pieces are too uneven for so many shards"
     if request.verb != "count" and (problem.order or 0) > cross.ORDER:
         return "it has to list every series before its first square"
     return None
