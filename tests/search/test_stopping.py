@@ -104,7 +104,7 @@ def test_slow_input_heeds_the_timeout(cli, command, problem):
 
 
 def test_an_estimate_keeps_to_its_seconds(cli):
-    status, _, err = cli("estimate", 16, "--unique", "--seconds", 0.2)
+    status, _, err = cli("estimate", 30, "--unique", "--seconds", 0.05)
     assert status == 3 and "estimate" in err
 
 
@@ -117,6 +117,7 @@ SEARCHES = {
     "sorted": lambda **stop: sum(1 for _ in me.batches(5, sort=True, **stop)),
     "sample": lambda **stop: me.sample(5, engine="table", **stop),
     "estimate": lambda **stop: me.estimate(6, seconds=1000, **stop),
+    "swaps": lambda **stop: me.estimate(30, seconds=1000, **stop),
     "complete": lambda **stop: me.complete(16, "trimagic", **stop),
     "puzzle": lambda **stop: me.puzzle(5, size=100_000, **stop),
     "make": lambda **stop: me.make(500, "genetic", **stop),

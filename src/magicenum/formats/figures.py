@@ -1,17 +1,18 @@
 """Measured figures as text."""
 
-import math
+from decimal import Decimal
 
 
-def with_error(value: float, error: float) -> str:
+def with_error(value: float | Decimal, error: float | Decimal) -> str:
     """`1.7753e19 ± 0.0021e19`: two digits of the error, and the value to match."""
     if not error:
         return f"{value:,.0f}" if value < 1e15 else f"{value:.4e}"
-    decimals = 1 - math.floor(math.log10(error))
+    decimals = 1 - Decimal(error).adjusted()
     if max(value, error) < 1e7:
         return " ± ".join(f"{round(figure, decimals):,.{max(0, decimals)}f}" for figure in (value, error))
-    exponent = math.floor(math.log10(max(value, error)))
-    return " ± ".join(f"{figure / 10.0**exponent:.{decimals + exponent}f}e{exponent}" for figure in (value, error))
+    exponent = Decimal(max(value, error)).adjusted()
+    scaled = (Decimal(figure).scaleb(-exponent) for figure in (value, error))
+    return " ± ".join(f"{figure:.{decimals + exponent}f}e{exponent}" for figure in scaled)
 
 
 def rough_count(count: float) -> str:

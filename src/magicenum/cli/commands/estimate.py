@@ -1,3 +1,4 @@
+import math
 from dataclasses import asdict
 from typing import Any
 
@@ -5,14 +6,15 @@ import click
 
 from magicenum.cli.options import json_option, quiet_option, seed_option, threads_option, timeout_option
 from magicenum.cli.output import print_json, show_progress
-from magicenum.cli.problem import problem_options, read_problem, unique_option
+from magicenum.cli.problem import problem_options, read_problem_of_any_order, unique_option
 
 
 @click.command("estimate")
 @problem_options
 @unique_option
 @click.option("--seconds", type=float, metavar="S", help="How long to sample for. [default: 10]")
-@click.option("--samples", type=int, metavar="K", help="Follow K partial squares instead; repeatable with --seed.")
+@click.option("--samples", type=int, metavar="K", help="Take K samples instead; repeatable with --seed.")
+@click.option("--engine", default="auto", metavar="NAME", help="auto, loops or swaps.")
 @seed_option
 @threads_option
 @timeout_option
@@ -22,6 +24,7 @@ def command(
     unique: bool,
     seconds: float | None,
     samples: int | None,
+    engine: str,
     seed: int | None,
     threads: int | None,
     timeout: float | None,
@@ -34,8 +37,9 @@ def command(
     from magicenum.api.options import make_settings
 
     settings = make_settings(threads, show_progress(quiet), timeout)
-    result = run_estimate(read_problem(settings, **description), unique, seconds, samples, seed, settings)
+    problem = read_problem_of_any_order(settings, **description)
+    result = run_estimate(problem, unique, seconds, samples, seed, engine, settings)
     if as_json:
-        print_json(asdict(result))
+        print_json({name: None if value in (math.inf, -math.inf) else value for name, value in asdict(result).items()})
     else:
         click.echo(repr(result))

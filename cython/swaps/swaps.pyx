@@ -1,0 +1,3 @@
+"""Ways to arrange items in slots so that linear equations hold. Each file stands by itself."""
+
+include "chain.pxi"

@@ -1,0 +1,20 @@
+from array import array
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+SWAPS_PER_BLOCK: int
+
+class Chain:
+    slots: array[int]
+    def __init__(self, tables: Any, seed: int) -> None: ...
+    def seek(self, beta: float, reach: float, blocks: int) -> int: ...
+    def anneal(
+        self,
+        stages: NDArray[np.float64],
+        weights: NDArray[np.float64],
+        picks: NDArray[np.int32] | None,
+        trace: NDArray[np.float64] | None,
+        stop: array[int],
+    ) -> None: ...

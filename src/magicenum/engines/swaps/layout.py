@@ -1,0 +1,131 @@
+"""A problem as items to be arranged in slots, under linear equations."""
+
+import math
+from collections import Counter
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from magicenum.engines.propagate.grid import OpenGrid, problem_rules, reduce
+from magicenum.model.cells import Permutation, rotations_and_reflections
+from magicenum.model.errors import Impossible
+from magicenum.model.features import first_unhonoured
+from magicenum.model.problem import Problem, allowed_values
+
+FEATURES = frozenset({"no family", "figure", "lines", "other lines", "values", "sum", "clues", "equations"})
+
+_LARGEST_SUM = 2**40
+_MOST_FACTORS = 10**7
+
+
+@dataclass(frozen=True)
+class Layout:
+    """Each copy of a value is an item. The blanks are the first slots, and any others hold the spare items."""
+
+    grid: OpenGrid
+    values: NDArray[np.int64]
+    """Of the items, ascending."""
+    worths: NDArray[np.int64]
+    """What the equations count for each item."""
+    factors: NDArray[np.int64]
+    """A row for each equation, and a column for each blank."""
+    targets: NDArray[np.int64]
+
+    @property
+    def blanks(self) -> int:
+        return len(self.grid.blanks)
+
+    @property
+    def has_spares(self) -> bool:
+        return len(self.values) > self.blanks
+
+    def squares(self, slots: NDArray[np.int32]) -> NDArray[np.int64]:
+        """A flat square for each row, which has the slot of each item. Every equation is checked once more."""
+        items = np.argsort(slots, axis=1)[:, : self.blanks]
+        assert (self.worths[items] @ self.factors.T == self.targets).all()
+        squares = np.empty((len(slots), self.blanks + len(self.grid.givens)), np.int64)
+        squares[:, list(self.grid.givens)] = list(self.grid.givens.values())
+        squares[:, self.grid.blanks] = self.values[items]
+        return squares
+
+    def isometries(self, order: int) -> list[Permutation]:
+        """The rotations and reflections under which the equations and the clues imply themselves."""
+        givens, count = self.grid.givens, len(self.targets)
+        rows = np.zeros((count + 1, order**2 + 1))
+        rows[:count, self.grid.blanks], rows[:count, -1] = self.factors, self.targets / max(self.worths, default=1)
+        if not self.has_spares:
+            rows[count, self.grid.blanks], rows[count, -1] = 1, self.worths.sum() / max(self.worths, default=1)
+        inverse = np.linalg.pinv(rows, rcond=1e-10)
+        return [
+            image
+            for image in rotations_and_reflections(order)
+            if all(givens.get(image[cell]) == value for cell, value in givens.items())
+            and np.allclose((turned := rows[:, [*image, -1]]) @ inverse @ rows, turned, rtol=0, atol=1e-7)
+        ]
+
+
+def unhonoured(problem: Problem) -> str | None:
+    """The phrase for something in the problem that swaps cannot honour, if there is anything."""
+    if phrase := first_unhonoured(problem, FEATURES):
+        return phrase
+    if problem.values is None:
+        return "a problem without a list of values"
+    if any(len(values) != 1 for values in allowed_values(problem).values()):
+        return "a clue with several values"
+    return None
+
+
+def layout_of(problem: Problem) -> Layout | Impossible | str:
+    """Or a phrase, as from `unhonoured`."""
+    if phrase := unhonoured(problem):
+        return phrase
+    if (grid := _without_lone_blanks(problem)) is None:
+        return Impossible("the clues leave no values that obey the equations")
+    worths, blanks = np.repeat(np.array(grid.worths, np.int64), grid.copies), len(grid.blanks)
+    if len(grid.rules) * blanks > _MOST_FACTORS:
+        return "so many equations over so many cells"
+    factors, targets = np.zeros((len(grid.rules), blanks), np.int64), np.zeros(len(grid.rules), np.int64)
+    for row, rule in enumerate(grid.rules):
+        if sum(abs(factor) for _, factor in rule.terms) * max(grid.worths[-1], 1) > _LARGEST_SUM:
+            return "sums as large as these"
+        places, sizes = zip(*rule.terms, strict=True)
+        factors[row, places], targets[row] = sizes, rule.target
+    if not all(_is_within_reach(row, target, worths) for row, target in zip(factors, targets.tolist(), strict=True)):
+        return Impossible("the values that the clues leave are too small or too large for one of the lines")
+    # The total of all the values holds in every arrangement.
+    needed = (factors != factors[:, :1]).any(axis=1) | (len(worths) > blanks)
+    return Layout(
+        grid, np.repeat(np.array(grid.values, np.int64), grid.copies), worths, factors[needed], targets[needed]
+    )
+
+
+def log_arrangements(layout: Layout) -> float:
+    """The logarithm of the number of ways to fill the blanks, if no value that has copies can be left over."""
+    items = len(layout.values)
+    copies = Counter(layout.grid.copies)
+    alike = sum(times * math.lgamma(count + 1) for count, times in copies.items())
+    return math.lgamma(items + 1) - math.lgamma(items - layout.blanks + 1) - alike
+
+
+def _without_lone_blanks(problem: Problem) -> OpenGrid | None:
+    """The grid, with every cell filled in that is the last blank of an equation."""
+    allowed = allowed_values(problem)
+    rules = problem_rules(problem, allowed)
+    while grid := reduce(problem, allowed, rules):
+        if not (lone := [rule for rule in grid.rules if len(rule.terms) == 1]):
+            return grid
+        by_worth = dict(zip(grid.worths, grid.values, strict=True))
+        for rule in lone:
+            ((place, factor),) = rule.terms
+            if (value := by_worth.get(rule.target // factor)) is None:
+                return None
+            allowed[grid.blanks[place]] = frozenset([value])
+    return None
+
+
+def _is_within_reach(factors: NDArray[np.int64], target: int, worths: NDArray[np.int64]) -> bool:
+    rising, falling = np.sort(factors[factors > 0])[::-1], np.sort(factors[factors < 0])
+    least = rising @ worths[: len(rising)] + falling @ worths[::-1][: len(falling)]
+    most = rising @ worths[::-1][: len(rising)] + falling @ worths[: len(falling)]
+    return bool(least <= target <= most)
