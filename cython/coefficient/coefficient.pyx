@@ -4,8 +4,10 @@
 from basics cimport address, stopped
 from libc.stdint cimport int32_t, int64_t, uint16_t, uint32_t
 
-cdef extern from "paths.h" nogil:
+cdef extern from "residues.h" nogil:
     int WIDTH
+
+cdef extern from "paths.h" nogil:
     ctypedef struct Diagram:
         int64_t modulus, equations, options, bundles, layers, widest
         const int64_t* additions
@@ -21,7 +23,7 @@ cdef extern from "permanents.h" nogil:
         int64_t length
     void expand(Rows, Rows, const int32_t*, int64_t, const int32_t*, int64_t, int64_t, double, double*)
 
-cdef extern from "patterns.h" nogil:
+cdef extern from "polynomials.h" nogil:
     enum:
         MOST_FACTORS
         MOST_PRIMES
@@ -38,6 +40,8 @@ cdef extern from "patterns.h" nogil:
         int64_t* stop
     void fill_constants()
     void add_terms(double*, const uint32_t*, const uint16_t*, int64_t, const double*, const double*, double)
+
+cdef extern from "patterns.h" nogil:
     void sum_patterns(Patterns*, double*)
 
 LANES = WIDTH

@@ -78,7 +78,9 @@ def count_search(search: Search | Impossible, settings: Settings, checkpoint: Ch
             checkpoint.save_count(None, (), True, {})
         return Counted({}, search)
     if checkpoint and checkpoint.cut:
-        progress = _Progress(checkpoint.finished, checkpoint.residues or checkpoint.counts)
+        progress = _Progress(
+            checkpoint.finished, checkpoint.counts if checkpoint.residues is None else checkpoint.residues
+        )
     else:
         estimate = "use `estimate` for a rough count, " if highest_power(search.request.problem) == 1 else ""
         settings.refuse_if_endless(search.seconds, f"{estimate}spread it over machines with --shard", resumable=True)

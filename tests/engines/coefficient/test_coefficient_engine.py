@@ -165,6 +165,15 @@ def test_a_count_resumes_with_other_memory_and_finer_pieces(tmp_path, many_piece
     assert "residues" not in json.loads(path.read_text()) and me.merge(path) == 8 * 48_544
 
 
+def test_a_count_resumes_from_before_its_first_piece(tmp_path, monkeypatch):
+    with monkeypatch.context() as patch, pytest.raises(AttributeError):
+        patch.delattr("magicenum.search.settings.Settings.load")
+        count(5, "associative", checkpoint=tmp_path / "saved")
+    assert json.loads((tmp_path / "saved").read_text())["residues"] == {}
+    monkeypatch.setattr("magicenum.store.checkpoint.Checkpoint.is_due", True)
+    assert count(5, "associative", checkpoint=tmp_path / "saved") == 8 * 48_544
+
+
 def test_another_process_makes_the_tables_again():
     with ProcessPoolExecutor(1, get_context("spawn")) as executor:
         assert count(5, "associative", executor=executor) == 8 * 48_544

@@ -14,10 +14,9 @@ from magicenum.engines.coefficient.tables import Layout
 (PRIME,) = primes_for(1, 1)
 
 
-@pytest.fixture(params=["portable", "usual"])
+@pytest.fixture(params=_native.usable_instruction_sets())
 def kernel(request, monkeypatch):
-    if request.param == "portable":
-        monkeypatch.setattr(_native, "instruction_set", lambda: "portable")
+    monkeypatch.setattr(_native, "instruction_set", lambda: request.param)
     return _native.load("coefficient")
 
 

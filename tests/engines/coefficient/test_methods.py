@@ -141,6 +141,7 @@ def test_the_layout_of_the_signs_does_not_matter():
     ],
     ids=str,
 )
-def test_the_portable_kernel_agrees(monkeypatch, problem, count):
-    monkeypatch.setattr(_native, "instruction_set", lambda: "portable")
-    assert Workspace().lanes == 2 and me.count(problem, engine="coefficient") == count
+@pytest.mark.parametrize("target", _native.usable_instruction_sets())
+def test_every_instruction_set_agrees(monkeypatch, problem, count, target):
+    monkeypatch.setattr(_native, "instruction_set", lambda: target)
+    assert me.count(problem, engine="coefficient") == count

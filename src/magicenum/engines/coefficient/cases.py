@@ -76,7 +76,9 @@ class Cases:
         first = math.ceil((max(low for low, _ in ranges) * formula.divisor - formula.constant) / step)
         last = math.floor((min(high for _, high in ranges) * formula.divisor - formula.constant) / step)
         self.spend(max(0, last - first) // 2)
-        yield from (Fraction(formula.constant + step * number, formula.divisor) for number in range(first, last + 1))
+        # The middle ones cost most, so they soonest show that a count is out of reach.
+        for number in sorted(range(first, last + 1), key=lambda number: abs(2 * number - first - last)):
+            yield Fraction(formula.constant + step * number, formula.divisor)
 
     def _equations(self, magic_sum: Fraction) -> list[Linear] | None:
         """In the pool's own values; None if one has no whole solution."""

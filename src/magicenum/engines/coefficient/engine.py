@@ -8,6 +8,8 @@ from magicenum.model.problem import Problem, rule_equations
 
 MOST_VALUES = 4096
 _WORTH_PLANNING_SECONDS = 2.0
+_FEW_CELLS = 25
+"""Loops for so few are soon planned, and their forecasts are sound."""
 _REPEATS_SECONDS = 30.0
 """The loops of a large square with repeats can take so long to plan."""
 _BEYOND_SHARDS_SECONDS = 3e8
@@ -31,7 +33,7 @@ def _drawback(request: Request) -> str | None:
 
 
 def _unrivalled_seconds(request: Request) -> float:
-    if request.shard[1] > 1:
+    if request.shard[1] > 1 or request.problem.size <= _FEW_CELLS:
         return 0.0
     if request.problem.repeats and {name for name, _ in features(request.problem)} <= {"values", "repeats", "sum"}:
         return _REPEATS_SECONDS

@@ -22,6 +22,7 @@ from magicenum.engines.coefficient.cases import Cases
 from magicenum.engines.coefficient.method import BATCH, Method, Workspace
 from magicenum.engines.coefficient.parts import Part
 from magicenum.engines.coefficient.plan import BASE_BYTES, out_of_reach, plan
+from magicenum.engines.coefficient.sweep import Sweep
 from magicenum.model.digest import digest
 from magicenum.model.durations import rough_duration
 from magicenum.model.errors import Impossible, TooLargeError
@@ -31,7 +32,7 @@ _FAN = 1000
 _UNSHARED_SECONDS = 1.0
 """A count that is shorter is left to shard 0, so that such shards give plain numbers."""
 _MOST_PLANNING_SECONDS = (15, 120)
-"""For `auto`, and where the engine is named."""
+"""For `auto`, and where the user or a checkpoint names the engine."""
 _HOPELESS_SECONDS = 1e11
 _PARTS_ALWAYS_PLANNED = 4
 _SLOWDOWN = {"avx512": 1.0, "avx2": 1.3, "neon": 2.0, "portable": 8.0}
@@ -82,7 +83,9 @@ class _Budget:
     def __init__(self, request: Request) -> None:
         problem = request.problem
         self.rival_seconds = min(request.rival_seconds * request.shard[1], _HOPELESS_SECONDS)
-        self._left = min(_MOST_PLANNING_SECONDS[request.engine != "auto"], self.rival_seconds / 8)
+        self._left = min(
+            _MOST_PLANNING_SECONDS[request.engine != "auto" or request.cut is not None], self.rival_seconds / 8
+        )
         self._case_seconds = 5e-4 + 1e-6 * problem.size * len(problem.values or ())
         self._costs: list[float] = []
 
@@ -96,7 +99,7 @@ class _Budget:
             raise TooLargeError(
                 f"The coefficient engine would need over {rough_duration(sum(self._costs))} of CPU time."
             )
-        self._spend(0.002 if seconds < 0.01 else 0.1)
+        self._spend(0.002 if seconds < 0.01 else 0.1 + method.cost.setup_seconds * isinstance(method, Sweep))
         return method
 
     def _spend(self, seconds: float) -> None:
@@ -200,10 +203,8 @@ class CoefficientSearch(Search):
     def _ends(self) -> list[int]:
         """Where each method's stretches begin, and where the last one's end."""
         wanted = (math.ceil(float(f"{method.cost.seconds / _PIECE_SECONDS:.3g}")) for method in self.methods)
-        return [
-            0,
-            *accumulate(max(1, min(each, method.units)) for each, method in zip(wanted, self.methods, strict=True)),
-        ]
+        stretches = (max(1, min(each, method.units)) for each, method in zip(wanted, self.methods, strict=True))
+        return [*accumulate(stretches, initial=0)]
 
     @cached_property
     def _count(self) -> int:

@@ -28,6 +28,8 @@ _MOST_FACTORS = 32
 _LOOSE_SLOTS_TOGETHER = 3
 _MOST_MOVES = 5_000
 _BATCH_SECONDS = 3e-4
+_BYTE_SECONDS = 1e-8
+"""What a byte of memory is worth."""
 _LONG_BATCH_SECONDS = 0.4
 """A batch cannot be cut, so some time is given up to keep it near this."""
 
@@ -84,9 +86,8 @@ class _Planner:
         plain = [index for index in plain if len(part.support(index)) <= MOST_SLOTS]
         for exact in () if self.is_mixed else parallel_classes(part, plain)[:3]:
             order = [*exact, *(index for index in range(len(part.rows)) if index not in exact)]
-            outer = [order[place] for place in independent((*part.rows[i], part.targets[i]) for i in order)][
-                len(exact) :
-            ]
+            basis = independent((*part.rows[index], part.targets[index]) for index in order)
+            outer = [order[place] for place in basis[len(exact) :]]
             modulus = modulus_above((max(self.given.misses(index)) for index in outer), part.spacing) + 2 * self.route
             frequencies = Frequencies(tuple(range(len(exact), len(exact) + len(outer))), modulus)
             kept = part.restricted(range(len(part.slots)), [*exact, *outer])
@@ -98,29 +99,23 @@ class _Planner:
                 yield self._laid_out(lines, [line.size(self.bits) for line in lines], frequencies, signs)
 
     def _lines(self, exact: Sequence[int], outer: Sequence[int]) -> tuple[Line, ...]:
-        part = self.part
+        """The highest power comes last, where the kernel multiplies by it most cheaply."""
+        loose = [slot for slot in range(len(self.part.slots)) if not any(self.part.column(slot, exact))]
+        lines = Counter(self._line(self.part.support(equation), [equation], outer) for equation in exact)
+        for start in range(0, len(loose), _LOOSE_SLOTS_TOGETHER):
+            lines[self._line(loose[start : start + _LOOSE_SLOTS_TOGETHER], [], outer)] += 1
+        return tuple(line._replace(power=lines[line]) for line in sorted(lines, key=lines.__getitem__))
 
-        def line(slots: Sequence[int], equations: Sequence[int]) -> Line:
-            terms = [
-                (part.slots[slot], part.column(slot, outer), min(part.column(slot, equations), default=1))
-                for slot in slots
-            ]
-            turned = (
-                (slot if sign > 0 else slot.negated(), tuple(sign * k for k in column)) for slot, column, sign in terms
-            )
-            members, columns = zip(*sorted(turned), strict=True)
-            rows, targets = ((1,) * len(slots),) * len(equations), tuple(part.targets[index] for index in equations)
-            return Line(part._replace(slots=members, rows=rows, targets=targets), columns)
-
-        loose = [slot for slot in range(len(part.slots)) if not any(part.column(slot, exact))]
-        lines = [line(part.support(equation), [equation]) for equation in exact]
-        lines += [
-            line(loose[start : start + _LOOSE_SLOTS_TOGETHER], [])
-            for start in range(0, len(loose), _LOOSE_SLOTS_TOGETHER)
-        ]
-        return tuple(
-            each._replace(power=power) for each, power in sorted(Counter(lines).items(), key=lambda item: item[1])
-        )
+    def _line(self, slots: Sequence[int], own: Sequence[int], outer: Sequence[int]) -> Line:
+        """In a standard form, so that like lines are equal. A pair that is subtracted goes by its other cell."""
+        part, members = self.part, []
+        for index in slots:
+            slot, column = part.slots[index], part.column(index, outer)
+            is_subtracted = part.column(index, own) == (-1,)
+            members.append((slot.negated(), tuple(-size for size in column)) if is_subtracted else (slot, column))
+        in_order, columns = zip(*sorted(members), strict=True)
+        rows, targets = ((1,) * len(slots),) * len(own), tuple(part.targets[index] for index in own)
+        return Line(part._replace(slots=in_order, rows=rows, targets=targets), columns)
 
     def _using_parity(self, lines: tuple[Line, ...]) -> tuple[tuple[Line, ...], int]:
         """The lines, and how many signs vary. The last sign never does, as the product's degree is known.
@@ -141,10 +136,8 @@ class _Planner:
 
     def _rough_seconds(self, way: tuple[Block, Size]) -> tuple[float, int]:
         block, size = way
-        patterns = 2 ** (self.classes - 1) / BATCH
-        return size.setup_seconds + patterns * _pattern_cycles(size) * CYCLE + _shared_bytes(size) * 1e-8, len(
-            block.hubs
-        )
+        summing = 2 ** (self.classes - 1) / BATCH * _pattern_cycles(size) * CYCLE
+        return size.setup_seconds + summing + _shared_bytes(size) * _BYTE_SECONDS, len(block.hubs)
 
     def _laid_out(
         self, factors: tuple[Block | Line, ...], sizes: list[Size], frequencies: Frequencies, signs: int
@@ -152,27 +145,29 @@ class _Planner:
         bound, divisor, is_modular = most_fillings(self.given), 1, isinstance(factors[0], Line)
         if is_modular and 2**32 < frequencies.orbits << signs < 2**64:  # Then it is worth looking for a prime to save.
             divisor = len(symmetries(self.given, range(len(self.given.rows)), _MOST_MOVES))
-        primes, multiplicands = primes_needed(bound, divisor), sum(factor.power for factor in factors)
+        primes = primes_needed(bound, divisor)
+        product = 2.5 * sum(factor.power for factor in factors) * (1 if is_modular else primes)
 
         def cost(layout: Layout) -> tuple[Cost, float]:
-            cycles = (
-                multiplicands * 2.5 * (1 if is_modular else primes) + sum(map(_pattern_cycles, sizes))
-            ) * 2**layout.running
+            """That of the whole, and the seconds of a batch."""
+            cycles = (product + sum(map(_pattern_cycles, sizes))) * 2**layout.running
             batch = _BATCH_SECONDS * len(sizes) + CYCLE * (cycles + sum(_table_cycles(size, layout) for size in sizes))
             batches = -(-(min(frequencies.orbits, 10**200) << layout.fixed) // BATCH) * (primes if is_modular else 1)
             rows = sum(_thread_rows(size, layout) for size in sizes)
             setup, shared = sum(size.setup_seconds for size in sizes), sum(map(_shared_bytes, sizes))
             return Cost(batch * batches, setup, shared, rows * 8 * BATCH, max(map(_shared_bytes, sizes))), batch
 
-        def score(layout: Layout) -> tuple[int, float]:
-            whole, batch = cost(layout)
-            return max(whole.least_bytes, self.memory), whole.seconds * min(
-                max(1.0, batch / _LONG_BATCH_SECONDS), 4.0
-            ) ** 0.5
+        most_fixed = min(signs - _LEAST_RUNNING, MOST_FIXED_SIGNS)
+        layouts = [Layout(signs - fixed, fixed) for fixed in reversed(range(most_fixed + 1))]
+        costs = {layout: cost(layout) for layout in layouts}
+        short = max(_LONG_BATCH_SECONDS, 2 * min(batch for _, batch in costs.values()))
 
-        least = max(_LEAST_RUNNING, signs - MOST_FIXED_SIGNS)
-        layout = min((Layout(running, signs - running) for running in range(least, signs + 1)), key=score)
-        plan = (cost(layout)[0], frequencies, bound, divisor, primes, factors, layout, math.factorial(self.spare))
+        def score(layout: Layout) -> tuple[int, float]:
+            whole, batch = costs[layout]
+            return max(whole.least_bytes, self.memory), whole.seconds * math.sqrt(max(1.0, batch / short))
+
+        layout = min(costs, key=score)
+        plan = (costs[layout][0], frequencies, bound, divisor, primes, factors, layout, math.factorial(self.spare))
         return Signs(self.given, *plan, route=self.route)
 
 

@@ -18,6 +18,7 @@ from magicenum.engines.coefficient.frequencies import Frequencies
 from magicenum.engines.coefficient.method import Method, Workspace
 from magicenum.engines.coefficient.modular import roots_of_unity
 from magicenum.engines.coefficient.parts import PAIR, Part, Row, Slot, closing_order
+from magicenum.model.errors import TooLargeError
 
 MOST_EDGES = 20_000_000
 _MOST_KINDS, _MOST_STOCK = 20, 36
@@ -106,7 +107,8 @@ class Sweep(Method):
     @cached_property
     def diagram(self) -> Diagram:
         diagram = build(exact_totals(self.steps[0], self.frequencies), MOST_EDGES)
-        assert diagram, "it was built when the sweep was planned"
+        if diagram is None:  # A sweep that could never end is planned without it.
+            raise TooLargeError("The coefficient engine's tables for this count are too large for it to make.")
         return diagram
 
     def load(self) -> None:
