@@ -1,0 +1,132 @@
+"""The coefficient engine: python bench/records.py [PART ...]. The counts that take many minutes are only projected."""
+
+import argparse
+import math
+import subprocess
+from pathlib import Path
+
+import magicenum as me
+from direct_estimates import estimated_borders, estimated_concentric, estimated_with_repeats
+from harness import Goals, expect, magicenum, run_parts, timed
+from magicenum.api.options import make_settings
+from magicenum.control import Control, Stop
+from magicenum.engines.base import Request
+from magicenum.engines.coefficient.method import BATCH, Workspace
+from magicenum.engines.coefficient.search import planned
+from magicenum.engines.coefficient.signs import batches_of
+from magicenum.search.count import count_search
+
+YEAR = 365.25 * 86_400
+BORDERS = {5: 10, 6: 140, 7: 185, 8: 28_490, 9: 3_568, 10: 4_117_006, 11: 68_166, 12: 695_025_466, 13: 1_324_149}
+"""OEIS A091990."""
+WITH_REPEATS = {6: [1, 96, 14_763, 957_936, 33_177_456], 7: [1, 656]}
+LARGEST_SUMS = {6: 12, 7: 6}
+
+
+def count(*arguments: object) -> tuple[int, float]:
+    """The count, and the CPU time of the whole command."""
+    run = magicenum("count", *arguments, "--threads", 1, "--quiet")
+    return int(run.result), run.cpu
+
+
+def second_route(problem: me.Problem, unique: bool) -> int:
+    """With other primes, other moduli, and where there is one another method."""
+    search = planned(Request(problem, unique=unique, engine="coefficient"), route=1)
+    return count_search(search, make_settings(threads=1)).counts[None]
+
+
+def near(goals: Goals, what: str, found: int, estimate: float, error: float) -> None:
+    goals.at_most(f"  off {what}, {estimate:.4g} ± {error:.1g}, by", abs(found - estimate) / error, 4, " errors")
+
+
+def published(goals: Goals, _: argparse.Namespace) -> None:
+    for order, family, wanted, seconds in [
+        (5, "associative", 48_544, 2),
+        (6, "concentric", 736_347_893_760, 10),
+        (7, "concentric", 3_835_791_613_181_952_000, 60),
+    ]:
+        found, cpu = count(order, "-f", family, "--unique", "--engine", "coefficient")
+        expect(f"{family} {order}", found, wanted)
+        goals.at_most(f"{family} {order}", cpu, seconds)
+
+
+def bordered(goals: Goals, _: argparse.Namespace) -> None:
+    counts = {3: 1, 4: 880}
+    for order in range(5, 17):
+        counts[order], cpu = count(order, "-f", "bordered", "--unique")
+        borders, rest = divmod(counts[order], counts[order - 2] * 8 * math.factorial(order - 2) ** 2)
+        expect(f"the borders of order {order}", (borders, rest), (BORDERS.get(order, borders), 0))
+        goals.at_most(f"bordered {order}: {borders:,} borders", cpu, 60)
+        if order not in BORDERS:
+            expect("the second route", second_route(me.Problem(order, "bordered"), True), counts[order])
+            near(goals, "an estimate", borders, *estimated_borders(order))
+
+
+def repeats(goals: Goals, _: argparse.Namespace) -> None:
+    for order, known in WITH_REPEATS.items():
+        for total in range(LARGEST_SUMS[order] + 1):
+            problem = me.Problem(order, values=f"0..{total}", repeats=True, sum=total)
+            for flags in ([], ["--unique"]):
+                found, cpu = count(order, "--values", f"0..{total}", "--repeats", "--sum", total, *flags)
+                goals.at_most(f"order {order}, sum {total} {' '.join(flags)}: {found:,}", cpu, 60)
+                wanted = known[total] if total < len(known) and not flags else second_route(problem, bool(flags))
+                expect(f"order {order}, sum {total}", found, wanted)
+                if total >= len(known) and not flags:
+                    near(goals, "an estimate", found, *estimated_with_repeats(order, total))
+
+
+def projected(order: int, family: str, pieces: int) -> tuple[float, float]:
+    """The CPU time of the tables, and that of the whole count, from a sample of its pieces."""
+    search = planned(Request(me.Problem(order, family), engine="coefficient"))
+    setup = timed(lambda: search.load(Control())).cpu
+    (method,), workspace = search.methods, Workspace()
+    method.evaluate(range(1), Stop(), workspace)  # The first one waits for its memory.
+    sample = timed(lambda: method.evaluate(range(1, 1 + pieces), Stop(), workspace)).cpu
+    # The last turns of a chunk are empty. These are not, so allow for the share that has a batch.
+    frequencies, (chunks, turns) = method.frequencies, batches_of(method.frequencies, method.layout)
+    sampled = min(chunks, 2)
+    orbits = len(frequencies.representatives(range(frequencies.tuples * sampled // chunks))[0]) / sampled
+    filled = math.ceil(orbits * 2**method.layout.fixed / BATCH) / turns
+    return setup, setup + sample / pieces * method.units * filled
+
+
+def associative_7(goals: Goals, options: argparse.Namespace) -> None:
+    if options.whole:
+        found, cpu = count(7, "-f", "associative", "--unique")
+        expect("associative 7", found, 1_125_154_039_419_854_784)
+        goals.note("associative 7", f"{cpu / 60:.1f} minutes")
+    seconds = projected(7, "associative", 60)[1]
+    goals.note("associative 7, projected", f"{seconds / 60:.1f} minutes")
+    if options.rival:
+        baseline = float(subprocess.check_output([options.rival.resolve(), "20998093", "801"], text=True).split()[1])
+        goals.at_most(f"  as a share of the rival's {baseline / 60:.1f} minutes", seconds / baseline, 1, "×")
+        goals.at_most("  and against the further goal", seconds / baseline, 0.25, "×")
+
+
+def concentric_8(goals: Goals, options: argparse.Namespace) -> None:
+    if options.whole:
+        found, cpu = count(8, "-f", "concentric", "--unique")
+        goals.note(f"concentric 8: {found:,}", f"{cpu / 60:.1f} minutes")
+        expect("the second route", second_route(me.Problem(8, "concentric"), True), found)
+        near(goals, "the estimate", found, *estimated_concentric(8))
+    setup, seconds = projected(8, "concentric", 8)
+    goals.note("concentric 8, projected", f"{seconds / 60:.1f} minutes, of which {setup:.0f} s for tables")
+
+
+def associative_8(goals: Goals, _: argparse.Namespace) -> None:
+    setup, seconds = projected(8, "associative", 2)
+    goals.note(
+        "associative 8, projected", f"{seconds / YEAR:.1f} core-years, and {setup:.0f} s for each shard's tables"
+    )
+
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--whole", action="store_true", help="also run associative 7 and concentric 8 to the end")
+    parser.add_argument(
+        "--rival",
+        type=Path,
+        metavar="PROGRAM",
+        help="an outside count of associative 7 modulo one prime: given PRIME STEP, it prints 'projected SECONDS'",
+    )
+    run_parts(parser, published, bordered, repeats, associative_7, concentric_8, associative_8)
