@@ -2,7 +2,7 @@
 
 from collections import Counter
 from dataclasses import dataclass, field
-from itertools import permutations
+from itertools import combinations, permutations
 
 import numpy as np
 
@@ -115,4 +115,105 @@ FIGURES = [
     of_lines([[0, 1, 2], [0, 3, 4], [0, 5, 6]], [*range(1, 8)]),
     with_clue(of_lines([[0, 1, 2], [0, 3, 4], [0, 5, 6]], [*range(1, 9)]), 1, 2, 3),
     of_lines(FANO[:6], [0, 1, 2] * 4),
+]
+
+
+def square_lines(order, diagonals=True):
+    grid = np.arange(order**2).reshape(order, order)
+    lines = [line for pair in zip(grid.tolist(), grid.T.tolist(), strict=True) for line in pair]
+    return lines + [grid.diagonal().tolist(), grid[::-1].diagonal().tolist()] * diagonals
+
+
+def square(order, family, values, *tests, stock=None, **arguments):
+    grid = np.arange(order**2).reshape(order, order)
+    motions = [np.rot90(side, times).ravel() for side in (grid, grid.T) for times in range(4)]
+    arguments |= {"order": order, "family": family, "values": values}
+    return RuleCase(arguments, order**2, stock or values, [test for some in tests for test in some], motions)
+
+
+def different_sums(order, within=10**9):
+    def test(a, b):
+        gap = abs(a.sum(axis=1) - b.sum(axis=1))
+        return (gap > 0) & (gap <= within)
+
+    return pairwise_tests(square_lines(order), test)
+
+
+def equal_products(order):
+    return pairwise_tests(square_lines(order), lambda a, b: a.astype(object).prod(1) == b.astype(object).prod(1))
+
+
+def equal_squares(order):
+    return pairwise_tests(square_lines(order), lambda a, b: (a * a).sum(axis=1) == (b * b).sum(axis=1))
+
+
+def apart(order, diagonals):
+    pairs = [pair for line in square_lines(order, diagonals) for pair in combinations(line, 2)]
+    return [(pair, lambda grids, a=pair[0], b=pair[1]: grids[:, a] != grids[:, b]) for pair in pairs]
+
+
+def with_rules(case, *texts, motions=None):
+    """The texts are Python too. `motions` are the places in the case's own of those that keep them."""
+    line = case.tests[0][0][: len(case.tests[0][0]) // 2]
+
+    def passes(grids):
+        names = {f"c{cell + 1}": grids[:, cell] for cell in range(case.size)} | {"S": grids[:, line].sum(axis=1)}
+        return np.logical_and.reduce([eval(text, names) for text in texts])
+
+    kept = [case.motions[place] for place in motions or [0]]
+    tests = [*case.tests, (range(case.size), passes)]
+    return RuleCase(case.arguments | {"equations": texts}, case.size, case.values, tests, kept)
+
+
+def random_inequalities(generator):
+    """Their factors are all different, and they span three cells of a triangle, so that no motion keeps them."""
+    case = polygon(3, 4, generator.choice([[*range(1, 10)], [*range(-3, 17, 2)], [1, 1, 2, 2, 3, 3, 4, 4, 5]]))
+    texts = [
+        f"c2 - 2*c4 + {generator.choice([3, -3])}*c{generator.choice([5, 6, 8])} {relation} {generator.randint(-4, 9)}"
+        for relation in generator.sample(["<", "<=", ">", ">=", "!="], 2)
+    ]
+    return with_rules(case, *texts)
+
+
+MAGIC_3 = equal_sums(square_lines(3))
+SEMIMAGIC_3 = square(3, "semimagic", [*range(1, 11)], equal_sums(square_lines(3, False)))
+POWERS_OF_2_AND_3 = [2**a * 3**b for a in (0, 10, 20) for b in (0, 9, 18)]
+RULES = [
+    with_rules(SEMIMAGIC_3, "c1 < c9", "c2 != c4 + 1", "c4 != c2 + 1", motions=[0, 4]),
+    with_rules(square(3, "magic", [*range(1, 15)], MAGIC_3), "S <= 21", "S != 18", motions=range(8)),
+    with_rules(
+        square(3, "magic", [0, 1, 2, 3], MAGIC_3, stock=[0, 1, 2, 3] * 9, repeats=True),
+        "c1 != c9",
+        motions=[0, 2, 4, 6],
+    ),
+    with_rules(polygon(3, 3, [*range(1, 9)]), "2*S > 21", "c2 + c4 + c6 >= 9", motions=range(6)),
+    with_rules(rectangle(2, 4, [*range(1, 9)]), "c1 + c5 < 9"),
+    with_clue(square(3, "heterosquare", [*range(1, 10)], different_sums(3)), 4, 2),
+    square(2, "heterosquare", [0, 3, 6, 12, 15, 300], different_sums(2)),
+    square(2, "antimagic", [*range(-2, 6)], different_sums(2, 5)),
+    square(3, "antimagic", [*range(1, 10)], different_sums(3, 7)),
+    square(3, "antimagic", [1, 2, 3, 4], different_sums(3, 7), stock=[1, 2, 3, 4] * 9, repeats=True),
+    with_clue(square(3, "antimagic", [*range(1, 12)], different_sums(3, 7)), 0, 1, 2, 3),
+    square(3, "multiplicative", [1, 2, 3, 4, 6, 8, 9, 12, 18, 24, 36, 72], equal_products(3)),
+    square(3, "multiplicative", POWERS_OF_2_AND_3, equal_products(3)),
+    square(
+        3,
+        ["multiplicative", "semimagic"],
+        [1, 2, 4],
+        equal_products(3),
+        equal_sums(square_lines(3, False)),
+        stock=[1, 2, 4] * 9,
+        repeats=True,
+    ),
+    square(4, "latin", None, apart(4, False), stock=[1, 2, 3, 4] * 4),
+    with_clue(square(3, "latin", [2, 3, 5, 7], apart(3, False), stock=[2, 3, 5, 7] * 3), 1, 5),
+    square(4, "diagonal-latin", None, apart(4, True), stock=[1, 2, 3, 4] * 4),
+    square(4, ["latin", "magic"], None, apart(4, False), equal_sums(square_lines(4)), stock=[1, 2, 3, 4] * 4),
+    with_clue(
+        square(
+            4, "bimagic", [0, 1, 4], equal_sums(square_lines(4)), equal_squares(4), stock=[0, 1, 4] * 16, repeats=True
+        ),
+        0,
+        1,
+    ),
 ]

@@ -12,9 +12,10 @@ cdef struct Form:  # cell = (constant + terms + slope * x) / divisor
     bint closes  # the last partner of a lookahead
 
 cdef struct Step:
-    int cell, forced_count, gap_count, partner_count
+    int cell, forced_count, gap_count, exclusion_count, partner_count
     Form* forced
     Form* gaps
+    Form* exclusions
     Form* partners
 
 cdef struct Walk:
@@ -69,6 +70,14 @@ cdef inline bint can_go_on(const Step* step, Unused unused, const Value* cells) 
     return passed
 
 
+cdef inline bint is_excluded(const Step* step, const Value* cells, Value x) noexcept nogil:
+    cdef int i
+    for i in range(step.exclusion_count):
+        if not base_of(&step.exclusions[i], cells) + step.exclusions[i].slope * x:
+            return True
+    return False
+
+
 cdef bint arrive(Walk* walk) noexcept nogil:
     cdef Search* search = walk.search
     cdef int cell
@@ -101,6 +110,8 @@ cdef bint walk_masks(Walk* walk, int level, Unused unused) noexcept nogil:
     cdef Mask candidates = unused.bits & search.allowed[step.cell]
     for i in range(step.gap_count):
         candidates &= where_positive(base_of(&step.gaps[i], cells), step.gaps[i].slope)
+    for i in range(step.exclusion_count):
+        candidates &= where_nonzero(base_of(&step.exclusions[i], cells), step.exclusions[i].slope)
     for i in range(step.forced_count):
         bases[i] = base_of(&step.forced[i], cells)
         if step.forced[i].is_shift:
@@ -150,7 +161,7 @@ cdef bint walk_sorted(Walk* walk, int level) noexcept nogil:
     while place < span.end:
         if must_stop(search, 1):
             return True
-        if take_place(search, step.cell, place):
+        if not is_excluded(step, cells, search.values[place]) and take_place(search, step.cell, place):
             search.entered[level] += 1
             x = cells[step.cell] = search.values[place]
             for i in range(step.forced_count):
@@ -182,9 +193,10 @@ cdef class Table:
         for index, level in enumerate(levels):
             step = &self.steps[<int>index]
             step.cell = level.cell
-            step.forced_count, step.gap_count = len(level.forced), len(level.orderings)
+            gaps, exclusions = level.gaps, level.exclusions
+            step.forced_count, step.gap_count, step.exclusion_count = len(level.forced), len(gaps), len(exclusions)
             step.forced = self.forms(level.forced, step.cell)
-            step.gaps = self.forms(level.gaps, step.cell)
+            step.gaps, step.exclusions = self.forms(gaps, step.cell), self.forms(exclusions, step.cell)
             step.partners = <Form*>self.allocate(sum([len(ahead.partners) for ahead in level.lookaheads]) * sizeof(Form))
             for ahead in level.lookaheads:
                 for partner in ahead.partners:

@@ -83,6 +83,10 @@ cdef inline Mask where_positive(Value base, Value slope) noexcept nogil:
     return above(-base // slope) if slope > 0 else ~above((base - 1) // -slope)
 
 
+cdef inline Mask where_nonzero(Value base, Value slope) noexcept nogil:
+    return where_positive(base, slope) | where_positive(-base, -slope)
+
+
 cdef inline Value pop_lowest(Mask* candidates) noexcept nogil:
     cdef Value value = lowest_bit(candidates[0]) + 1
     candidates[0] &= candidates[0] - 1

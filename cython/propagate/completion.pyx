@@ -4,7 +4,7 @@ cimport cython
 from libc.math cimport sqrt
 from libc.stdint cimport int64_t, uint64_t
 from libc.stdlib cimport calloc, free, llabs
-from libc.string cimport memcpy, memset
+from libc.string cimport memcmp, memcpy, memset
 
 from basics cimport address, lowest_bit, popcount
 
@@ -15,6 +15,7 @@ include "completion_rules.pxi"
 include "completion_algebra.pxi"
 include "completion_state.pxi"
 include "completion_narrow.pxi"
+include "completion_kinds.pxi"
 include "completion_choice.pxi"
 
 cdef enum:

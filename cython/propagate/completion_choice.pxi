@@ -55,6 +55,7 @@ cdef int promising_value(State* state, uint64_t* random) noexcept nogil:
     cdef double amount, factor, factors, squares, score, best_score = 0
     cdef int word, value, use, member, best = -1
     cdef uint64_t bits
+    cdef bint is_aimed
     for word in range(state.board.words):
         bits = node.unused[word]
         while bits:
@@ -65,14 +66,16 @@ cdef int promising_value(State* state, uint64_t* random) noexcept nogil:
     variance = max(variance / count - mean * mean, 0.25)
     for use in range(uses.length):
         rule, factor = &state.board.rules[uses.uses[use].item], uses.uses[use].factor
-        if rule.linear and node.open[uses.uses[use].item] > 2:  # Pairs are already exact.
+        is_aimed = rule.kind == DIFFERENT and rule.slack <= 2 * state.board.spread < 1 << 20
+        if (rule.linear or is_aimed) and node.open[uses.uses[use].item] > 1 + rule.linear:  # Pairs are already exact.
             factors = squares = 0
             for member in range(rule.length):
                 if state.position[rule.terms[member].item] >= node.placed and rule.terms[member].item != node.cell:
                     amount = rule.terms[member].factor
                     factors, squares = factors + amount, squares + amount * amount
             curve += factor * factor / squares
-            slope += factor * (node.rest[uses.uses[use].item] - (factor + factors) * mean) / squares
+            amount = node.rest[uses.uses[use].item] - rule.slack // 2
+            slope += factor * (amount - (factor + factors) * mean) / squares
     for word in range(state.board.words):
         bits = node.untried[word]
         while bits:

@@ -34,17 +34,31 @@ cdef bint revise(State* state, int index) noexcept nogil:
     """Keep each open cell of a rule within what the others can make up for."""
     cdef const Rule* rule = &state.board.rules[index]
     cdef Node* node = state.node
-    cdef int count = 0, member, low, high
-    cdef int64_t rest = node.rest[index], least = 0, most = 0, small, large, rise, fall, widest = 0
-    cdef Term term
-    if not node.open[index]:
+    cdef int count = 0, member
+    cdef int64_t rest = node.rest[index]
+    if not node.open[index] and rule.kind == EQUAL:
         return rest == 0
     state.work += rule.length + 8
     for member in range(rule.length):
         state.members[count] = member
         count += state.position[rule.terms[member].item] >= node.placed
-    if count == 2:
+    if rule.kind == UNEQUAL:
+        return count > 1 or (avoid(state, rule, rest) if count else rest != 0)
+    if rule.kind == DIFFERENT:
+        return revise_different(state, index, count)
+    if rule.kind == APART:
+        return revise_apart(state, rule, count)
+    if count == 2 and rule.kind == EQUAL:
         return revise_pair(state, &rule.scale, rest, rule.terms[state.members[0]], rule.terms[state.members[1]])
+    return revise_bounds(state, rule, count, rest - rule.slack, rest)
+
+
+cdef inline bint revise_bounds(State* state, const Rule* rule, int count, int64_t floor, int64_t ceiling) noexcept nogil:
+    """The open terms, which `members` lists, must add up to something from the floor to the ceiling."""
+    cdef Node* node = state.node
+    cdef int member, low, high
+    cdef int64_t least = 0, most = 0, small, large, rise, fall, widest = 0
+    cdef Term term
     for member in range(count):
         term = rule.terms[state.members[member]]
         small = term.factor * rule.scale.worth[node.range[term.item].low]
@@ -52,13 +66,13 @@ cdef bint revise(State* state, int index) noexcept nogil:
         least += min(small, large)
         most += max(small, large)
         widest = max(widest, llabs(large - small))
-    if not least <= rest <= most:
+    if ceiling < least or floor > most:
         return False
-    if widest <= min(rest - least, most - rest):
+    if widest <= min(ceiling - least, most - floor):
         return True
     for member in range(count):
         term = rule.terms[state.members[member]]
-        rise, fall = (rest - least, most - rest) if term.factor > 0 else (most - rest, rest - least)
+        rise, fall = (ceiling - least, most - floor) if term.factor > 0 else (most - floor, ceiling - least)
         if term.factor != 1:
             rise, fall = rise // llabs(term.factor), fall // llabs(term.factor)
         low = first_from(&rule.scale, rule.scale.worth[node.range[term.item].high] - fall)
@@ -169,7 +183,7 @@ cdef bint settle(State* state, const uint64_t* formulas) noexcept nogil:
                 alive = update_formulas(state, formulas) and follow_formulas(state)
                 formulas = state.node.formulas
                 if alive and not state.single_count and state.head == state.tail:
-                    return True
+                    return state.node.placed < state.board.cells or products_agree(state)
     state.single_count = 0
     while state.head != state.tail:
         state.queued[state.queue[state.head & state.ring_mask]] = False

@@ -5,17 +5,22 @@ cdef struct Term:
     int64_t factor
 
 cdef struct Scale:
-    const int64_t* worth  # What each value adds to a rule: itself, or a power of itself. Ascending, not negative.
+    const int64_t* worth  # What each value adds to a rule: itself, a power, or a logarithm. Ascending, not negative.
     int values
     int64_t top
     int* first  # The answers of `first_from`, unless `top` is too large for a table.
 
+cdef enum Kind:  # As in engines/propagate/rules.py.
+    EQUAL, WITHIN, UNEQUAL, DIFFERENT, APART
+
 cdef struct Rule:
     Term* terms
     int length
+    Kind kind
     int64_t target
+    int64_t slack  # How far short of the target the sum may fall.
     Scale scale
-    bint linear
+    bint linear  # An equation on the board's own scale.
 
 cdef struct Cell:
     Term* uses
@@ -27,6 +32,11 @@ cdef struct Board:
     Rule* rules
     Cell* cell
     Scale scale  # Of the linear rules.
+    int first_different  # The rules from here on are of the kind DIFFERENT.
+    int64_t spread  # How far apart their sums may be.
+    int product_count, factor_count
+    const int64_t* factors  # For each line with the common product: a given value, or ~cell.
+    const int64_t* numbers  # The values themselves.
     const int64_t* copies
     const uint64_t* allowed  # For each cell, `words` words with a bit for each value.
 
@@ -68,22 +78,37 @@ cdef class Model:
         board.cell = <Cell*>self.take(board.cells * sizeof(Cell))
         for index in range(board.cells):
             board.cell[index].uses = <Term*>self.take(board.rule_count * sizeof(Term))
-        cdef Scale[3] scales
-        for power in range(len(worth) // board.values):
+        cdef Scale[4] scales
+        cdef int scale_count = len(worth) // board.values
+        for power in range(scale_count):
             scales[power] = self.new_scale(<int64_t*>address(worth) + power * board.values)
-        board.scale = scales[0]
+        board.scale = scales[0 if grid.leading else scale_count - 1]
+        board.first_different, board.spread = board.rule_count, grid.spread
+        if grid.factors:
+            board.product_count, board.factor_count = len(grid.factors), len(grid.factors[0])
+            board.factors = self.copy_of([factor for line in grid.factors for factor in line])
+            board.numbers = self.copy_of(grid.values)
         for index in range(board.rule_count):
             rule = &board.rules[index]
-            terms, rule.target, power = grid.rules[index]
+            terms, rule.target, power, rule.kind, least = grid.rules[index]
+            rule.slack = 0 if least is None else rule.target - least
+            board.first_different -= rule.kind == DIFFERENT
             rule.length = len(terms)
             rule.terms = <Term*>self.take(rule.length * sizeof(Term))
-            rule.scale = scales[power - 1]
-            rule.linear = power == 1
+            rule.scale = scales[power - 1 if power else scale_count - 1]
+            rule.linear = power == grid.leading and rule.kind == EQUAL
             for position in range(rule.length):
                 rule.terms[position].item, rule.terms[position].factor = terms[position]
                 cell = &board.cell[rule.terms[position].item]
                 cell.uses[cell.length] = Term(index, rule.terms[position].factor)
                 cell.length += 1
+
+    cdef int64_t* copy_of(self, numbers) except NULL:
+        cdef int64_t* block = <int64_t*>self.take(len(numbers) * sizeof(int64_t))
+        cdef int index
+        for index in range(len(numbers)):
+            block[index] = numbers[index]
+        return block
 
     cdef Scale new_scale(self, const int64_t* worth) except *:
         cdef Scale scale = Scale(worth, self.board.values, worth[self.board.values - 1], NULL)

@@ -81,7 +81,7 @@ def plain_families(grid):
     """The definitions, read one line at a time in Python's own integers."""
     order, cells = len(grid), [int(value) for value in np.ravel(grid)]
     for name, family in FAMILIES.items():
-        holds = family.is_defined(order)
+        holds = bool(family.line_kinds) and family.is_defined(order)
         for power in range(1, family.power + 1):
             total = sum(value**power for value in cells[:order])
             holds = holds and all(

@@ -69,8 +69,15 @@ def test_images_agree_with_numpy(target):
         (Problem(7, "ultramagic"), "c1 c13 c19 c5 c22 c24 c6 c15 c10 c7 c14 c2", 5, True, False),
         (Problem(4, values="1..64"), None, 5, False, True),
         (Problem(4, values="1..32", clues={"c5": "odd:1..31", "c15": "3..30"}), None, 4, False, True),
+        (
+            Problem(4, values="1..24", equations=["c2 + c7 > c12 + 3", "c16 != c9 + 1", "c14 <= 2*c15", "c8 != 2*c3"]),
+            "c1 c2 c3 c4 c5 c6 c7 c9",
+            3,
+            False,
+            True,
+        ),
     ],
-    ids=["pairs, with bytes that wrap", "64 values", "32 values and clues"],
+    ids=["pairs, with bytes that wrap", "64 values", "32 values and clues", "inequalities"],
 )
 def test_lanes_at_their_limits(problem, loops, cut, paired, exact):
     compiler = Compiler(prepare(problem))

@@ -57,7 +57,6 @@ def test_junk_raises_only_our_own_error(text):
         ({"equations": ["c1*c2 = 6"]}, "not linear"),
         ({"equations": ["c1^2 = 4"]}, "not linear"),
         ({"equations": ["6/c1 = 2"]}, "not linear"),
-        ({"equations": ["c1 < c2"]}, "inequality"),
         ({"equations": ["c1 + c2"]}, "no equals sign"),
         ({"equations": ["c17 = 1"]}, "off the grid"),
         ({"equations": ["__import__('os').getcwd() = 1"]}, "unexpected|not a cell"),

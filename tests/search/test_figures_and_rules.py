@@ -10,12 +10,14 @@ import pytest
 import magicenum as me
 from magicenum.engines.base import Request
 from magicenum.engines.choose import ENGINES, refusal
-from rule_cases import FIGURES, random_lines
+from magicenum.engines.propagate.search import _forecast
+from rule_cases import FIGURES, RULES, random_inequalities, random_lines
 
 pytestmark = pytest.mark.filterwarnings("ignore:Of the")
 
 CASES = [*FIGURES, *(random_lines(Random(seed)) for seed in range(6))]
-COMPILED = [1]
+CASES += [*RULES, *(random_inequalities(Random(seed)) for seed in range(5))]
+COMPILED = [len(FIGURES) + 6]
 """Each takes seconds."""
 every_case = pytest.mark.parametrize("number", range(len(CASES)))
 
@@ -96,3 +98,14 @@ def test_check(number):
             changed[a], changed[b] = generator.choice([grid[b], grid[b], grid[a] + 1]), grid[a]
             grids.append(tuple(changed))
     assert list(map(bool, me.check(np.array(grids), problem=problem))) == [grid in solutions for grid in grids]
+
+
+@pytest.mark.parametrize("number", range(len(FIGURES) + 6, len(CASES)))
+def test_propagate_with_symmetry(number, monkeypatch):
+    """It is worth deriving only for a longer search than these."""
+    monkeypatch.setattr("magicenum.engines.propagate.search.SLICE_SECONDS", -1.0)
+    monkeypatch.setattr("magicenum.engines.propagate.search._forecast", lambda p, real=_forecast: (real(p)[0], 0.0, 1))
+    problem, expected = solved(number)
+    for unique, wanted in expected.items():
+        assert me.count(problem, unique=unique, engine="propagate") == len(wanted)
+        assert sorted(rows(me.squares(problem, unique=unique, engine="propagate"))) == wanted

@@ -10,6 +10,10 @@ Terms = tuple[tuple[int, int], ...]
 """(cell, coefficient), by cell. The cell after the last one stands for the magic sum S."""
 
 
+POSITIVE, NONZERO = -2, -3
+"""The `cell` of a Formula that states a condition on its right-hand side."""
+
+
 class Formula(NamedTuple):
     """cell = (constant + sum(coefficient * other for other, coefficient in terms)) / divisor, in lowest terms."""
 

@@ -10,7 +10,7 @@ from magicenum.algebra.solve import SolvedEquations, equations_of, total_equatio
 from magicenum.model.cells import cell_name
 from magicenum.model.errors import unknown_name
 from magicenum.model.families import FAMILIES, lines_of
-from magicenum.model.problem import Problem, highest_power, uses_every_value
+from magicenum.model.problem import Problem, has_magic_rows, highest_power, uses_every_value
 
 NOTATIONS = ("text", "latex", "maple", "mathematica")
 
@@ -27,7 +27,9 @@ class Stated(NamedTuple):
 
 def stated_equations(problem: Problem) -> list[Stated]:
     """The problem's equations, with each magic sum as a number wherever the values or the user settle it."""
-    values = problem.values if problem.families and uses_every_value(problem) and problem.sum != "unknown" else None
+    values = (
+        problem.values if has_magic_rows(problem) and uses_every_value(problem) and problem.sum != "unknown" else None
+    )
     sums: dict[int, Fraction] = {}
     if values and problem.order:
         sums = {power: Fraction(sum(value**power for value in values), problem.order) for power in (1, 2, 3)}

@@ -4,7 +4,14 @@ from collections import Counter
 
 from magicenum.model.cells import cell_label
 from magicenum.model.errors import Impossible, quoted
-from magicenum.model.problem import Problem, allowed_values, has_normal_values, rule_equations, uses_every_value
+from magicenum.model.problem import (
+    Problem,
+    allowed_values,
+    has_magic_rows,
+    has_normal_values,
+    rule_equations,
+    uses_every_value,
+)
 from magicenum.model.values import format_values
 
 
@@ -43,7 +50,7 @@ def _repeated_clue(problem: Problem, given: dict[int, int]) -> str | None:
 
 def _wrong_sum(problem: Problem, given: dict[int, int]) -> str | None:
     magic_sum, source = (problem.sum, "") if isinstance(problem.sum, int) else (None, "")
-    if problem.families and problem.order and problem.values and uses_every_value(problem):
+    if has_magic_rows(problem) and problem.order and problem.values and uses_every_value(problem):
         total = sum(problem.values)
         if total % problem.order:
             return f"the values add up to {total}, which {problem.order} rows cannot share equally"

@@ -8,21 +8,24 @@ lines, is held as marks, which a permutation must map to marks.
 
 import math
 import sys
-from collections.abc import Hashable, Iterable, Sequence
+from collections.abc import Hashable, Iterable, Iterator, Sequence
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 from sympy import ZZ
 from sympy.polys.matrices import DomainMatrix
 
-from magicenum.algebra.formula import Terms
+from magicenum.algebra.formula import NONZERO, POSITIVE, Formula, Terms, make_formula
 from magicenum.algebra.group import MAX_LISTED, Elements, Group, Link
 from magicenum.algebra.solve import SolvedEquations
 from magicenum.algebra.system import LinearSystem
 from magicenum.model.cells import Permutation
+from magicenum.model.features import first_unhonoured
 from magicenum.model.motions import rigid_motions
-from magicenum.model.problem import Problem
+from magicenum.model.problem import Problem, other_rules
+from magicenum.model.rules import EqualProducts
 
 Colouring = NDArray[np.uint64]
 """A hash for each cell. Cells with different hashes are in different orbits."""
@@ -116,7 +119,9 @@ class Symmetry(Automorphisms):
     """Those that preserve a system's solutions."""
 
     def __init__(self, system: LinearSystem) -> None:
-        super().__init__(_coloured_matrix(system))
+        projection = _projection(system.formulas)
+        marks = [*_condition_marks(system, projection), *_rule_marks(system.problem)]
+        super().__init__(_coloured_matrix(system, projection), marks)
         self._problem = system.problem
 
     @cached_property
@@ -141,6 +146,30 @@ def _line_marks(problem: Problem) -> list[Mark]:
     return [("line", tuple((cell - 1, 1) for cell in sorted(line))) for line in problem.lines]
 
 
+def _rule_marks(problem: Problem) -> Iterator[Mark]:
+    # The equations of a plain multimagic square already single out its lines.
+    for rule in other_rules(problem) if first_unhonoured(problem, ["power"]) else ():
+        yield from ((type(rule).__name__, tuple((cell, 1) for cell in sorted(line.cells))) for line in rule.lines)
+
+
+def _condition_marks(system: LinearSystem, projection: "_Projection") -> Iterator[Mark]:
+    """Each inequality in the one form that does not depend on which cells are free."""
+    matrix, nearest, across, denominator, scale = projection
+    for condition in system.conditions:
+        sizes = [sum(row[cell] * size for cell, size in condition.terms) for row in matrix]
+        if across:
+            sizes = [denominator * condition.coefficient(cell) - size for cell, size in enumerate(sizes)]
+        constant = (
+            sum(nearest[cell] * size for cell, size in condition.terms) + denominator * scale * condition.constant
+        )
+        for sign in (1,) if condition.cell == POSITIVE else (1, -1):
+            terms = {cell: scale * size for cell, size in enumerate(sizes)}
+            form = make_formula(condition.cell, constant, terms, sign * denominator)
+            # The divisor is kept out of the mark, so the rest is brought to lowest terms without it.
+            common = math.gcd(form.constant, *(size for _, size in form.terms))
+            yield (form.cell, form.constant // common), tuple((cell, size // common) for cell, size in form.terms)
+
+
 def look_alikes(colouring: Colouring, cell: int) -> list[int]:
     """The cells of the same colour: the orbit of `cell`, or rarely more."""
     cells: list[int] = np.flatnonzero(colouring == colouring[cell]).tolist()
@@ -163,11 +192,14 @@ def listed_group(elements: Sequence[Permutation], isometries: Sequence[Permutati
 
 
 def has_complement(system: LinearSystem) -> bool:
-    """Whether x -> lowest + highest - x maps the values, the clues and the equations to themselves."""
+    """Whether x -> lowest + highest - x maps the values, the clues and the rules to themselves."""
     pool = system.pool
     pair = 1 + pool.highest
+    conditions = {_affine(each, 1, 0) for each in system.conditions}
     return (
         pool.copies == pool.copies[::-1]
+        and not any(isinstance(rule, EqualProducts) for rule in other_rules(system.problem))
+        and conditions == {_affine(each, -1, pair) for each in system.conditions}
         and all({pair - value for value in values} == set(values) for values in (pool.values, *system.allowed.values()))
         # A reflection through a point keeps an affine space exactly when the point lies in it.
         and all(
@@ -175,6 +207,13 @@ def has_complement(system: LinearSystem) -> bool:
             for formula in system.formulas.forced
         )
     )
+
+
+def _affine(condition: Formula, sign: int, shift: int) -> Formula:
+    """The condition, with shift + sign * x for each cell x."""
+    constant = condition.constant + shift * sum(size for _, size in condition.terms)
+    turn = -1 if condition.cell == NONZERO and sign * condition.terms[0][1] < 0 else 1
+    return make_formula(condition.cell, constant, {cell: sign * size for cell, size in condition.terms}, turn)
 
 
 def _close_orbit(reached: dict[int, Permutation], generators: list[Permutation]) -> None:
@@ -187,8 +226,18 @@ def _close_orbit(reached: dict[int, Permutation], generators: list[Permutation])
                 frontier.append(generator[cell])
 
 
-def _coloured_matrix(system: LinearSystem) -> NDArray[np.intp]:
-    projector, nearest = _projection(system.formulas)
+class _Projection(NamedTuple):
+    matrix: list[list[int]]
+    """The denominator times P, which projects onto the solutions' directions; or times I - P, if it is `across`."""
+    nearest: list[int]
+    """The denominator times the scale times the solution that is nearest the origin."""
+    across: bool
+    denominator: int
+    scale: int
+
+
+def _coloured_matrix(system: LinearSystem, projection: _Projection) -> NDArray[np.intp]:
+    projector, nearest, *_ = projection
     entries: list[list[Hashable]] = [list(row) for row in projector]
     for cell in range(system.size):
         entries[cell][cell] = (projector[cell][cell], nearest[cell], system.allowed.get(cell))
@@ -196,8 +245,7 @@ def _coloured_matrix(system: LinearSystem) -> NDArray[np.intp]:
     return np.array([[colours.setdefault(entry, len(colours)) for entry in row] for row in entries])
 
 
-def _projection(formulas: SolvedEquations) -> tuple[list[list[int]], list[int]]:
-    """Integer multiples of a projector and of the nearest solution. Either of P and I - P will do."""
+def _projection(formulas: SolvedEquations) -> _Projection:
     size = formulas.size
     scale = math.lcm(*(formula.divisor for formula in formulas.forced))
     point = [0] * size
@@ -212,14 +260,14 @@ def _projection(formulas: SolvedEquations) -> tuple[list[list[int]], list[int]]:
     vectors: Iterable[dict[int, int]] = normals if across else directions.values()
     rows = {index: {cell: ZZ(entry) for cell, entry in vector.items()} for index, vector in enumerate(vectors)}
     if not rows:
-        return [[0] * size for _ in range(size)], point
+        return _Projection([[0] * size for _ in range(size)], point, across, 1, scale)
     basis = DomainMatrix(rows, (len(rows), size), ZZ)
     inverse, denominator = (basis * basis.transpose()).inv_den()
     projector = [[int(entry) for entry in row] for row in (basis.transpose() * (inverse * basis)).to_list()]
     projected = [sum(entry * value for entry, value in zip(row, point, strict=True)) for row in projector]
-    if across:
-        return projector, projected
-    return projector, [int(denominator) * value - part for value, part in zip(point, projected, strict=True)]
+    if not across:
+        projected = [int(denominator) * value - part for value, part in zip(point, projected, strict=True)]
+    return _Projection(projector, projected, across, int(denominator), scale)
 
 
 def _mix(bits: Colouring) -> Colouring:

@@ -1,14 +1,16 @@
 """A problem made ready for planning: solved, in the pool's own values, with S eliminated."""
 
+import math
+from collections.abc import Iterable
 from functools import cache
 from typing import NamedTuple
 
-from magicenum.algebra.formula import Formula, make_formula
+from magicenum.algebra.formula import NONZERO, POSITIVE, Formula, make_formula
 from magicenum.algebra.obstacles import find_obstacle
 from magicenum.algebra.pool import Pool, pool_of
 from magicenum.algebra.solve import SolvedEquations, equations_of, find_conflict, solve_equations, total_equation
-from magicenum.model.equations import Equation
-from magicenum.model.errors import Impossible
+from magicenum.model.equations import Comparison, Equation
+from magicenum.model.errors import Impossible, quoted
 from magicenum.model.problem import Problem, allowed_values, has_whole_sum, uses_every_value
 
 ZERO = -1
@@ -26,6 +28,10 @@ class LinearSystem(NamedTuple):
     allowed: dict[int, frozenset[int]]
     """For the cells that may take some of the values, but not all."""
     problem: Problem
+    conditions: tuple[Formula, ...] = ()
+    """The inequalities, over the free cells."""
+    stated_conditions: tuple[Formula, ...] = ()
+    """The same ones, as they were stated."""
 
     @property
     def size(self) -> int:
@@ -67,7 +73,17 @@ def prepare(problem: Problem) -> LinearSystem | Impossible:
 
     known = [*system.fixed, *([magic_sum] if magic_sum else [])]
     settled = {formula.cell for formula in system.fixed}
+    conditions, stated_conditions = [], []
+    for number, comparison in enumerate(problem._comparisons, start=1):
+        numbered = comparison._replace(label=f"inequality {number}")
+        if (condition := _as_condition(numbered, system, solved.forced)).terms:
+            conditions.append(condition)
+            stated_conditions.append(_as_condition(numbered, system, known))
+        elif condition.constant < 1 if condition.cell == POSITIVE else not condition.constant:
+            return Impossible(f"the equations leave no way for {quoted(comparison.label)} to hold")
     return system._replace(
+        conditions=tuple(conditions),
+        stated_conditions=tuple(stated_conditions),
         equations=tuple(_as_formula(equation, problem.size).substitute_all(known) for equation in equations),
         allowed={cell: set_ for cell, set_ in allowed.items() if cell not in settled and len(set_) < len(pool.values)},
     )
@@ -82,6 +98,19 @@ def _rescaled(equation: Equation, pool: Pool) -> Equation:
 def _as_formula(equation: Equation, size: int) -> Formula:
     terms = dict(equation.terms) | {size: -equation.sum_coefficient}
     return make_formula(ZERO, -equation.constant, terms, reason=equation.label)
+
+
+def _as_condition(comparison: Comparison, system: LinearSystem, known: Iterable[Formula]) -> Formula:
+    """In lowest terms, so that inequalities which mean the same for whole cells look the same."""
+    excess = _as_formula(_rescaled(Equation(*comparison[:4]), system.pool), system.size).substitute_all(known)
+    common = math.gcd(*(size for _, size in excess.terms)) or 1
+    terms = {cell: -size // common for cell, size in excess.terms}
+    if comparison.relation != "!=":
+        constant = (-excess.constant - (comparison.relation == "<")) // common + 1
+        return make_formula(POSITIVE, constant, terms, reason=comparison.label)
+    if excess.constant % common:
+        return Formula(NONZERO, 1, ())
+    return make_formula(NONZERO, -excess.constant // common, terms, reason=comparison.label)
 
 
 def _fixed_cell_conflict(system: LinearSystem) -> Impossible | None:

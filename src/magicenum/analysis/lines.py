@@ -58,7 +58,7 @@ def _powers(squares: NDArray[Any], power: int = 1) -> _Powers:
 
 
 def families_that_hold(squares: NDArray[Any]) -> dict[str, NDArray[np.bool_]]:
-    """A rule is tested only on the squares that have passed the rules before it."""
+    """Of those with equal sums. A rule is tested only on the squares that have passed the rules before it."""
     count, order, _ = squares.shape
     values = _powers(squares)
 
@@ -70,9 +70,9 @@ def families_that_hold(squares: NDArray[Any]) -> dict[str, NDArray[np.bool_]]:
         alive = passing(kinds[:-1], 1) if kinds[1:] else np.arange(count)
         return alive[_obeying(values.of(alive), order, kinds[-1:])]
 
-    holding = {name: np.zeros(count, bool) for name in FAMILIES}
-    for name, family in FAMILIES.items():
-        if family.is_defined(order):
+    holding = {name: np.zeros(count, bool) for name, family in FAMILIES.items() if family.line_kinds}
+    for name in holding:
+        if (family := FAMILIES[name]).is_defined(order):
             alive = passing(family.line_kinds, family.power)
             holding[name][alive[_nested(values.of(alive), order)] if family.nested_values else alive] = True
     passing.cache_clear()  # It refers to itself, so its arrays would wait for the garbage collector.
@@ -85,7 +85,7 @@ def failures(squares: NDArray[Any], families: Sequence[Family], consecutive: NDA
     for power in range(1, max((family.power for family in families), default=0) + 1):
         clean = np.flatnonzero([not lines for lines in found])
         kinds = line_kinds_of(family for family in families if family.power >= power)
-        if len(clean):
+        if len(clean) and kinds:
             _add_failures([found[index] for index in clean], chosen(squares, clean), kinds, power, consecutive[clean])
     return found
 

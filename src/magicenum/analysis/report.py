@@ -9,17 +9,19 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from magicenum.analysis.breaches import Breach, breaches
 from magicenum.analysis.lines import MAX_FAILURES, Failure, failures, families_that_hold
 from magicenum.analysis.order4 import DUDENEY_DIAGRAMS, Catalogue
 from magicenum.analysis.values import chosen, magnitude, value_kinds
 from magicenum.formats.numerals import Numeral, notation_of, written
 from magicenum.model.families import FAMILIES, Family
 from magicenum.model.numbers import whole_number
+from magicenum.model.rules import LineRule, line_rules
 
 _CELLS_AT_ONCE = 1 << 18
 _FAILURES_SHOWN = 20
 _KINDS = ("normal", "consecutive", "prime", "repeats")
-_cached_sentence = lru_cache(1 << 12)(Failure.__str__)
+_cached_sentence = lru_cache(1 << 12)(str)
 
 
 @dataclass(frozen=True, repr=False)
@@ -39,7 +41,7 @@ class Report:
     repeats: bool
     missing: tuple[str, ...]
     """The families that were asked for and do not hold."""
-    failures: tuple[Failure, ...]
+    failures: tuple[Failure | Breach, ...]
 
     def __bool__(self) -> bool:
         return not self.missing
@@ -51,6 +53,8 @@ class Report:
 def headline(report: Report) -> str:
     if report.missing:
         verdict = f"not {' or '.join(report.missing)}"
+    elif others := [name for name in report.families if not FAMILIES[name].line_kinds]:
+        verdict = others[-1]
     elif report.repeats:
         verdict = "equal sums with repeated values"
     else:
@@ -60,7 +64,7 @@ def headline(report: Report) -> str:
         facts.append("normal")
     elif report.consecutive:
         facts.append(f"consecutive from {written(report.least)}")
-    elif report.missing or not report.repeats:
+    elif not verdict.startswith("equal sums"):
         facts.append("repeated values" if report.repeats else "distinct values")
     parts = [f"{verdict}: {', '.join(facts + ['all prime'] * report.prime)}"]
     if report.families:
@@ -70,7 +74,7 @@ def headline(report: Report) -> str:
     return "; ".join(parts)
 
 
-def explanation(report: Report, lines: Sequence[Failure]) -> str:
+def explanation(report: Report, lines: Sequence[Failure | Breach]) -> str:
     """Why the square fails, on indented lines."""
     is_plain = not isinstance(report.least, Numeral)  # To a cache, 0.5 and 1/2 are the same.
     reasons = list(map(_cached_sentence if is_plain else str, lines[:_FAILURES_SHOWN]))
@@ -98,7 +102,12 @@ class Reports:
         step = max(1, _CELLS_AT_ONCE // self.order**2)
         parts = [_examine(squares[start : start + step]) for start in range(0, len(squares) or 1, step)]
         found = {name: np.concatenate([part[name] for part in parts]) for name in parts[0]}
-        self.families: dict[str, NDArray[np.bool_]] = {name: found[name] for name in FAMILIES}
+        self.families: dict[str, NDArray[np.bool_]] = {name: found[name] for name in FAMILIES if name in found}
+        # Nearly any grid is a heterosquare or latin, so such families are named only if they are asked for.
+        for family in wanted:
+            if not family.line_kinds:
+                rules = line_rules([family], self.order)
+                self.families[family.name] = np.array([not any(_breaches(rules, each)) for each in squares], bool)
         self.normal, self.consecutive, self.prime, self.repeats = (found[kind] for kind in _KINDS)
         self.sum, self.least = found["sum"], found["least"]
         self.ok = np.ones(len(squares), bool)
@@ -133,7 +142,7 @@ class Reports:
         )
 
 
-def report_of(reports: Reports, index: int, lines: Sequence[Failure] = ()) -> Report:
+def report_of(reports: Reports, index: int, lines: Sequence[Failure | Breach] = ()) -> Report:
     families = tuple(name for name, holds in reports.families.items() if holds[index])
     exact = _in_notation_of(reports._squares[index])
     return Report(
@@ -149,7 +158,7 @@ def report_of(reports: Reports, index: int, lines: Sequence[Failure] = ()) -> Re
     )
 
 
-def failing_lines(reports: Reports, start: int, stop: int) -> dict[int, list[Failure]]:
+def failing_lines(reports: Reports, start: int, stop: int) -> dict[int, list[Failure | Breach]]:
     failing = start + np.flatnonzero(~reports.ok[start:stop])
     squares = chosen(reports._squares, failing)
     lines = failures(squares, reports._wanted, reports.consecutive[failing])
@@ -157,7 +166,16 @@ def failing_lines(reports: Reports, start: int, stop: int) -> dict[int, list[Fai
         for exact, found in zip(map(_in_notation_of, squares), lines, strict=True):
             if exact is not int:
                 found[:] = [Failure(line, exact(total), exact(expected)) for line, total, expected in found]
-    return dict(zip(failing.tolist(), lines, strict=True))
+    rules = line_rules([family for family in reports._wanted if not family.line_kinds], reports.order)
+    return {
+        index: [*found, *_breaches(rules, square)][:MAX_FAILURES] if rules else [*found]
+        for index, found, square in zip(failing.tolist(), lines, squares, strict=True)
+    }
+
+
+def _breaches(rules: Sequence[LineRule], square: NDArray[Any]) -> Iterator[Failure | Breach]:
+    cells = square.ravel().tolist()
+    return (breach for rule in rules for breach in breaches(rule, cells))
 
 
 def _in_notation_of(square: NDArray[Any]) -> Callable[[Any], int | Fraction]:

@@ -1,32 +1,21 @@
 """Whether a filled grid obeys a whole Problem: plain arithmetic on its rules, with nothing taken from an engine."""
 
+import operator
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
-from typing import NamedTuple
 
-from magicenum.analysis.lines import POWERS, Failure
+from magicenum.analysis.breaches import Breach, Number, breaches
+from magicenum.analysis.lines import Failure
 from magicenum.formats.numerals import Numeral, notation_of, written
 from magicenum.model.cells import cell_label
-from magicenum.model.equations import Equation
-from magicenum.model.families import FAMILIES, lines_of
-from magicenum.model.features import LINEAR, require_honoured
-from magicenum.model.problem import Problem, allowed_values, highest_power, rule_equations
+from magicenum.model.equations import Comparison, Equation
+from magicenum.model.features import LINE_RULES, LINEAR, require_honoured
+from magicenum.model.problem import Problem, allowed_values, other_rules, rule_equations
 
-Number = int | Fraction
-
-_HONOURED = LINEAR | {"power"}
-
-
-class Breach(NamedTuple):
-    """A broken rule, other than a line with the wrong sum."""
-
-    line: str
-    fault: str
-
-    def __str__(self) -> str:
-        return f"{self.line} {self.fault}"
+_HONOURED = LINEAR | LINE_RULES | {"inequalities"}
+_RELATIONS = {"<": operator.lt, "<=": operator.le, "!=": operator.ne}
 
 
 @dataclass(frozen=True, repr=False)
@@ -71,7 +60,7 @@ class Judge:
         def shown(number: Number) -> Number:
             return int(number) if number.denominator == 1 else Numeral.of(number, notation)
 
-        found = (*self._wrong_sums(cells, total), *self._wrong_values(cells))
+        found = dict.fromkeys([*self._broken_rules(cells, total), *self._wrong_values(cells)])
         return Verdict(
             figure=self.problem.figure,
             sum=None if total is None else shown(total),
@@ -82,7 +71,7 @@ class Judge:
             ),
         )
 
-    def _wrong_sums(self, cells: Sequence[Number], total: Number | None) -> Iterator[Failure | Breach]:
+    def _broken_rules(self, cells: Sequence[Number], total: Number | None) -> Iterator[Failure | Breach]:
         for equation in self.equations:
             found, wanted = _left_side(equation, cells), equation.sum_coefficient * (total or 0) + equation.constant
             if found != wanted and equation.label in self.own:
@@ -90,12 +79,13 @@ class Judge:
             elif found != wanted:
                 scale = min(size for _, size in equation.terms)
                 yield Failure(equation.label, Fraction(found, scale), Fraction(wanted, scale))
-        for power in range(2, highest_power(self.problem) + 1):
-            lines = list(lines_of([FAMILIES["magic"]], self.problem.order or 0))
-            sums = [sum(cells[cell] ** power for cell in line.cells) for line in lines]
-            usual = max(sums, key=sums.count)
-            pairs = zip(lines, sums, strict=True)
-            yield from (Failure(line.label + POWERS[power], each, usual) for line, each in pairs if each != usual)
+        for rule in self.problem._comparisons:
+            if not _RELATIONS[rule.relation](
+                _left_side(rule, cells), rule.sum_coefficient * (total or 0) + rule.constant
+            ):
+                yield Breach(rule.label, "does not hold")
+        for line_rule in other_rules(self.problem):
+            yield from breaches(line_rule, cells)
 
     def _wrong_values(self, cells: Sequence[Number]) -> Iterator[Breach]:
         problem = self.problem
@@ -110,7 +100,7 @@ class Judge:
                 yield Breach(cell_label(cell, problem.shape), f"may not be {written(cells[cell])}")
 
 
-def _left_side(rule: Equation, cells: Sequence[Number]) -> Number:
+def _left_side(rule: Equation | Comparison, cells: Sequence[Number]) -> Number:
     return sum(size * cells[cell] for cell, size in rule.terms)
 
 

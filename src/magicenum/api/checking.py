@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from magicenum.analysis import transforms
+from magicenum.analysis.breaches import Breach as Breach
 from magicenum.analysis.lines import Failure as Failure
 from magicenum.analysis.order4 import Catalogue
 from magicenum.analysis.rank import ranks

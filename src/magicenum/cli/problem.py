@@ -25,12 +25,12 @@ figure_option = click.option(
 rule_options = together(
     figure_option,
     family_option,
-    click.option("--values", metavar="SPEC", help="Such as 1..9,12,primes:20..50,odd:1..9. [default: 1..n²]"),
+    click.option("--values", metavar="SPEC", help="Such as 1..9,12,primes:20..50,squares:1..99. [default: 1..n²]"),
     click.option("--repeats", is_flag=True, help="Let every value be used any number of times."),
     click.option("--sum", "magic_sum", metavar="S|unknown", help="The magic sum."),
     click.option("--clue", "clue_texts", multiple=True, metavar="CELL=SPEC", help="Such as c13=13 or r1c3=odd:1..25."),
     click.option("--row", "row_texts", multiple=True, metavar="ROW=A,B,...", help="A row's clues; _ is a blank."),
-    click.option("--equation", "equations", multiple=True, metavar="TEXT", help='Such as "c1+c5=26".'),
+    click.option("--equation", "equations", multiple=True, metavar="TEXT", help='Such as "c1+c5=26" or "c1<c2".'),
 )
 problem_options = together(
     click.argument("order", required=False),

@@ -3,8 +3,8 @@
 import json
 import sys
 from collections import Counter
-from collections.abc import Iterator, Sequence
-from functools import lru_cache
+from collections.abc import Callable, Iterator, Sequence
+from functools import cache, lru_cache
 from itertools import chain, islice
 from typing import Any
 
@@ -12,6 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from magicenum.api.checking import (
+    Breach,
     Failure,
     Judge,
     Report,
@@ -37,12 +38,15 @@ def checked_batches(file: Source, families: Sequence[str], shape: Shape | None, 
     return (reports_on(batch, wanted) for batch in _filled(file, shape, blank))
 
 
-def judge_all(file: Source, problem: Problem, blank: str | None, show: str | None) -> bool:
-    """Whether every grid obeys the problem. `show` is "text", "json", "summary", "json summary" or None."""
-    judge, counts = Judge(problem), Counter(dict.fromkeys(("squares", "failed", "normal", "repeats"), 0))
-    grids = (cells for batch in _filled(file, problem.shape, blank) for cells in batch.reshape(len(batch), -1).tolist())
-    head = list(islice(grids, 2))
-    for verdict in map(judge, chain(head, grids)):
+def judge_all(
+    file: Source, rules: Callable[[Shape], Problem], shape: Shape | None, blank: str | None, show: str | None
+) -> bool:
+    """Whether every grid obeys the rules for its shape. `show` is "text", "json", "summary", "json summary" or None."""
+    judge = cache(lambda shape: Judge(rules(shape)))
+    counts = Counter(dict.fromkeys(("squares", "failed", "normal", "repeats"), 0))
+    verdicts = (judge(grid.shape)(grid.ravel().tolist()) for batch in _filled(file, shape, blank) for grid in batch)
+    head = list(islice(verdicts, 2))
+    for verdict in chain(head, verdicts):
         counts.update(squares=1, failed=not verdict, normal=verdict.normal, repeats=verdict.repeats)
         if show == "text":
             print(f"{counts['squares']}. {verdict}" if head[1:] else verdict)
@@ -126,7 +130,7 @@ def _json_start(report: Report) -> str:
     return json.dumps(vars(report), default=for_programs).removesuffix("]}")
 
 
-def _json_failure(failure: Failure) -> str:
+def _json_failure(failure: Failure | Breach) -> str:
     return json.dumps(failure._asdict(), default=for_programs)
 
 

@@ -31,7 +31,8 @@ def fits_lanes(pool: Pool, instruction_set: str) -> bool:
 
 def sums_fit(level: Level, pool: Pool) -> bool:
     """Whether every partial sum of the level's formulas fits a signed 64-bit integer."""
-    formulas = (*level.forced, *level.gaps, *(partner for ahead in level.lookaheads for partner in ahead.partners))
+    partners = (partner for ahead in level.lookaheads for partner in ahead.partners)
+    formulas = (*level.forced, *level.gaps, *level.exclusions, *partners)
     return all(
         abs(formula.constant) + pool.highest * (formula.divisor + sum(abs(size) for _, size in formula.terms)) < MAX_SUM
         for formula in formulas

@@ -170,7 +170,10 @@ class _SweepWriter:
                 complement = f"add_bytes({_byte(read)}, splat({(self.highest - self.bits) % 256}))"
                 yield f"next_unused &= ~bit_from_bottom({complement})"
         for read in sweep.orderings:
-            yield f"alive = sharing(alive, ~{_byte(read)}, splat(128))  # symmetry"
+            reason = "an inequality" if read.cell < 0 else "symmetry"
+            yield f"alive = sharing(alive, ~{_byte(read)}, splat(128))  # {reason}"
+        for read in sweep.exclusions:
+            yield f"alive = sharing(alive, {_byte(read)}, splat(255))  # an inequality"
 
     def _look_ahead(self, sweep: Sweep) -> Iterator[str]:
         """Set `mirror`. A child also dies if its unused values cannot fill the cells of a lookahead."""

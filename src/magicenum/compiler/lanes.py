@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from itertools import product
 from typing import NamedTuple
 
-from magicenum.algebra.formula import Formula, make_formula
+from magicenum.algebra.formula import NONZERO, POSITIVE, Formula, make_formula
 from magicenum.compiler.plan import Level, Plan
 
 _MAX_COEFFICIENT = 16
@@ -59,6 +59,8 @@ class Sweep(NamedTuple):
     assured: int | None
     """The first forced cell, if the candidates were chosen to leave it a value."""
     orderings: list[Read]
+    """These must not be negative; the inequalities are among them."""
+    exclusions: list[Read]
     lookaheads: list[list[Read]]
     following: Level | None
     following_twins: bool
@@ -81,7 +83,10 @@ class Lanes(NamedTuple):
 def lower_to_lanes(plan: Plan, bits: int) -> Lanes | None:
     """The levels below the cut, or as many of the last ones as lanes can hold; None if that is too few."""
     for start in range(plan.scalar_depth, len(plan.levels) - 1):
-        if all(formula.divisor == 1 for level in plan.levels[start:] for formula in level.forced):
+        conditions = (each for level in plan.levels[start + 1 :] for each in level.conditions)
+        if all(formula.divisor == 1 for level in plan.levels[start:] for formula in level.forced) and all(
+            _fits_a_signed_byte(each, plan.pool.highest) for each in conditions
+        ):
             lowering = _Lowering(plan, start, bits)
             sweeps = lowering.sweeps()
             if all(abs(step) <= _MAX_COEFFICIENT for slot in lowering.slots for step in slot.steps):
@@ -128,6 +133,9 @@ class _Lowering:
         # The scalar code that fills the first queue has applied all of that level's orderings.
         late = self._sort_orderings(level)[2] if index else []
         orderings = [self._read(make_formula(high, -1, {high: 1, low: -1}), False, index) for low, high in late]
+        conditions = level.conditions if index else ()
+        orderings += [self._read(_affine(each, 1, -1), False, index) for each in conditions if each.cell == POSITIVE]
+        exclusions = [self._read(each, False, index) for each in conditions if each.cell == NONZERO]
         updates = [list(_passes([slot.steps[index] for slot in word])) for word in self.words()]
         trail_bits = (self.bits - 1).bit_length()
         trail_word, trail_field = divmod(index, self.bits // trail_bits)
@@ -141,6 +149,7 @@ class _Lowering:
             forced=forced,
             assured=to_place[0].cell if to_place and self._is_assured(to_place[0], level.cell) else None,
             orderings=orderings,
+            exclusions=exclusions,
             lookaheads=lookaheads,
             following=following,
             following_twins=following is not None and self._has_twins(index + 1),
@@ -182,7 +191,7 @@ class _Lowering:
         return (
             len(level.forced) == 1
             and level.forced[0].coefficient(level.cell) == -1
-            and not (level.orderings or self.paired)
+            and not (level.orderings or level.conditions or self.paired)
             and not self.plan.restricted.intersection(level.cells)
             # The highest bit is found through a signed float with 24 bits.
             and self.plan.pool.highest < self.bits == 32
@@ -226,6 +235,13 @@ def _bytes_are_exact(level: Level, highest: int) -> bool:
     return all(
         highest - 256 < formula.constant + sum(pick(size, size * highest) for _, size in formula.terms) <= 256
         for formula in level.forced
+        for pick in (min, max)
+    )
+
+
+def _fits_a_signed_byte(condition: Formula, highest: int) -> bool:
+    return all(
+        abs(condition.constant + sum(pick(size, size * highest) for _, size in condition.terms)) < 128
         for pick in (min, max)
     )
 

@@ -11,7 +11,7 @@ from magicenum.compiler.tableau import Tableau
 
 def independent_cells(system: LinearSystem, preferred: Iterable[int]) -> tuple[int, ...]:
     """A loop order: the cells of `preferred`, then the rest by rows, without those that are forced by then."""
-    tableau = Tableau.of(system.formulas)
+    tableau = Tableau.of(system)
     loops = []
     for cell in (*preferred, *range(system.size)):
         if cell in tableau.unknown:
@@ -23,7 +23,7 @@ def independent_cells(system: LinearSystem, preferred: Iterable[int]) -> tuple[i
 def lay_out(system: LinearSystem, loops: Sequence[int], group: Group, *, complement: bool, look_ahead: bool) -> Plan:
     """Each base cell of `group` is made the least of its orbit, which leaves one square of each orbit."""
     floors = floors_of(group)
-    tableau = Tableau.of(system.formulas)
+    tableau = Tableau.of(system)
     stated = {frozenset(cell for cell, _ in equation.terms): equation for equation in reversed(system.equations)}
     known: set[int] = set()
     levels = []
@@ -39,7 +39,9 @@ def lay_out(system: LinearSystem, loops: Sequence[int], group: Group, *, complem
             for lead, partners in (tableau.lookaheads() if look_ahead else ())
             if lead not in coming
         )
-        levels.append(Level(cell, forced, orderings, lookaheads))
+        shorter = {each.reason: each for each in system.stated_conditions if known.issuperset(dict(each.terms))}
+        conditions = tuple(shorter.get(each.reason, each) for each in level.conditions)
+        levels.append(Level(cell, forced, orderings, lookaheads, conditions))
 
     in_order = (cell for level in levels for cell in level.cells)
     return Plan(
@@ -80,7 +82,7 @@ def plan_cost(plan: Plan) -> int:
 
 def node_cost(level: Level) -> int:
     """The relative time of one node. A division is dear, since it keeps the level out of the vector lanes."""
-    cost = 6 + len(level.forced) + sum(len(ahead.partners) for ahead in level.lookaheads)
+    cost = 6 + len(level.forced) + len(level.conditions) + sum(len(ahead.partners) for ahead in level.lookaheads)
     return cost * (4 if any(formula.divisor > 1 for formula in level.forced) else 1)
 
 

@@ -2,10 +2,10 @@
 
 from typing import Literal, NamedTuple
 
-from magicenum.algebra.formula import Formula, make_formula
+from magicenum.algebra.formula import NONZERO, POSITIVE, Formula, make_formula
 from magicenum.algebra.group import Group
 from magicenum.algebra.pool import Pool
-from magicenum.model.cells import Shape
+from magicenum.model.cells import Shape, cell_name
 
 PIECES = 1_000
 NODES_PER_PIECE = 100_000
@@ -37,6 +37,8 @@ class Level(NamedTuple):
     orderings: tuple[tuple[int, int], ...] = ()
     """(smaller, larger) pairs of cells that break the symmetry."""
     lookaheads: tuple[Lookahead, ...] = ()
+    conditions: tuple[Formula, ...] = ()
+    """The inequalities that this is the first level to settle."""
 
     @property
     def cells(self) -> tuple[int, ...]:
@@ -44,9 +46,20 @@ class Level(NamedTuple):
 
     @property
     def gaps(self) -> tuple[Formula, ...]:
-        """For each ordering, a formula that must be positive: so it bounds the loop before the loop begins."""
-        gaps = (make_formula(high, 0, {high: 1, low: -1}).substitute_all(self.forced) for low, high in self.orderings)
-        return tuple(gap._replace(divisor=1) for gap in gaps)
+        """Formulas that must be positive, for the orderings and conditions: they bound the loop before it begins."""
+        gaps = [
+            make_formula(high, 0, {high: 1, low: -1}, reason=f"symmetry: {cell_name(low)} < {cell_name(high)}")
+            for low, high in self.orderings
+        ]
+        return self._before_the_loop([*gaps, *(each for each in self.conditions if each.cell == POSITIVE)])
+
+    @property
+    def exclusions(self) -> tuple[Formula, ...]:
+        """Formulas that must not be 0, which each take at most one value from the loop."""
+        return self._before_the_loop([each for each in self.conditions if each.cell == NONZERO])
+
+    def _before_the_loop(self, formulas: list[Formula]) -> tuple[Formula, ...]:
+        return tuple(formula.substitute_all(self.forced)._replace(divisor=1) for formula in formulas)
 
 
 class Forecast(NamedTuple):

@@ -64,11 +64,13 @@ class Planner:
     ) -> None:
         """With `symmetry`, orderings follow the loop order; `floors` are orderings that are set beforehand."""
         self.system, self.symmetry, self.sampler = system, symmetry, sampler
-        self.lines = [sum(1 << cell for cell, _ in equation.terms) for equation in system.equations]
+        self.lines = [
+            sum(1 << cell for cell, _ in rule.terms) for rule in (*system.equations, *system.stated_conditions)
+        ]
         self.lines = [line for line in dict.fromkeys(self.lines) if 0 < line.bit_count() < system.size]
         colouring = symmetry.colouring if symmetry else None
         root = sampler.root([(formula.cell, formula.constant) for formula in system.fixed])
-        self.start = _Order((), Tableau.of(system.formulas), colouring, floors, (), complement, root, 0)
+        self.start = _Order((), Tableau.of(system), colouring, floors, (), complement, root, 0)
 
     def search(self, effort: Effort, first: Sequence[int]) -> list[tuple[int, ...]]:
         """The best complete orders that begin with `first`, the cheapest-looking first."""

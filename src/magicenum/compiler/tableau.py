@@ -2,10 +2,11 @@
 
 import math
 from collections import defaultdict
+from collections.abc import Sequence
 from functools import cached_property
 
 from magicenum.algebra.formula import Formula, Terms
-from magicenum.algebra.solve import SolvedEquations
+from magicenum.algebra.system import LinearSystem
 from magicenum.compiler.plan import Level, Lookahead
 
 MAX_LOOKAHEAD_PARTNERS = 8
@@ -14,14 +15,16 @@ MAX_LOOKAHEAD_PARTNERS = 8
 class Tableau:
     """Each unknown cell in terms of the loop cells so far and of `pending`, the free cells that remain."""
 
-    def __init__(self, unknown: dict[int, Formula], pending: frozenset[int]) -> None:
+    def __init__(self, unknown: dict[int, Formula], pending: frozenset[int], conditions: Sequence[Formula]) -> None:
         self.unknown = unknown
         self.pending = pending
+        self.conditions = conditions
 
     @classmethod
-    def of(cls, formulas: SolvedEquations) -> "Tableau":
+    def of(cls, system: LinearSystem) -> "Tableau":
+        formulas = system.formulas
         rows = [*map(_itself, formulas.free), *(formula for formula in formulas.forced if formula.terms)]
-        return cls({formula.cell: formula for formula in sorted(rows)}, frozenset(formulas.free))
+        return cls({formula.cell: formula for formula in sorted(rows)}, frozenset(formulas.free), system.conditions)
 
     def loop_over(self, cell: int) -> tuple[Level, "Tableau"]:
         """Make `cell` the next loop. It forces the cells that then depend on nothing pending."""
@@ -37,7 +40,10 @@ class Tableau:
                     unknown[other] = formula
                 else:
                     forced.append(formula)
-        return Level(cell, tuple(forced)), Tableau(unknown, pending)
+        conditions = [condition.substitute(pivot)._replace(divisor=1) for condition in self.conditions]
+        waiting = [each for each in conditions if any(term[0] in pending for term in each.terms)]
+        settled = tuple(each for each in conditions if not any(term[0] in pending for term in each.terms))
+        return Level(cell, tuple(forced), conditions=settled), Tableau(unknown, pending, waiting)
 
     @cached_property
     def classes(self) -> list[list[int]]:

@@ -16,7 +16,7 @@ from magicenum.algebra.pool import Pool, pool_of
 from magicenum.control import Stop
 from magicenum.engines.images import Expander
 from magicenum.model.errors import InputError
-from magicenum.model.problem import Problem
+from magicenum.model.problem import Problem, has_magic_rows
 
 
 class Tally:
@@ -28,7 +28,7 @@ class Tally:
         self.pool, self.sum = pool_of(problem), magic_sum if by == problem.size else None
         self.cells, self.weight = [] if by is None else [by], 1
         # The images of a square need not be made when it is known which values they would show.
-        if not unique and by is not None and (not self.sum or problem.families):
+        if not unique and by is not None and (not self.sum or has_magic_rows(problem)):
             self.cells = [by] if self.sum else sorted(group.orbit(by))
             self.weight, group = group.order // len(self.cells), group._replace(chain=())
         self.expander = Expander(group, self.pool, unique)

@@ -1,12 +1,14 @@
-"""Reads users' equations."""
+"""Reads users' equations and inequalities."""
 
 import math
 import re
 from collections import defaultdict
 from fractions import Fraction
+from itertools import pairwise
+from typing import Literal
 
 from magicenum.model.cells import Shape, parse_cell
-from magicenum.model.equations import Equation
+from magicenum.model.equations import Comparison, Equation
 from magicenum.model.errors import InputError, quoted
 
 MAX_LENGTH = 10_000
@@ -14,20 +16,26 @@ MAX_NESTING = 50
 MAX_DIGITS = 30
 
 
-def parse_equations(text: object, shape: Shape) -> list[Equation]:
-    """Read `c1 + 2*c2 = S - 3`. A chain `a = b = c` gives an equation for each equals sign."""
+def parse_equations(text: object, shape: Shape) -> list[Equation | Comparison]:
+    """Read `c1 + 2*c2 = S - 3`. A chain such as `a = b = c` or `a < b <= c` gives a rule for each sign."""
     if not isinstance(text, str):
         raise InputError(f"An equation must be text such as 'c1+c5=26', not {quoted(text)}.")
-    sides = _Parser(text, shape).sides()
-    label = " ".join(text.split())
-    return [_equation(_combine(sides[0], side, Fraction(-1)), label) for side in sides[1:]]
+    sides, signs = _Parser(text, shape).sides()
+    label, rules = " ".join(text.split()), list[Equation | Comparison]()
+    pairs = pairwise(sides) if _RELATIONS.keys() & signs else ((sides[0], side) for side in sides[1:])
+    for (left, right), sign in zip(pairs, signs, strict=True):
+        left, right = (right, left) if sign in (">", ">=") else (left, right)
+        equation = _equation(_combine(left, right, Fraction(-1)), label)
+        rules.append(Comparison(*equation, _RELATIONS[sign]) if sign in _RELATIONS else equation)
+    return rules
 
 
 # An expression maps each cell, S and the constant 1 to its coefficient.
 _Expression = dict[int, Fraction]
 _SUM, _ONE = -1, -2
 _TOKEN = re.compile(r"[0-9]+(?:\.[0-9]+)?|[A-Za-z_]\w*|==|\*\*|[<>!]=?|\S")
-_TYPOGRAPHY = str.maketrans("−–×·", "--**")
+_TYPOGRAPHY = str.maketrans(dict(zip("−–×·≤≥≠", ["-", "-", "*", "*", "<=", ">=", "!="], strict=True)))
+_RELATIONS: dict[str, Literal["<", "<=", "!="]] = {"<": "<", ">": "<", "<=": "<=", ">=": "<=", "!=": "!="}
 
 
 def _combine(left: _Expression, right: _Expression, factor: Fraction) -> _Expression:
@@ -60,19 +68,21 @@ class _Parser:
     def unexpected(self, token: str) -> InputError:
         if token in ("^", "**", "²", "³"):
             return self.error("is not linear: it has a power")
-        if token[:1] in ("<", ">", "!", "≤", "≥", "≠"):
-            return self.error("is an inequality; to limit a cell, give it a clue such as c1=1..9")
         return self.error(f"has an unexpected {quoted(token)}" if token else "ends too early")
 
-    def sides(self) -> list[_Expression]:
-        sides = [self.sum(0)]
-        while (token := self.tokens.pop()) in ("=", "=="):
+    def sides(self) -> tuple[list[_Expression], list[str]]:
+        """With the signs between them."""
+        sides, signs = [self.sum(0)], []
+        while (token := self.tokens.pop()) in ("=", "==", *_RELATIONS):
+            signs.append(token)
             sides.append(self.sum(0))
         if token:
             raise self.unexpected(token)
         if len(sides) < 2:
-            raise self.error("has no equals sign")
-        return sides
+            raise self.error("has no equals sign or inequality")
+        if signs.count("!=") > 1:
+            raise self.error("has != more than once, which could mean two things; write each pair by itself")
+        return sides, signs
 
     def sum(self, depth: int) -> _Expression:
         total = self.product(depth)

@@ -1,6 +1,6 @@
-"""Linear equations over cells and the magic sum S."""
+"""Linear equations and inequalities over cells and the magic sum S."""
 
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 
 class Equation(NamedTuple):
@@ -10,3 +10,13 @@ class Equation(NamedTuple):
     sum_coefficient: int
     constant: int
     label: str
+
+
+class Comparison(NamedTuple):
+    """The two sides of an Equation, in another relation."""
+
+    terms: tuple[tuple[int, int], ...]
+    sum_coefficient: int
+    constant: int
+    label: str
+    relation: Literal["<", "<=", "!="]

@@ -8,9 +8,9 @@ from magicenum.model.errors import InputError, text_of, unknown_name
 
 
 class Line(NamedTuple):
-    """Cells that add up to their share of the magic sum: len(cells) * S / order.
+    """Cells that a rule is about. Most add up to their share of the magic sum: len(cells) * S / order.
 
-    Every rule of every family has this form, so the rules hold for any values.
+    No rule names a value, so the rules hold for any values.
     """
 
     label: str
@@ -130,12 +130,19 @@ class Family(NamedTuple):
     name: str
     definition: str
     line_kinds: tuple[LineKind, ...]
+    """Those that add up to their share of S."""
     least_order: int = 1
     even_orders_only: bool = False
     power: int = 1
     """The lines also have equal sums when every value is raised to each power up to this one."""
     nested_values: bool = False
     """Each of `inner_squares` holds the middle run of the sorted values."""
+    different_sums: tuple[LineKind, ...] = ()
+    consecutive_sums: bool = False
+    """The `different_sums` make a run."""
+    different_cells: tuple[LineKind, ...] = ()
+    """No such line has a value twice. Values may then be repeated otherwise, and are 1 to n by default."""
+    equal_products: tuple[LineKind, ...] = ()
 
     @property
     def orders(self) -> str:
@@ -196,6 +203,20 @@ FAMILIES = {
         ),
         Family("bimagic", "magic, and still magic with every value squared", _MAGIC, power=2),
         Family("trimagic", "bimagic, and still magic with every value cubed", _MAGIC, power=3),
+        Family(
+            "heterosquare", "rows, columns and both diagonals all have different sums", (), 2, different_sums=_MAGIC
+        ),
+        Family(
+            "antimagic",
+            "a heterosquare whose sums are consecutive",
+            (),
+            2,
+            different_sums=_MAGIC,
+            consecutive_sums=True,
+        ),
+        Family("multiplicative", "rows, columns and both diagonals have one product", (), equal_products=_MAGIC),
+        Family("latin", "no row or column has a value twice", (), different_cells=_SEMIMAGIC),
+        Family("diagonal-latin", "latin, and neither diagonal has a value twice", (), different_cells=_MAGIC),
     )
 }
 _SPELLINGS = {name.replace("-", ""): name for name in FAMILIES}
@@ -218,7 +239,11 @@ def line_kinds_of(families: Iterable[Family]) -> list[LineKind]:
 
 
 def lines_of(families: Iterable[Family], order: int) -> Iterator[Line]:
-    for kind in line_kinds_of(families):
+    return lines_of_kinds(line_kinds_of(families), order)
+
+
+def lines_of_kinds(kinds: Iterable[LineKind], order: int) -> Iterator[Line]:
+    for kind in kinds:
         for pattern in kind(order):
             for r, c in product(pattern.rows, pattern.columns):
                 cells = [pattern.cell(order, r, c, i) for i in range(pattern.length)]

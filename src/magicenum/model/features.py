@@ -14,8 +14,10 @@ LINEAR = frozenset(
     {"no family", "figure", "lines", "other lines", "nested_values", "values", "repeats", "sum", "clues", "equations"}
 )
 """Those that linear equations, a pool of values and the values allowed in each cell can express."""
+LINE_RULES = frozenset({"power", "different_sums", "consecutive_sums", "different_cells", "equal_products"})
+"""Those that the records of `model.rules` express."""
 
-_DESCRIBED = {"shape", "families", "values", "repeats", "sum", "_clues", "_equations"}
+_DESCRIBED = {"shape", "families", "values", "repeats", "sum", "_clues", "_equations", "_comparisons"}
 _NOT_RULES = {"name", "definition", "line_kinds", "least_order", "even_orders_only"}
 
 
@@ -40,6 +42,8 @@ def features(problem: Problem) -> Iterator[tuple[str, str]]:
         yield "clues", "a problem with clues"
     if problem._equations:
         yield "equations", "a problem with extra equations"
+    if problem._comparisons:
+        yield "inequalities", "a problem with inequalities"
     yield from ((field, f"a problem with {field}") for field in other_fields(problem))
 
 

@@ -12,10 +12,11 @@ from magicenum.model.cells import MAX_CELLS as MAX_CELLS
 from magicenum.model.cells import MAX_ORDER as MAX_ORDER
 from magicenum.model.cells import Shape, cell_name
 from magicenum.model.clues import Clues, CluesLike, parse_clues
-from magicenum.model.equations import Equation
+from magicenum.model.equations import Comparison, Equation
 from magicenum.model.errors import MAX_PRINTED_DIGITS, UNPRINTABLE, InputError, printable, quoted
 from magicenum.model.families import FAMILIES, find_families, inner_squares, lines_of
 from magicenum.model.numbers import whole_number
+from magicenum.model.rules import LineRule, line_rules
 from magicenum.model.values import ValuesLike, format_values, parse_values
 
 if TYPE_CHECKING:
@@ -41,7 +42,7 @@ class Problem:
     sum:       the magic sum S, or "unknown". By default it follows from the values when there are
                exactly as many as cells, and otherwise every sum counts.
     clues:     {"c1": 22, "r2c3": "odd:1..25"}, or a grid whose blanks are None or masked.
-    equations: linear equations over cells and S, such as "c1 + c4 = 109".
+    equations: linear equations and inequalities over cells and S, such as "c1 + c4 = 109" or "c1 < c2".
     """
 
     shape: Shape
@@ -51,6 +52,7 @@ class Problem:
     sum: int | Literal["unknown"] | None
     _clues: Clues
     _equations: tuple[Equation, ...]
+    _comparisons: tuple[Comparison, ...]
     figure: str | None
     lines: "Lines"
 
@@ -76,14 +78,19 @@ class Problem:
                 raise InputError(f"The {named[0].name} family is for squares; a figure has lines of its own.")
             family = ()
         unknown = sum is None or (isinstance(sum, str) and sum == "unknown")
+        families = _parse_families("magic" if family is None else family, grid)
+        if any(FAMILIES[name].different_cells for name in families):
+            values, repeats = range(1, grid[0] + 1) if values is None else values, True
+        own = _parse_own_equations(equations, grid)
         vars(self).update(
             shape=grid,
-            families=_parse_families("magic" if family is None else family, grid),
+            families=families,
             values=_parse_pool(values, math.prod(grid), repeats),
             repeats=bool(repeats),
             sum=sum if unknown else whole_number(sum, "The sum, unless it is 'unknown',"),
             _clues=() if clues is None else parse_clues(clues, grid),
-            _equations=_parse_own_equations(equations, grid),
+            _equations=tuple(rule for rule in own if isinstance(rule, Equation)),
+            _comparisons=tuple(rule for rule in own if isinstance(rule, Comparison)),
             figure=figure,
             lines=own_lines,
         )
@@ -91,6 +98,10 @@ class Problem:
             raise InputError(f"The sum may have up to {MAX_PRINTED_DIGITS:,} digits.")
         if "bordered" in self.families and not uses_every_value(self):
             raise InputError(f"A bordered square needs exactly {self.size} values, without repeats allowed.")
+        if self._comparisons or not has_magic_rows(self):
+            _require_a_meaning_for_sum(self)
+        if self.values and self.values[0] < 1 and any(FAMILIES[name].equal_products for name in families):
+            raise InputError(f"A multiplicative square needs positive values, not {self.values[0]}.")
 
     @property
     def order(self) -> int | None:
@@ -109,8 +120,10 @@ class Problem:
 
     @property
     def equations(self) -> tuple[str, ...]:
-        """The extra equations, as they were written."""
-        return tuple(dict.fromkeys(equation.label for equation in self._equations))
+        """The extra equations and inequalities, as they were written."""
+        return tuple(
+            dict.fromkeys([*(rule.label for rule in self._equations), *(rule.label for rule in self._comparisons)])
+        )
 
     def __repr__(self) -> str:
         family = self.families[0] if len(self.families) == 1 else list(self.families)
@@ -203,7 +216,7 @@ def is_plain(problem: Problem) -> bool:
         order is not None
         and has_normal_values(problem)
         and problem.sum in (None, "unknown", order * (order**2 + 1) // 2)
-        and not (problem.repeats or problem._clues or problem._equations or problem.figure or problem.lines)
+        and not (problem.repeats or problem._clues or problem.equations or problem.figure or problem.lines)
     )
 
 
@@ -224,6 +237,21 @@ def rule_equations(problem: Problem) -> Iterator[Equation]:
     yield from problem._equations
 
 
+def other_rules(problem: Problem) -> list[LineRule]:
+    """The families' rules that are not linear equations."""
+    return _other_rules(problem.families, problem.order or 0)
+
+
+@lru_cache(maxsize=32)
+def _other_rules(families: tuple[str, ...], order: int) -> list[LineRule]:
+    return line_rules((FAMILIES[name] for name in families), order)
+
+
+def has_sum(problem: Problem) -> bool:
+    """Whether anything says what S is."""
+    return has_whole_sum(problem) or any(equation.sum_coefficient for equation in problem._equations)
+
+
 def allowed_values(problem: Problem) -> dict[int, frozenset[int]]:
     """For each cell that a clue or a family restricts, the values left to it. Clues may lie outside the pool."""
     # Equal clues are one tuple, and get one set.
@@ -237,6 +265,16 @@ def allowed_values(problem: Problem) -> dict[int, frozenset[int]]:
             middle = frozenset(problem.values[margin : margin + len(cells)])
             allowed |= {cell: allowed.get(cell, middle) & middle for cell in cells}
     return allowed
+
+
+def _require_a_meaning_for_sum(problem: Problem) -> None:
+    if has_sum(problem):
+        return
+    if problem.families and isinstance(problem.sum, int):
+        raise InputError(f"The {problem.families[0]} family has no magic sum, so it cannot be given one.")
+    for rule in problem._comparisons:
+        if rule.sum_coefficient:
+            raise InputError(f"The inequality {quoted(rule.label)} has S in it, but this problem has no magic sum.")
 
 
 def _side(shape: Shape) -> int | None:
@@ -304,14 +342,15 @@ def _parse_pool(values: ValuesLike | None, size: int, repeats: bool) -> tuple[in
     return tuple(dict.fromkeys(pool)) if repeats else pool
 
 
-def _parse_own_equations(texts: str | Iterable[str], shape: Shape) -> tuple[Equation, ...]:
+def _parse_own_equations(texts: str | Iterable[str], shape: Shape) -> tuple[Equation | Comparison, ...]:
     if isinstance(texts, tuple | list) and not texts:
         return ()
     from magicenum.model.equation_parser import parse_equations  # Its fractions would slow every start.
 
     several = isinstance(texts, Iterable) and not isinstance(texts, str)
     listed = list(islice(texts, MAX_EQUATIONS + 1)) if several else [texts]
-    # Counting the equals signs is far quicker than parsing.
-    if sum(text.count("=") - text.count("==") for text in listed if isinstance(text, str)) > MAX_EQUATIONS:
+    # Counting the signs is far quicker than parsing.
+    joined = " ".join(text for text in listed if isinstance(text, str))
+    if sum(map(joined.count, "=<>≤≥≠")) - sum(map(joined.count, ("==", "<=", ">="))) > MAX_EQUATIONS:
         raise InputError(f"There are more than {MAX_EQUATIONS:,} equations, which is the limit.")
     return tuple(equation for text in listed for equation in parse_equations(text, shape))

@@ -15,7 +15,7 @@ MAX_MAGNITUDE = 10**15
 ValuesLike = str | int | Iterable[int]
 
 _NUMBER = r"[-+]?[0-9]{1,30}"
-_ITEM = re.compile(rf"(?:(primes|odd|even)\s*:\s*)?({_NUMBER})\s*\.\.\s*({_NUMBER})|({_NUMBER})", re.IGNORECASE)
+_ITEM = re.compile(rf"(?:(primes|squares|odd|even)\s*:\s*)?({_NUMBER})\s*\.\.\s*({_NUMBER})|({_NUMBER})", re.IGNORECASE)
 _RANGE_IN_OTHER_WORDS = re.compile(rf"([a-z]+:|)\s*({_NUMBER})\s*(?:[-–—:…]|\.\.\.|to)\s*({_NUMBER})")
 
 
@@ -70,7 +70,7 @@ def _parse_spec(spec: str) -> list[int]:
                 raise InputError(f"{quoted(item.strip())} is not a value or a range; did you mean {spelt}?")
             raise InputError(
                 f"{quoted(item.strip())} is not a value or a range; write integers, a..b, primes:a..b, "
-                "odd:a..b or even:a..b, with commas between them."
+                "squares:a..b, odd:a..b or even:a..b, with commas between them."
             )
         if match[4] is not None:
             listed.append(_value(int(match[4])))
@@ -96,6 +96,9 @@ def _range(match: re.Match[str]) -> Iterable[int]:
         from sympy import primerange
 
         return map(int, primerange(low, high + 1))
+    if kind == "squares":
+        roots = range(math.isqrt(low - 1) + 1 if low > 0 else 0, math.isqrt(high) + 1 if high >= 0 else 0)
+        return (root * root for root in roots)
     if kind:
         return range(low + (low + (kind == "odd")) % 2, high + 1, 2)
     return range(low, high + 1)

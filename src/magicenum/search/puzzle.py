@@ -8,17 +8,19 @@ from typing import NamedTuple
 from magicenum._native.completion import Tree
 from magicenum.algebra.group import Elements
 from magicenum.control import Control
-from magicenum.engines.propagate.grid import Allowed, Square, problem_rules, reduce
+from magicenum.engines.propagate.grid import Square, reduce
+from magicenum.engines.propagate.rules import Allowed, problem_rules
 from magicenum.engines.propagate.solver import search
 from magicenum.model.cells import Permutation
 from magicenum.model.errors import Impossible, InputError, TooLargeError, quoted
+from magicenum.model.features import require_honoured
 from magicenum.model.motions import rigid_motions
 from magicenum.model.numbers import whole_number
 from magicenum.model.problem import Problem, allowed_values
 from magicenum.search.complete import Completion, find_completion
 from magicenum.search.job import count_motions
 from magicenum.search.settings import Settings
-from magicenum.search.solving.deductions import Deduction, Number, Pupil, difficulty_of
+from magicenum.search.solving.deductions import PUPILS_FEATURES, Deduction, Number, Pupil, difficulty_of
 
 _ROUNDS_PER_PROOF = 20
 _ROUNDS_PER_PUZZLE = 1_000
@@ -98,6 +100,8 @@ class Setter:
         unique: bool = False,
         level: Level | None = None,
     ) -> None:
+        if level:
+            require_honoured(problem, PUPILS_FEATURES, "A difficulty is judged by equal sums, so it")
         self.level, self.pupil = level, Pupil(problem, control)
         self.problem, self.givens, self.generator, self.control = problem, givens, generator, control
         self.allowed = allowed_values(problem)

@@ -1,16 +1,21 @@
+from functools import cache
+
 import click
 
 from magicenum.cli.options import family_option, json_option
 from magicenum.cli.output import long_numbers
 from magicenum.cli.problem import figure_option, figure_or_file
 from magicenum.cli.reading import GridCommand, reading_options, source_of, square_shape
+from magicenum.model.cells import Shape
 from magicenum.model.errors import InputError
+from magicenum.model.problem import Problem, restated
 
 
 @click.command("check", cls=GridCommand)
 @click.argument("file", metavar="FILE|GRID")
 @family_option
 @figure_option
+@click.option("--equation", "equations", multiple=True, metavar="TEXT", help='One more rule, such as "c1 < c2".')
 @click.option("--problem", "problem_file", metavar="FILE", help="Check every rule of a TOML problem file.")
 @reading_options
 @click.option("--summary", is_flag=True, help="Only say how many squares have each property.")
@@ -20,6 +25,7 @@ def command(
     file: str,
     families: tuple[str, ...],
     figure: str | None,
+    equations: tuple[str, ...],
     problem_file: str | None,
     order: int | None,
     blank: str | None,
@@ -36,11 +42,19 @@ def command(
 
     # The reader limits a cell's digits, but a sum of cubes has three times as many.
     click.get_current_context().with_resource(long_numbers())
-    if problem := figure_or_file(figure, problem_file, order):
-        if families:
-            raise InputError("A figure or a problem file carries its own rules, so it takes no family.")
+    if (problem := figure_or_file(figure, problem_file, order)) and families:
+        raise InputError("A figure or a problem file carries its own rules, so it takes no family.")
+    if problem or equations:
+
+        @cache
+        def rules(shape: Shape) -> Problem:
+            stated = problem or Problem(shape=shape, family=families or None, values="any", repeats=True)
+            return restated(stated, equations=[*stated.equations, *equations])
+
         show = ("json summary" if as_json else "summary") if summary else "json" if as_json else "text"
-        raise click.exceptions.Exit(0 if judge_all(source_of(file), problem, blank, None if quiet else show) else 1)
+        shape = problem.shape if problem else square_shape(order)
+        all_hold = judge_all(source_of(file), rules, shape, blank, None if quiet else show)
+        raise click.exceptions.Exit(0 if all_hold else 1)
     printer = (Summary if summary else Listing)(as_json)
     all_hold = True
     for reports in checked_batches(source_of(file), families or ("magic",), square_shape(order), blank):

@@ -48,4 +48,6 @@ def _refusal(request: Request) -> MagicEnumError | None:
     return None if may_go_on else error
 
 
-ENGINE = Engine("loops", LINEAR | LISTING | {"sort"}, "takes linear equations only", prepare, _refusal)
+ENGINE = Engine(
+    "loops", LINEAR | LISTING | {"inequalities", "sort"}, "takes linear equations and inequalities", prepare, _refusal
+)

@@ -8,22 +8,14 @@ from dataclasses import dataclass
 from functools import cache
 from typing import NamedTuple
 
-from magicenum.model.equations import Equation
+from magicenum.engines.propagate.rules import LOGARITHM, Allowed, Kind, Rule, logarithms
 from magicenum.model.errors import TooLargeError
-from magicenum.model.problem import Problem, highest_power, rule_equations, uses_every_value
+from magicenum.model.problem import Problem, has_magic_rows, highest_power, other_rules
+from magicenum.model.rules import DifferentSums, EqualProducts
 
 Square = tuple[int, ...]
-Allowed = Mapping[int, frozenset[int]]
 
 _LARGEST_SUM = 2**61  # Differences of two such sums still fit in 64 bits.
-
-
-class Rule(NamedTuple):
-    """sum(factor * value ** power for cell, factor in terms) == target"""
-
-    terms: tuple[tuple[int, int], ...]
-    target: int
-    power: int = 1
 
 
 class Round(NamedTuple):
@@ -46,9 +38,14 @@ class OpenGrid:
     copies: Sequence[int]
     allowed: Allowed
     worths: Sequence[int]
-    """What the rules count for each value, for each power in turn."""
+    """What the rules count for each value, for each power in turn, and last for LOGARITHM if that is used."""
     rules: Sequence[Rule]
-    """Over positions in `blanks`, and `worths`."""
+    """Over positions in `blanks`, and `worths`. The DIFFERENT ones are last."""
+    leading: int
+    """The power whose equations are solved as the search goes."""
+    spread: int
+    factors: Sequence[Sequence[int]]
+    """For each line whose product must be that of the others: its given values, and ~position for each blank."""
 
     def arrays(self) -> tuple["array[int]", "array[int]", "array[int]"]:
         """The worths, the copies, and for each blank a bit for each value that it may take."""
@@ -66,51 +63,6 @@ class OpenGrid:
         """The whole grid, from the index of each blank's value."""
         cells = {**self.givens, **{cell: self.values[index] for cell, index in zip(self.blanks, found, strict=True)}}
         return tuple(cells[cell] for cell in range(len(cells)))
-
-
-def problem_rules(problem: Problem, allowed: Allowed) -> list[Rule]:
-    """The equations without S, over each value's excess above the least one."""
-    assert problem.values is not None
-    excesses = [value - problem.values[0] for value in problem.values]
-    equations = list(rule_equations(problem))
-    if isinstance(problem.sum, int):
-        definition: Equation | None = Equation((), 1, -problem.sum, "")
-    else:
-        definition = _sum_definition(problem, equations, sum(problem.values), allowed)
-    rules = []
-    for equation in equations:
-        terms, target, _ = _without_sum(equation, definition, 1)
-        rules.append(Rule(terms, target - problem.values[0] * sum(factor for _, factor in terms)))
-    if uses_every_value(problem) and (not problem.families or isinstance(problem.sum, int)):
-        rules.append(Rule(tuple((cell, 1) for cell in range(problem.size)), sum(excesses)))
-    # Subtracting a constant from a multimagic square leaves it multimagic.
-    for power in range(2, highest_power(problem) + 1):
-        lines = list(rule_equations(Problem(problem.order)))
-        definition = _sum_definition(problem, lines, sum(excess**power for excess in excesses), allowed)
-        rules += [_without_sum(line, definition, power) for line in lines]
-    return rules
-
-
-def _sum_definition(problem: Problem, equations: list[Equation], total: int, allowed: Allowed) -> Equation | None:
-    """An equation that gives S: from the total of the values if all are used, or else the fullest line."""
-    if problem.families and uses_every_value(problem):
-        return Equation((), problem.order or 0, -total, "")
-    with_sum = (equation for equation in equations if equation.sum_coefficient)
-    return min(with_sum, key=lambda line: _count_blanks(line, allowed), default=None)
-
-
-def _count_blanks(equation: Equation, allowed: Allowed) -> int:
-    return sum(len(allowed.get(cell, ())) != 1 for cell, _ in equation.terms)
-
-
-def _without_sum(equation: Equation, definition: Equation | None, power: int) -> Rule:
-    if definition is None or not equation.sum_coefficient:
-        return Rule(equation.terms, equation.constant, power)
-    mine, theirs = definition.sum_coefficient, equation.sum_coefficient
-    factors = Counter({cell: mine * factor for cell, factor in equation.terms})
-    factors.subtract({cell: theirs * factor for cell, factor in definition.terms})
-    terms = tuple((cell, factor) for cell, factor in factors.items() if factor)
-    return Rule(terms, mine * equation.constant - theirs * definition.constant, power)
 
 
 def _reserve_values(blanks: Sequence[int], allowed: Allowed, stock: Counter[int]) -> Allowed:
@@ -136,24 +88,91 @@ def reduce(problem: Problem, allowed: Allowed, rules: Sequence[Rule]) -> OpenGri
         return None
     values = sorted(+stock)
     copies = [min(stock[value], len(blanks)) for value in values]
-    base = problem.values[0]
-    allowed = _reserve_values(blanks, allowed, +stock)
+    base, places = problem.values[0], {cell: place for place, cell in enumerate(blanks)}
     step = math.gcd(*(value - base for value in problem.values)) or 1
-    worths = [((value - base) // step) ** power for power in range(1, highest_power(problem) + 1) for value in values]
-    places = {cell: place for place, cell in enumerate(blanks)}
-    reduced: dict[Rule, None] = {}
-    for terms, target, power in rules:
-        target -= sum(factor * (givens.get(cell, base) - base) ** power for cell, factor in terms)
-        terms = tuple((places[cell], factor) for cell, factor in terms if cell in places)
-        common = math.gcd(*(factor for _, factor in terms))
-        if target % (common * step**power) if terms else target:
-            return None
-        if terms:
-            reach = sum(abs(factor) for _, factor in terms) // common * max(worths[len(values) - 1], 1) ** power
-            target //= common * step**power
-            if abs(target) > reach:
-                return None
-            if reach > _LARGEST_SUM:
-                raise TooLargeError("With these values the equations' sums pass 2^61, which is the limit.")
-            reduced[Rule(tuple((place, factor // common) for place, factor in terms), target, power)] = None
-    return OpenGrid(givens, blanks, values, copies, allowed, worths, list(reduced))
+    powers = [*range(1, highest_power(problem) + 1), *{rule.power for rule in rules} & {LOGARITHM}]
+    logarithm = logarithms(problem.values) if LOGARITHM in powers else {}
+
+    def worth(value: int, power: int) -> int:
+        return logarithm[value] if power == LOGARITHM else int(((value - base) // step) ** power)
+
+    reduced = []
+    try:
+        for rule in rules:
+            given = sum(factor * worth(givens[cell], rule.power) for cell, factor in rule.terms if cell in givens)
+            terms = tuple((places[cell], factor) for cell, factor in rule.terms if cell in places)
+            top = max(worth(values[-1], rule.power), 1) if terms else 0
+            reduced += _over_blanks(rule._replace(terms=terms), given, step**rule.power, top)
+        allowed = _reserve_values(blanks, _kept_apart(rules, givens, allowed, values), +stock)
+        spread, factors = _spread(problem, step, reduced), _factors(problem, givens, places)
+    except _Broken:
+        return None
+    different = [rule for rule in reduced if rule.kind == Kind.DIFFERENT]
+    reduced = [*dict.fromkeys(rule for rule in reduced if rule.kind != Kind.DIFFERENT), *different]
+    worths = [worth(value, power) for power in powers for value in values]
+    leading = LOGARITHM if logarithm and not has_magic_rows(problem) else 1
+    return OpenGrid(givens, blanks, values, copies, allowed, worths, reduced, leading, spread, factors)
+
+
+class _Broken(Exception):
+    """The givens break a rule."""
+
+
+def _over_blanks(rule: Rule, given: int, unit: int, top: int) -> list[Rule]:
+    """The rule in worths, if it can still fail. A worth is so many `unit`s, and at most `top`."""
+    if rule.kind == Kind.APART:
+        return [rule._replace(terms=tuple((place, 0) for place, _ in rule.terms))] if rule.terms[1:] else []
+    common = 1 if rule.kind == Kind.DIFFERENT else math.gcd(*(factor for _, factor in rule.terms)) or 1
+    terms = tuple((place, factor // common) for place, factor in rule.terms)
+    reach = top * sum(abs(factor) for _, factor in terms)
+    target, remainder = divmod(rule.target - given * unit, common * unit)
+    least = -reach if rule.least is None else -((given * unit - rule.least) // (common * unit))
+    is_attainable = not remainder and abs(target) <= reach
+    if (rule.kind == Kind.UNEQUAL and not is_attainable) or (
+        rule.kind == Kind.WITHIN and least <= -reach <= reach <= target
+    ):
+        return []
+    if rule.kind == Kind.UNEQUAL and not terms:
+        raise _Broken
+    if not is_attainable if rule.kind == Kind.EQUAL else max(least, -reach) > min(target, reach):
+        raise _Broken
+    if reach > _LARGEST_SUM >> 2 * (rule.kind != Kind.EQUAL):
+        limit = "equations' sums pass 2^61" if rule.kind == Kind.EQUAL else "inequalities' sums pass 2^59"
+        raise TooLargeError(f"With these values the {limit}, which is the limit.")
+    if rule.kind == Kind.EQUAL and not terms:
+        return []
+    return [Rule(terms, target, rule.power, rule.kind, target if rule.kind in (Kind.EQUAL, Kind.UNEQUAL) else least)]
+
+
+def _kept_apart(rules: Sequence[Rule], givens: Mapping[int, int], allowed: Allowed, values: Sequence[int]) -> Allowed:
+    """Without the values that a given cell has in the same line."""
+    narrowed = dict(allowed)
+    for rule in rules:
+        if rule.kind == Kind.APART and (taken := [givens[cell] for cell, _ in rule.terms if cell in givens]):
+            if len(set(taken)) < len(taken):
+                raise _Broken
+            blanks = (cell for cell, _ in rule.terms if cell not in givens)
+            narrowed |= {cell: frozenset(narrowed.get(cell, values)).difference(taken) for cell in blanks}
+    return narrowed
+
+
+def _spread(problem: Problem, step: int, reduced: Sequence[Rule]) -> int:
+    """How far apart the sums of DIFFERENT rules may be. A grid without blanks meets no kernel, so is judged here."""
+    rule = next((rule for rule in other_rules(problem) if isinstance(rule, DifferentSums)), None)
+    spread = len(rule.lines) - 1 if rule and rule.consecutive else _LARGEST_SUM
+    full = [each.target for each in reduced if each.kind == Kind.DIFFERENT and not each.terms]
+    if (
+        len(set(full)) < len(full)
+        or (full and max(full) - min(full) > spread)
+        or (rule and rule.consecutive and step > 1)
+    ):
+        raise _Broken
+    return spread
+
+
+def _factors(problem: Problem, givens: Mapping[int, int], places: Mapping[int, int]) -> list[list[int]]:
+    rules = (rule for rule in other_rules(problem) if isinstance(rule, EqualProducts))
+    lines = [[givens.get(cell) or ~places[cell] for cell in line.cells] for rule in rules for line in rule.lines]
+    if len({math.prod(line) for line in lines if min(line) > 0}) > 1:
+        raise _Broken
+    return lines

@@ -5,7 +5,8 @@ from collections.abc import Callable, Iterator, Sequence
 from random import Random
 from typing import NamedTuple
 
-from magicenum.engines.propagate.grid import Allowed, Round, Rule
+from magicenum.engines.propagate.grid import Round
+from magicenum.engines.propagate.rules import Allowed, Rule
 from magicenum.model.cells import cell_name, rotations_and_reflections
 from magicenum.model.families import FAMILIES, blocks, broken_diagonals, inner_squares
 from magicenum.model.problem import Problem

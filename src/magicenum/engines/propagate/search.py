@@ -18,11 +18,14 @@ from magicenum.algebra.obstacles import find_obstacle
 from magicenum.algebra.pool import pool_of
 from magicenum.control import Control, Stop
 from magicenum.engines.base import Cut, Listing, Name, Request
-from magicenum.engines.propagate.grid import Allowed, OpenGrid, Rule, problem_rules, reduce
+from magicenum.engines.propagate.grid import OpenGrid, reduce
+from magicenum.engines.propagate.rules import Allowed, Rule, orderings, problem_rules
 from magicenum.engines.propagate.solver import SLICE, SLICE_SECONDS
 from magicenum.engines.shards import RingSizes, are_ring_sizes, dealt, ring_sizes
 from magicenum.model.cells import cell_name
+from magicenum.model.digest import digest
 from magicenum.model.errors import Impossible
+from magicenum.model.features import LINEAR, first_unhonoured
 from magicenum.model.problem import Problem, allowed_values
 
 if TYPE_CHECKING:
@@ -49,7 +52,8 @@ class PropagateSearch(Listing):
 
     @property
     def cut(self) -> Cut:
-        return {"algorithm": "propagate", "cells": [*map(cell_name, self.cells)], "seats": list(self.rings)}
+        cut = {"algorithm": "propagate", "cells": [*map(cell_name, self.cells)], "seats": list(self.rings)}
+        return cut | {"digest": digest(orderings(self.group))} if self.group.chain else cut
 
     def parts(self, name: Name) -> Sequence[Name]:
         if not name:
@@ -103,7 +107,7 @@ class PropagateSearch(Listing):
 
     @cached_property
     def _rules(self) -> list[Rule]:
-        return problem_rules(self.request.problem, self._allowed)
+        return [*problem_rules(self.request.problem, self._allowed), *orderings(self.group)]
 
 
 def prepare(request: Request, control: Control) -> PropagateSearch | Impossible | None:
@@ -112,12 +116,15 @@ def prepare(request: Request, control: Control) -> PropagateSearch | Impossible 
         return obstacle
     grid, seconds, squares = control.during("planning", _forecast, problem)
     algebra: tuple[Group, Formula | None] | Impossible = Group((), (tuple(range(problem.size)),)), None
-    if request.unique or request.by == problem.size or seconds > TRIAL_SLICES * SLICE_SECONDS:
-        algebra = control.during("planning", _isometries_and_sum, problem, request.unique)
+    cells, is_long = _branching_order(grid) if grid else (), seconds > TRIAL_SLICES * SLICE_SECONDS
+    if request.unique or request.by == problem.size or is_long:
+        # Records of problems with no rules but equations and powers have pieces that are searched in full.
+        may_break = is_long and first_unhonoured(problem, LINEAR | {"power"})
+        algebra = control.during("planning", _group_and_sum, problem, request.unique, cells if may_break else None)
     if isinstance(algebra, Impossible):
         return algebra
+    seconds /= algebra[0].order
 
-    cells = _branching_order(grid) if grid else ()
     sizes = [1, *accumulate((len(grid.allowed.get(cell, grid.values)) for cell in cells if grid), mul)]
     rings = ring_sizes(sizes, shards, _PIECES_PER_SHARD)
     if stored := request.cut:
@@ -160,13 +167,20 @@ def _forecast(problem: Problem) -> tuple[OpenGrid | None, float, int]:
     return grid, min(work / paths / SLICE * SLICE_SECONDS, 1e200), int(min(squares / paths, 1e200))
 
 
-def _isometries_and_sum(problem: Problem, unique: bool) -> tuple[Group, Formula | None] | Impossible:
-    """The algebra also sees what a search cannot: that the equations need fractions, say."""
+def _group_and_sum(
+    problem: Problem, unique: bool, base: Sequence[int] | None
+) -> tuple[Group, Formula | None] | Impossible:
+    """The group has a chain only if it is given a base.
+
+    The algebra also sees what a search cannot: that the equations need fractions, say.
+    """
     from magicenum.algebra.symmetry import Symmetry
     from magicenum.algebra.system import prepare
 
     if isinstance(system := prepare(problem), Impossible):
         return system
+    if base is not None and system.pool.distinct:
+        return Symmetry(system).group(base), system.magic_sum
     return Group((), Symmetry(system).isometries if unique else (tuple(range(problem.size)),)), system.magic_sum
 
 

@@ -5,8 +5,9 @@ from collections.abc import Iterator
 from random import Random
 
 from magicenum._native.completion import Tree
-from magicenum.engines.propagate.grid import OpenGrid, Round, Square, problem_rules, reduce
+from magicenum.engines.propagate.grid import OpenGrid, Round, Square, reduce
 from magicenum.engines.propagate.guesses import guesses
+from magicenum.engines.propagate.rules import problem_rules
 from magicenum.model.problem import Problem, allowed_values
 
 SLICE = 1_000_000

@@ -18,6 +18,7 @@ from magicenum.formats.files import PathLike, whole_file
 from magicenum.model.cells import cell_label, parse_cell
 from magicenum.model.errors import EnvironmentFailure, InputError, quoted, text_of, unknown_name
 from magicenum.model.families import FAMILIES, diagonals, line_kinds_of
+from magicenum.model.features import LINEAR, require_honoured
 from magicenum.model.problem import Problem
 from magicenum.model.values import format_values
 
@@ -60,6 +61,7 @@ def plan(problem: Problem, size: int, path: PathLike, paper: str | None, title: 
         raise InputError(
             "A worksheet shows squares; write a figure's puzzles to a text file, and `draw --figure` that."
         )
+    require_honoured(problem, LINEAR | {"power"}, "A worksheet")
     if problem.order is None:
         raise InputError(f"A worksheet shows squares, not the shape {list(problem.shape)}.")
     if size > MAX_PUZZLES:

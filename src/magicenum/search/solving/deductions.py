@@ -9,11 +9,14 @@ from typing import NamedTuple
 
 from magicenum.control import Control
 from magicenum.model.equations import Equation
-from magicenum.model.problem import Problem, allowed_values, rule_equations, uses_every_value
+from magicenum.model.features import LINEAR
+from magicenum.model.problem import Problem, allowed_values, has_magic_rows, rule_equations, uses_every_value
 from magicenum.search.solving.combinations import shortest_combination
 
 Number = int | Fraction
 
+PUPILS_FEATURES = LINEAR | {"power"}
+"""A pupil makes no use of powers, but gets far enough without."""
 DIFFICULTIES = ("easy", "medium", "hard")
 MOST_LINES_COMBINED = 5
 """As many as it takes to see that the centre of a square of order 3 is a third of the sum."""
@@ -101,7 +104,7 @@ class Pupil:
         problem = self.problem
         if single := [index for index, factors in left.items() if len(factors) == 1]:
             return self._combined({single[0]: 1}, known)
-        if problem.size not in known and problem.families and problem.order and self.uses_every_value:
+        if problem.size not in known and has_magic_rows(problem) and problem.order and self.uses_every_value:
             return Deduction("total", problem.size, _quotient(sum(problem.values or ()), problem.order))
         if (times := self._share_of_sum) and len(_unknown_part(combined(self._taken(times)), known)) == 1:
             return self._combined(times, known)

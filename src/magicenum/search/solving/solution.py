@@ -14,10 +14,11 @@ from magicenum.formats.exact import exact_array, exact_number
 from magicenum.formats.numerals import Numeral
 from magicenum.formats.read import PrintedPuzzle
 from magicenum.model.errors import Impossible, InputError, quoted
+from magicenum.model.features import first_unhonoured
 from magicenum.model.problem import Problem
 from magicenum.model.values import format_values
 from magicenum.search.settings import Settings
-from magicenum.search.solving.deductions import Deduction, Number, Pupil, difficulty_of
+from magicenum.search.solving.deductions import PUPILS_FEATURES, Deduction, Number, Pupil, difficulty_of
 from magicenum.search.solving.readings import CONTRADICTION, Answer, Known, find_answer
 from magicenum.search.solving.wording import Narrator
 
@@ -76,6 +77,9 @@ def solve_each(
     """`rules` has for each order the families and the values, which were `listed` by the user or are normal."""
     control = settings.control
     control.overdue = "Time ran out after {:g} s, before an answer was found or ruled out."
+    for problem in rules.values():
+        if phrase := first_unhonoured(problem, PUPILS_FEATURES):
+            raise InputError(f"solve reasons from equal sums, so it cannot take {phrase}; `complete` can.")
     for puzzle in puzzles:
         _require_short_numbers(_known(puzzle))
     each = settings._replace(control=control.without_progress()) if len(puzzles) > 1 else settings
