@@ -166,7 +166,7 @@ def test_sums_that_would_overflow_are_refused():
         ((4,), {"engine": "loop"}, "did you mean 'loops'"),
         ((4,), {"timeout": -1}, "positive"),
         ((4,), {"progress": "yes"}, "progress"),
-        ((8, "bimagic"), {"engine": "loops"}, "linear equations only"),
+        ((8, "bimagic"), {"engine": "loops"}, "takes linear equations and"),
     ],
 )
 def test_bad_arguments(arguments, options, message):

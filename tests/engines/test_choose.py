@@ -111,9 +111,9 @@ VERBS = [me.count, me.squares, me.sample, me.complete, me.puzzle, me.estimate, m
 @pytest.mark.parametrize("verb", VERBS)
 def test_a_rule_that_nothing_knows_is_refused(verb):
     problem = me.Problem(4)
-    vars(problem)["_inequalities"] = ("c1 < c2",)
+    vars(problem)["_parities"] = ("c1 is odd",)
     choose._brief_offers.clear()  # This stand-in is equal to a plain problem, as a real field would not let it be.
-    with pytest.raises(me.InputError, match="a problem with inequalities"):
+    with pytest.raises(me.InputError, match="a problem with parities"):
         verb(problem)
 
 
@@ -125,10 +125,10 @@ def test_a_family_with_a_rule_that_nothing_knows_is_refused(verb, monkeypatch):
         def __iter__(self):
             return iter((*super().__iter__(), True))
 
-    monkeypatch.setitem(families.FAMILIES, "latin", Stricter(*families.FAMILIES["magic"]._replace(name="latin")))
-    monkeypatch.setitem(families._SPELLINGS, "latin", "latin")
-    with pytest.raises(me.InputError, match="the latin family"):
-        verb(me.Problem(4, "latin"))
+    monkeypatch.setitem(families.FAMILIES, "stricter", Stricter(*families.FAMILIES["magic"]._replace(name="stricter")))
+    monkeypatch.setitem(families._SPELLINGS, "stricter", "stricter")
+    with pytest.raises(me.InputError, match="the stricter family"):
+        verb(me.Problem(4, "stricter"))
 
 
 @dataclass

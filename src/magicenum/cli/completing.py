@@ -25,7 +25,7 @@ from magicenum.formats.exact import write_exact
 from magicenum.formats.files import fills_a_disk, is_standard_stream
 from magicenum.formats.write import choose_format, write_squares
 from magicenum.model.errors import Impossible, InputError
-from magicenum.model.problem import Problem
+from magicenum.model.problem import Problem, has_magic_rows
 
 if TYPE_CHECKING:
     from numpy.typing import NDArray
@@ -147,6 +147,8 @@ class Presenter:
             self._say(
                 f"No completion: {abnormal}, and any other integers fail too, because {obstacle.reason}{pointer}."
             )
+        elif not has_magic_rows(self.problem):
+            self._say(f"No completion, because {obstacle.reason}.")
         elif self.default_values and "--values" not in obstacle.reason:
             advice = "for other numbers, use `solve`, or add --values SPEC or --values any"
             self._say(f"No completion with 1..{self.problem.size}, because {obstacle.reason}; {advice}.")

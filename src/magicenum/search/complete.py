@@ -151,7 +151,7 @@ def _solve_over_integers(problem: Problem) -> Completion | Impossible | SolvedEq
     from magicenum.algebra.solve import solve
 
     if not _is_linear_algebra(problem):
-        raise InputError("Powers, and clues with several values, need a list of values, not 'any'.")
+        raise InputError("Rules other than equations, and clues with several values, need a list of values, not 'any'.")
     if obstacle := find_obstacle(problem):
         return obstacle
     solved = solve(problem, whole_unknowns=True)

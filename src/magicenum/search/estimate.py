@@ -70,7 +70,7 @@ def linear_system(problem: Problem, unique: bool, subject: str) -> LinearSystem 
 
 
 def _require_linear(problem: Problem, unique: bool, subject: str) -> None:
-    if phrase := first_unhonoured(problem, LINEAR):
+    if phrase := first_unhonoured(problem, LINEAR | {"inequalities"}):
         raise InputError(f"{subject} works on linear equations only, and {phrase} has other rules.")
     if unique:
         count_motions(problem, Control())

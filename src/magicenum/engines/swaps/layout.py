@@ -7,7 +7,8 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from magicenum.engines.propagate.grid import OpenGrid, problem_rules, reduce
+from magicenum.engines.propagate.grid import OpenGrid, reduce
+from magicenum.engines.propagate.rules import problem_rules
 from magicenum.model.cells import Permutation, rotations_and_reflections
 from magicenum.model.errors import Impossible
 from magicenum.model.features import first_unhonoured
