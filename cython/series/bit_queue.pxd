@@ -2,47 +2,54 @@
 # words that are not 0 wait in a queue, and each sweep takes one bit from every one.
 from libc.stdint cimport uint32_t
 
+from frames cimport *
 from lanes cimport *
 
 cdef enum:
-    SWEEP_LENGTH = 512
-    BIT_QUEUE_ROOM = 4096  # Users look at the length after at most 3,000 words.
+    SWEEP_LENGTH = 384
+    BIT_QUEUE_ROOM = 1808  # Users stay below 1,700. The odd size keeps the rows out of one another's cache sets.
 
+# A word has 64 bits, in two halves, as the cost of queuing is by the vector and hardly by the row.
 cdef struct BitQueue:
-    uint32_t words[BIT_QUEUE_ROOM]
+    uint32_t low[BIT_QUEUE_ROOM]
+    uint32_t high[BIT_QUEUE_ROOM]
     uint32_t labels[BIT_QUEUE_ROOM]
+    uint32_t loads[BIT_QUEUE_ROOM]  # whatever is to be listed with each bit
 
 
-cdef inline size_t enqueue(BitQueue* queue, size_t length, Lanes words, Lanes label, int spacing) noexcept nogil:
-    """Add the words that are not 0, labelling lane k with label + (k << spacing). Returns the new length."""
-    cdef unsigned chosen = nonzero(words)
+cdef inline size_t enqueue(BitQueue* queue, size_t length, Lanes low, Lanes high, Lanes labels, Lanes loads) noexcept nogil:
+    """Add the words that are not 0, and return the queue's new length."""
+    cdef unsigned chosen = nonzero(low | high)
     cdef size_t count = count_lanes(chosen)
-    label = label + (places_of(chosen) << spacing)
-    if rarely(count > FEW_LANES):
-        pack(&queue.words[length], words, chosen)
-        store(&queue.labels[length], label)
+    if FEW_LANES < LANES and not rarely(count > FEW_LANES):
+        pack_few(&queue.low[length], low, chosen)
+        pack_few(&queue.high[length], high, chosen)
+        pack_few(&queue.labels[length], labels, chosen)
+        pack_few(&queue.loads[length], loads, chosen)
     else:
-        pack_few(&queue.words[length], words, chosen)
-        store_few(&queue.labels[length], label)
+        pack(&queue.low[length], low, chosen)
+        pack(&queue.high[length], high, chosen)
+        pack(&queue.labels[length], labels, chosen)
+        pack(&queue.loads[length], loads, chosen)
     return length + count
 
 
-cdef inline size_t sweep(BitQueue* queue, size_t length, uint32_t step, uint32_t* listed) noexcept nogil:
-    """List label + step * (the number of a bit) for each word, and return how many words have more bits.
+cdef inline size_t sweep(BitQueue* queue, size_t length, uint32_t step, uint32_t* labels, uint32_t* loads) noexcept nogil:
+    """For each word, list its load and its label + step * (the number of a bit). Returns how many have more bits.
 
-    It may write a vector past the list's end.
+    It may write a vector past the lists' ends.
     """
-    cdef Lanes words, rest, labels
+    cdef Lanes low, high, label, carried, is_spent, rest
     cdef size_t i = 0, kept = 0
-    cdef unsigned chosen
-    store(&queue.words[length], splat(0))
+    store(&queue.low[length], splat(0))
+    store(&queue.high[length], splat(0))
     while i < length:
-        words, labels = load(&queue.words[i]), load(&queue.labels[i])
-        rest = words & (words - splat(1))
-        store(listed + i, labels + bit_number(words ^ rest) * step)
-        chosen = nonzero(rest)
-        pack(&queue.words[kept], rest, chosen)
-        pack(&queue.labels[kept], labels, chosen)
-        kept += count_lanes(chosen)
+        low, high, label, carried = load(&queue.low[i]), load(&queue.high[i]), load(&queue.labels[i]), load(&queue.loads[i])
+        is_spent = where_zero(low)
+        low, high, label = low | (high & is_spent), high & ~is_spent, label + (is_spent & splat(32 * step))
+        rest = low & (low - splat(1))
+        store(labels + i, label + bit_number(low ^ rest) * step)
+        store(loads + i, carried)
+        kept = enqueue(queue, kept, rest, high, label, carried)
         i += LANES
     return kept

@@ -4,14 +4,8 @@
 # The frame's rows and columns come first in a square. engines/series/frames.py says what the tables hold.
 from libc.stdint cimport int64_t, uint8_t, uint16_t, uint32_t
 
+from frames cimport *
 from lanes cimport *
-
-cdef extern from "frames.h" nogil:
-    Lanes gather(const uint32_t* table, const uint32_t* matches, int shift)  # by the 16 bits from `shift` on
-    # The shorts of `even` and `odd` have one bit each. Its hash, below 16, goes in that byte of the result's short.
-    Lanes hash_cells(Lanes even, Lanes odd)
-    const int DE_BRUIJN
-    int sum_bytes(Lanes a)
 
 cdef enum:
     MAX_ORDER = 6
@@ -37,7 +31,8 @@ cdef struct Block:
 cdef struct Terms:  # What is the same for all the squares around a frame.
     Lanes row_totals[3]  # of the inner terms
     Lanes column_totals[4]
-    uint8_t inner[3][3][16]  # by the hash of the value's bit
+    Lanes offsets[3][3]  # from a value to its term
+    ValueTable values
     uint8_t frame[MAX_ORDER][MAX_ORDER]
 
 
@@ -51,7 +46,8 @@ cdef inline void find_terms(
     """`cells` has the frame's values, and 0 inside it. `inner_values` goes by hash."""
     cdef uint8_t column_totals[4]
     cdef uint8_t term, sign, row_total
-    cdef int i, j, k, frame = order - 4
+    cdef int i, j, frame = order - 4
+    fill_value_table(&terms.values, inner_values)
     for j in range(4):
         column_totals[j] = magic_sum - cells[0][frame + j] - (cells[1][frame + j] if frame == 2 else 0)
     for i in range(1, order):
@@ -65,24 +61,22 @@ cdef inline void find_terms(
             if i >= frame and j >= frame:
                 row_total += term
                 column_totals[j - frame] += term
-                for k in range(16 if max(i, j) < order - 1 else 0):
-                    terms.inner[i - frame][j - frame][k] = sign * (inner_values[k] + term)
+                if max(i, j) < order - 1:
+                    terms.offsets[i - frame][j - frame] = splat_byte(sign * term)
         if frame <= i < order - 1:
             terms.row_totals[i - frame] = splat_byte(sign * row_total)
     for j in range(4):
         terms.column_totals[j] = splat_byte(-column_totals[j])
 
 
-cdef inline void split_lines(const uint32_t* spellings, const uint32_t* matches, int shift, Lanes* quads) noexcept nogil:
-    """The quads of three lines, as shorts: for the matches from 0 and from 2 * LANES on, in turn."""
-    cdef Lanes even = gather(spellings, matches, shift), odd = gather(spellings, matches + 2 * LANES, shift)
+cdef inline void split_lines(const uint32_t* spellings, Lanes* quads) noexcept nogil:
+    """The quads of three lines, as shorts: for the spellings from 0 and from 2 * LANES on, in turn."""
+    cdef Lanes even = load(spellings), odd = load(spellings + 2 * LANES)
     cdef Lanes low = (even & splat(0xFFFF)) | odd << 16, high = even >> 16 | (odd & splat(0xFFFF0000U))
     quads[0], quads[1], quads[2] = low & high, low & ~high, high & ~low
 
 
-cdef inline void lay_out(
-    Group* group, const Terms* terms, const uint32_t* rows, const uint32_t* columns, const uint32_t* matches, int order
-) noexcept nogil:
+cdef inline void lay_out(Group* group, const Terms* terms, const uint32_t* rows, const uint32_t* columns, int order) noexcept nogil:
     """From the spellings of the partitions. A row's quad and a column's share one bit; the last of each take what is left."""
     cdef Lanes row_quads[2][3]
     cdef Lanes column_quads[2][3]
@@ -90,8 +84,8 @@ cdef inline void lay_out(
     cdef Lanes term, last
     cdef int half, i, j, frame = order - 4
     for half in range(2):
-        split_lines(rows, matches + LANES * half, 16, row_quads[half])
-        split_lines(columns, matches + LANES * half, 0, column_quads[half])
+        split_lines(rows + LANES * half, row_quads[half])
+        split_lines(columns + LANES * half, column_quads[half])
     for j in range(4):
         rest[j] = terms.column_totals[j]
     for i in range(3):
@@ -99,8 +93,8 @@ cdef inline void lay_out(
         for j in range(4):
             term = last
             if j < 3:
-                term = hash_cells(row_quads[0][i] & column_quads[0][j], row_quads[1][i] & column_quads[1][j])
-                term = look_up(terms.inner[i][j], term)
+                term = values_of(&terms.values, row_quads[0][i] & column_quads[0][j], row_quads[1][i] & column_quads[1][j])
+                term = add_bytes(terms.offsets[i][j], term) if i < 2 else subtract_bytes(terms.offsets[i][j], term)
                 last = subtract_bytes(last, term)
             group.terms[frame + j][i] = term
             rest[j] = add_bytes(rest[j], term) if i < 2 else subtract_bytes(rest[j], term)
@@ -133,36 +127,40 @@ cdef inline void keep_first(Group* group, int count) noexcept nogil:
 
 cdef inline void find_magic(Block* block, const Tables* tables, int order) noexcept nogil:
     """In a batch the first two inner rows share the columns a and b, and the last two take two of c, d and e."""
+    cdef const uint8_t* columns = tables.batches
+    cdef Lanes* magic = block.magic
+    cdef int _
+    for _ in range(tables.batch_count):
+        if VECTOR_BYTES == 64:  # It has the registers.
+            compare(block, columns, 0, 6, order, magic)
+        else:
+            compare(block, columns, 0, 3, order, magic)
+            compare(block, columns, 3, 6, order, magic)
+        columns, magic = columns + order, magic + 12
+
+
+cdef inline void compare(const Block* block, const uint8_t* columns, int first, int end, int order, Lanes* out) noexcept nogil:
+    """Compare a batch's two upper sums with some of its six lower ones."""
     cdef Lanes magic[12]
     cdef Lanes upper[2]
     cdef Lanes lower
-    cdef Lanes[4]* terms
-    cdef const uint8_t* columns
-    cdef size_t a, b, c, d, e
-    cdef int batch, group, i
-    for batch in range(tables.batch_count):
-        columns = tables.batches + order * batch
-        a, b, c, d, e = columns[0], columns[1], columns[2], columns[3], columns[4]
-        for i in range(12):
-            magic[i] = splat(0)
-        for group in range(8):
-            terms = block.groups[group].terms
-            upper[0], upper[1] = add_bytes(terms[a][0], terms[b][1]), add_bytes(terms[b][0], terms[a][1])
-            if order == 6:
-                for i in range(2):
-                    upper[i] = add_bytes(upper[i], block.groups[group].second_row[columns[5]])
-            compare(&magic[0], upper, add_bytes(terms[c][2], terms[d][3]), group)
-            compare(&magic[2], upper, add_bytes(terms[c][2], terms[e][3]), group)
-            compare(&magic[4], upper, add_bytes(terms[d][2], terms[c][3]), group)
-            compare(&magic[6], upper, add_bytes(terms[d][2], terms[e][3]), group)
-            compare(&magic[8], upper, add_bytes(terms[e][2], terms[c][3]), group)
-            compare(&magic[10], upper, add_bytes(terms[e][2], terms[d][3]), group)
-        for i in range(12):
-            block.magic[12 * batch + i] = magic[i]
-
-
-cdef inline void compare(Lanes* magic, const Lanes* upper, Lanes lower, int group) noexcept nogil:
-    magic[0], magic[1] = note_equal(magic[0], upper[0], lower, group), note_equal(magic[1], upper[1], lower, group)
+    cdef const Group* group
+    cdef size_t a = columns[0], b = columns[1], second = columns[5] if order == 6 else 0
+    cdef size_t[3] others = [columns[2], columns[3], columns[4]]
+    cdef int bit, i, j
+    for i in range(2 * first, 2 * end):
+        magic[i] = splat(0)
+    for bit in range(8):
+        group = block.groups + bit
+        upper[0], upper[1] = add_bytes(group.terms[a][0], group.terms[b][1]), add_bytes(group.terms[b][0], group.terms[a][1])
+        for j in range(2 if order == 6 else 0):
+            upper[j] = add_bytes(upper[j], group.second_row[second])
+        for i in range(first, end):
+            lower = add_bytes(group.terms[others[i >> 1]][2], group.terms[others[(i & 1) + ((i & 1) >= (i >> 1))]][3])
+            for j in range(2):
+                magic[2 * i + j] = note_equal(magic[2 * i + j], upper[j], lower, bit)
+    for i in range(2 * first, 2 * end):
+        out[i] = magic[i]
 
 
 cdef struct Pairs:  # The squares in which a bundle has at least one pair of magic permutations, and more than one.
@@ -183,24 +181,32 @@ cdef inline Pairs pairs_in(const Block* block, const uint16_t* bundle, int order
     return Pairs((a | b | c) & d, ((a & b) | ((a | b) & c)) & d)
 
 
-cdef inline int count_bits(Lanes a) noexcept nogil:
-    return sum_bytes(add_popcounts(splat(0), a))
+cdef inline void add_pairs(Lanes* counts, const Block* block, const uint16_t* bundle, int order) noexcept nogil:
+    """Count the squares that have some pair of the bundle, several, and all."""
+    cdef Pairs pairs = pairs_in(block, bundle, order)
+    cdef Lanes every = member(block, bundle, 0) & member(block, bundle, 1) & member(block, bundle, 2) & member(block, bundle, 3)
+    counts[0], counts[1] = add_popcounts(counts[0], pairs.some), add_popcounts(counts[1], pairs.several)
+    counts[2] = add_popcounts(counts[2], every)
 
 
 cdef inline int count_pairs(const Block* block, const Tables* tables, int order) noexcept nogil:
     cdef const uint16_t* bundle = tables.bundles
-    cdef Lanes counts, all_four
-    cdef Pairs pairs
-    cdef int _, i, found = 0
+    cdef Lanes counts[3]
+    cdef Lanes found = splat(0), crowded
+    cdef Pairs one, other
+    cdef int _, i
     for _ in range(tables.bundle_count // BUNDLES_AT_ONCE):
-        counts = splat(0)
-        for i in range(BUNDLES_AT_ONCE):
-            pairs = pairs_in(block, bundle, order)
-            counts = add_popcounts(counts, pairs.some)
-            if rarely(overlap(pairs.several, pairs.several)):
-                all_four = member(block, bundle, 0) & member(block, bundle, 1) & member(block, bundle, 2) & member(block, bundle, 3)
-                # Three members make three pairs and four make six; or else two and three.
-                found += (1 + (order & 1)) * count_bits(pairs.several) + (3 if order & 1 else 1) * count_bits(all_four)
-            bundle += 4
-        found += sum_bytes(counts)
-    return found
+        counts[0] = counts[1] = counts[2] = splat(0)
+        for i in range(BUNDLES_AT_ONCE // 2):
+            one, other = pairs_in(block, bundle, order), pairs_in(block, bundle + 4, order)
+            crowded = one.several | other.several | (one.some & other.some)
+            if CHEAP_POPCOUNTS or rarely(overlap(crowded, crowded)):
+                add_pairs(counts, block, bundle, order)
+                add_pairs(counts, block, bundle + 4, order)
+            else:
+                counts[0] = add_popcounts(counts[0], one.some | other.some)
+            bundle += 8
+        # Three members make three pairs and four make six; or else two and three.
+        found = found + byte_sums(counts[0]) + byte_sums(counts[1]) * (1 + (order & 1))
+        found = found + byte_sums(counts[2]) * (1 + 2 * (order & 1))
+    return sum_lanes(found)

@@ -1,14 +1,12 @@
 # Finds which partitions of the rows and of the columns meet properly, and so make a semi-magic square. The columns'
-# partitions are taken a strip at a time, with a bit for each. A match is (row partition << 16) + column partition.
+# partitions are taken a strip at a time, with a bit for each.
 from libc.stdint cimport uint8_t, uint32_t
 
 from basics cimport lowest_bit
 from bit_queue cimport *
+from frames cimport *
 from lanes cimport *
 from partitions cimport *
-
-cdef extern from "frames.h" nogil:
-    int sum_bytes(Lanes a)
 
 cdef enum:
     PER_VECTOR = 32 * LANES  # Partition LANES * b + k of them is bit b of lane k.
@@ -79,27 +77,24 @@ cdef inline Lanes matches_of(const Strip* strip, const uint32_t* places, int vec
 
 
 cdef inline int count_matches(const Strip* strip, const Side* rows, int vectors) noexcept nogil:
-    cdef Lanes counts
-    cdef int first, i, vector, found = 0
+    cdef Lanes counts, found = splat(0)
+    cdef int first, i, vector
     for first in range(0, rows.size, 15):
         counts = splat(0)
         for i in range(first, min(first + 15, rows.size)):
             for vector in range(vectors):
                 counts = add_popcounts(counts, matches_of(strip, rows.places + i, vector))
-        found += sum_bytes(counts)
-    return found
+        found = found + byte_sums(counts)
+    return sum_lanes(found)
 
 
 cdef inline size_t queue_matches(
-    BitQueue* queue, size_t queued, const Strip* strip, const uint32_t* places, size_t count, uint32_t first, int vectors
+    BitQueue* queue, size_t queued, const Strip* strip, const Side* rows, size_t start, size_t end, uint32_t first, int vectors
 ) noexcept nogil:
-    """Queue the matches of `count` row partitions. `first` is that of the first one with the strip's first."""
-    cdef Lanes label = splat(first), front, back
+    """For some of the row partitions, queue the places of the columns' that match, loaded with the row's spelling."""
+    cdef Lanes labels = splat(first) + lane_numbers(), back
     cdef size_t i
-    for i in range(count):
-        front, back = matches_of(strip, places + i, 0), matches_of(strip, places + i, vectors - 1)
-        queued = enqueue(queue, queued, front, label, 0)
-        if vectors == 2:
-            queued = enqueue(queue, queued, back, label + splat(PER_VECTOR), 0)
-        label = label + splat(1 << 16)
+    for i in range(start, end):
+        back = matches_of(strip, rows.places + i, 1) if vectors == 2 else splat(0)
+        queued = enqueue(queue, queued, matches_of(strip, rows.places + i, 0), back, labels, splat(rows.spellings[i]))
     return queued

@@ -8,11 +8,8 @@ from libc.string cimport memset
 
 from basics cimport lowest_bit
 from bit_queue cimport *
+from frames cimport *
 from lanes cimport *
-
-cdef extern from "frames.h" nogil:
-    uint64_t extract_bits(uint64_t a, uint64_t places)
-    Lanes where_zero(Lanes a)
 
 cdef enum:
     # Consecutive values have the most sets of one sum (Stanley, 1980): 86 quads of 16 values, 33 of 12, and 8 of 8.
@@ -22,7 +19,7 @@ cdef enum:
 cdef struct Line:
     uint64_t heads  # its values on the frame
     int size
-    uint32_t quads[QUAD_ROOM + 32]  # padded with quads that fit nothing
+    uint32_t quads[QUAD_ROOM + 64]  # padded with quads that fit nothing
 
 # A line has one value in each of the frame's one or two lines that cross it: `by_heads` goes by their places there.
 cdef struct Lines:
@@ -56,7 +53,7 @@ cdef inline void deal_series(
         for j in range(4):
             line = &lines.by_heads[i][j]
             if line.size:
-                memset(line.quads + line.size, 255, 32 * sizeof(uint32_t))
+                memset(line.quads + line.size, 255, 64 * sizeof(uint32_t))
 
 
 cdef inline void choose_lines(Side* side, Lines* lines, const uint8_t* pairing) noexcept nogil:
@@ -79,32 +76,40 @@ cdef inline uint32_t disjoint_quads(const uint32_t* quads, uint32_t quad) noexce
 
 cdef inline void find_partitions(Side* side, BitQueue* queue) noexcept nogil:
     """For every two quads of lines 1 and 2, a word holds the quads of line 0 that fit beside them."""
-    cdef uint32_t beside_second[QUAD_ROOM + 16]
+    cdef uint32_t beside_second[2][QUAD_ROOM + 16]
+    cdef uint32_t spelt_firsts[QUAD_ROOM]
     cdef const uint32_t* firsts = side.lines[0].quads
     cdef const uint32_t* seconds = side.lines[1].quads
-    cdef const uint32_t* thirds = side.lines[2].quads
-    cdef const uint8_t* place = <uint8_t*>side.places
-    cdef Lanes beside_third, third, fitting, label
+    cdef Lanes low, high, third, second, apart, labels
     cdef size_t i, j, queued = 0, listed = 0, second_count = side.lines[1].size
-    cdef int first
-    memset(beside_second, 0, sizeof(beside_second))
-    for first in range(0, side.lines[0].size, 32):
-        for j in range(second_count):
-            beside_second[j] = disjoint_quads(firsts + first, seconds[j])
+    cdef int first, half
+    for first in range(0, side.lines[0].size, 64):
+        for half in range(2):
+            for j in range(second_count):
+                beside_second[half][j] = disjoint_quads(firsts + first + 32 * half, seconds[j])
+            store(&beside_second[half][second_count], splat(0))
         for i in range(<size_t>side.lines[2].size):
-            third, beside_third = splat(thirds[i]), splat(disjoint_quads(firsts + first, thirds[i]))
-            label, j = splat(i << 16 | first), 0
+            third = splat(side.lines[2].quads[i])
+            low = splat(disjoint_quads(firsts + first, side.lines[2].quads[i]))
+            high = splat(disjoint_quads(firsts + first + 32, side.lines[2].quads[i]))
+            labels, j = splat(i << 16 | first) + (lane_numbers() << 8), 0
             while j < second_count:
-                fitting = load(&beside_second[j]) & beside_third & where_zero(load(seconds + j) & third)
-                queued = enqueue(queue, queued, fitting, label, 8)
-                label, j = label + splat(LANES << 8), j + LANES
+                second = load(seconds + j)
+                apart = where_zero(second & third)
+                queued = enqueue(
+                    queue, queued, load(&beside_second[0][j]) & low & apart, load(&beside_second[1][j]) & high & apart,
+                    labels, second | third << 16,
+                )
+                labels, j = labels + splat(LANES << 8), j + LANES
             while queued >= 4 * SWEEP_LENGTH:
-                listed, queued = listed + queued, sweep(queue, queued, 1, side.places + listed)
+                listed, queued = listed + queued, sweep(queue, queued, 1, side.places + listed, side.spellings + listed)
     while queued:
-        listed, queued = listed + queued, sweep(queue, queued, 1, side.places + listed)
+        listed, queued = listed + queued, sweep(queue, queued, 1, side.places + listed, side.spellings + listed)
     side.size = listed
+    for i in range(<size_t>side.lines[0].size):
+        spelt_firsts[i] = firsts[i] * 0x10001U
     for i in range(listed):
-        side.spellings[i] = firsts[place[4 * i]] * 0x10001U | seconds[place[4 * i + 1]] | thirds[place[4 * i + 2]] << 16
+        side.spellings[i] |= spelt_firsts[<uint8_t>side.places[i]]
 
 
 cdef inline uint32_t quad_of(uint32_t spelling, int line) noexcept nogil:

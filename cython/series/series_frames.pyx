@@ -15,6 +15,7 @@ from basics cimport address, lowest_bit, popcount, stopped
 from bit_queue cimport *
 from diagonals cimport *
 from filters cimport SLACK, keep_holding, keep_holding_one
+from frames cimport *
 from lanes cimport *
 from layouts cimport *
 from matching cimport *
@@ -39,7 +40,8 @@ cdef struct Work:
     Strip strip
     Terms terms
     BitQueue queue
-    uint32_t matches[2 * BIT_QUEUE_ROOM]
+    uint32_t matched_rows[BIT_QUEUE_ROOM]  # spellings
+    uint32_t matched_columns[BIT_QUEUE_ROOM]
     int held, filled  # matches not yet laid out, and groups in the block
     int64_t found
     uint64_t frame[2][2]  # the rows, and the columns
@@ -156,7 +158,7 @@ cdef class Frames:
     cdef int match(self, Work* work, Side* rows, Side* columns, int transposed) except -1 nogil:
         cdef bint needs_squares = self.diagonals_count or work.writer.outbox.deliver != NULL
         cdef size_t queued = 0
-        cdef int first = 0, row, count, vectors
+        cdef int first = 0, row, end, vectors
         if needs_squares:
             self.describe(work, rows, columns, transposed)
         memset(columns.spellings + columns.size, 0, PER_VECTOR * sizeof(uint32_t))  # All in one column: they match nothing.
@@ -170,20 +172,19 @@ cdef class Frames:
                 work.found += count_matches(&work.strip, rows, 1) if vectors == 1 else count_matches(&work.strip, rows, 2)
             row = 0
             while needs_squares and row < rows.size:
-                count = min(ROWS_AT_ONCE, rows.size - row)
+                end = min(row + ROWS_AT_ONCE, rows.size)
                 if vectors == 1:
-                    queued = queue_matches(&work.queue, queued, &work.strip, rows.places + row, count, row << 16 | first, 1)
+                    queued = queue_matches(&work.queue, queued, &work.strip, rows, row, end, first, 1)
                 else:
-                    queued = queue_matches(&work.queue, queued, &work.strip, rows.places + row, count, row << 16 | first, 2)
+                    queued = queue_matches(&work.queue, queued, &work.strip, rows, row, end, first, 2)
                 while queued >= SWEEP_LENGTH:
-                    queued = self.take_matches(work, rows, columns, queued)
-                row += count
+                    queued = self.take_matches(work, columns.spellings, queued)
+                row = end
             first += vectors * PER_VECTOR
         while queued:
-            queued = self.take_matches(work, rows, columns, queued)
+            queued = self.take_matches(work, columns.spellings, queued)
         if work.held:
-            memset(work.matches + work.held, 0, VECTOR_BYTES * sizeof(uint32_t))
-            self.add_group(work, rows, columns, work.matches, work.held)
+            self.add_group(work, work.matched_rows, work.matched_columns, work.held)
             work.held = 0
         if work.writer.outbox.deliver:  # The writer knows one frame at a time.
             self.finish_block(work)
@@ -209,34 +210,36 @@ cdef class Frames:
                     ranks[listed], cells[i][j] = lowest_bit(row & column) + 1, self.residues[lowest_bit(row & column)]
                     listed += 1
         find_terms(&work.terms, cells, inner_values, self.magic_sum, self.order)
-        work.writer.rows, work.writer.columns = rows.spellings, columns.spellings
 
-    cdef Py_ssize_t take_matches(self, Work* work, Side* rows, Side* columns, size_t queued) except -1 nogil:
+    cdef Py_ssize_t take_matches(self, Work* work, const uint32_t* spellings, size_t queued) except -1 nogil:
         """Sweep the queue once, and lay out the groups that this fills. Returns the queue's new length."""
-        cdef int done = 0, held = work.held + queued
-        queued = sweep(&work.queue, queued, LANES, work.matches + work.held)
+        cdef uint32_t* rows = work.matched_rows
+        cdef uint32_t* columns = work.matched_columns
+        cdef size_t done = 0, held = work.held + queued
+        queued = sweep(&work.queue, queued, LANES, columns + work.held, rows + work.held)
+        look_up_words(spellings, columns + work.held, held - work.held)
         while held - done >= VECTOR_BYTES:
-            self.add_group(work, rows, columns, work.matches + done, VECTOR_BYTES)
+            self.add_group(work, rows + done, columns + done, VECTOR_BYTES)
             done += VECTOR_BYTES
-        memmove(work.matches, work.matches + done, VECTOR_BYTES * sizeof(uint32_t))
+        memmove(rows, rows + done, VECTOR_BYTES * sizeof(uint32_t))
+        memmove(columns, columns + done, VECTOR_BYTES * sizeof(uint32_t))
         work.held = held - done
         return queued
 
-    cdef inline int add_group(
-        self, Work* work, Side* rows, Side* columns, const uint32_t* matches, int count
-    ) except -1 nogil:
+    cdef int add_group(self, Work* work, const uint32_t* rows, const uint32_t* columns, int count) except -1 nogil:
         cdef Group* group = &work.block.groups[work.filled]
         if not self.diagonals_count:
             work.found += count
-            return write_matches(&work.writer, matches, count)
+            return write_matches(&work.writer, rows, columns, count)
         if self.order == 5:
-            lay_out(group, &work.terms, rows.spellings, columns.spellings, matches, 5)
+            lay_out(group, &work.terms, rows, columns, 5)
         else:
-            lay_out(group, &work.terms, rows.spellings, columns.spellings, matches, 6)
+            lay_out(group, &work.terms, rows, columns, 6)
         if count < VECTOR_BYTES:
             keep_first(group, count)
         if work.writer.outbox.deliver:
-            memcpy(work.writer.matches[work.filled], matches, VECTOR_BYTES * sizeof(uint32_t))
+            memcpy(work.writer.rows[work.filled], rows, VECTOR_BYTES * sizeof(uint32_t))
+            memcpy(work.writer.columns[work.filled], columns, VECTOR_BYTES * sizeof(uint32_t))
         work.filled += 1
         return self.finish_block(work) if work.filled == 8 else 0
 
@@ -252,7 +255,7 @@ cdef class Frames:
         else:
             find_magic(&work.block, &self.tables, 6)
         if work.writer.outbox.deliver:
-            work.found += write_pairs(&work.writer, &work.block, &self.tables)
+            work.found += write_pairs(&work.writer, &work.block, &self.tables, self.order)
         elif self.order == 5:
             work.found += count_pairs(&work.block, &self.tables, 5)
         else:

@@ -35,10 +35,6 @@ static inline void lanes_prepare(void) {
 LANE_OP void lanes_pack(void *to, lanes_t a, unsigned chosen) {
     lanes_store(to, AVX2(permutevar8x32_epi32, a, lanes_packing[chosen]));
 }
-LANE_OP void lanes_pack_few(void *to, lanes_t a, unsigned chosen) {
-    store_half(to, AVX2(permutevar8x32_epi32, a, lanes_packing[chosen]));
-}
-LANE_OP lanes_t lanes_places(unsigned chosen) { return (lanes_t)lanes_packing[chosen]; }
 
 /* Sets of values */
 
@@ -88,6 +84,7 @@ LANE_OP lanes_t lanes_note_equal(lanes_t bits, lanes_t a, lanes_t b, int bit) {
     return AVX2(avg_epu8, bits, AVX2(cmpeq_epi8, a, b));
 }
 
+#define CHEAP_POPCOUNTS 0
 LANE_OP lanes_t lanes_add_popcounts(lanes_t counts, lanes_t a) {
     const lanes_t bits_in = TWICE(0x0302020102010100, 0x0403030203020201);
     return counts + AVX2(shuffle_epi8, bits_in, a & 15 * EVERY_BYTE) + AVX2(shuffle_epi8, bits_in, a >> 4 & 15 * EVERY_BYTE);

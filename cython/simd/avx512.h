@@ -32,10 +32,8 @@ static inline void lanes_prepare(void) {}
 /* On Zen 4 the form that zeroes waits for the old value of its register, and the one that stores is microcoded. */
 LANE_OP lanes_t packed(lanes_t a, unsigned chosen) { return (lanes_t)BY_LANE(mask_compress)((__m512i)a, chosen, (__m512i)a); }
 LANE_OP void lanes_pack(void *to, lanes_t a, unsigned chosen) { lanes_store(to, packed(a, chosen)); }
-LANE_OP void lanes_pack_few(void *to, lanes_t a, unsigned chosen) { store_half(to, packed(a, chosen)); }
-LANE_OP lanes_t lanes_places(unsigned chosen) {
-    return packed((lanes_t)(ints_t){0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15}, chosen);
-}
+#define FEW_LANES (LANES / 2)
+LANE_OP void lanes_pack_few(void *to, lanes_t a, unsigned chosen) { a = packed(a, chosen); memcpy(to, &a, sizeof a / 2); }
 
 /* Sets of values */
 
@@ -75,7 +73,7 @@ LANE_OP lanes_t lanes_note_equal(lanes_t bits, lanes_t a, lanes_t b, int bit) {
     return (lanes_t)_mm512_mask_add_epi8((__m512i)bits, equal, (__m512i)bits, _mm512_set1_epi8((char)(1 << bit)));
 }
 
-/* The count of a lane stays in its low byte, where it is as sure to fit as the other targets' bytes are. */
+#define CHEAP_POPCOUNTS 1
 LANE_OP lanes_t lanes_add_popcounts(lanes_t counts, lanes_t a) { return counts + (lanes_t)_mm512_popcnt_epi32((__m512i)a); }
 
 #define PERMUTED_BYTES 64

@@ -29,14 +29,15 @@ typedef uint32_t word_t;
     LANE_OP lanes_t lanes_splat(word_t x) { return (lanes_t){0} + x; } \
     LANE_OP lanes_t lanes_load(const void *from) { lanes_t v; memcpy(&v, from, sizeof v); return v; } \
     LANE_OP void lanes_store(void *to, lanes_t v) { memcpy(to, &v, sizeof v); } \
-    LANE_OP void store_half(void *to, lanes_t v) { memcpy(to, &v, sizeof v / 2); } \
     LANE_OP lanes_t lanes_add_bytes(lanes_t a, lanes_t b) { return (lanes_t)((bytes_t)a + (bytes_t)b); } \
     LANE_OP lanes_t lanes_subtract_bytes(lanes_t a, lanes_t b) { return (lanes_t)((bytes_t)a - (bytes_t)b); }
 
 #include TARGET_HEADER
 
-#define FEW_LANES (LANES > 4 ? LANES / 2 : LANES)
-LANE_OP void lanes_store_few(void *to, lanes_t v) { memcpy(to, &v, FEW_LANES * sizeof(word_t)); }
+#ifndef FEW_LANES
+#define FEW_LANES LANES
+#define lanes_pack_few lanes_pack
+#endif
 
 LANE_OP lanes_t lanes_lowest(lanes_t a) { return a & -a; }
 LANE_OP passed_t lanes_having(passed_t passed, lanes_t a) { return lanes_sharing(passed, a, a); }

@@ -7,7 +7,7 @@ cdef extern from "lanes.h" nogil:
     ctypedef uint64_t Lanes "lanes_t"
     ctypedef uint64_t Passed "passed_t"
     enum:
-        LANES, FEW_LANES, VECTOR_BYTES, PERMUTED_BYTES
+        LANES, FEW_LANES, VECTOR_BYTES, PERMUTED_BYTES, CHEAP_POPCOUNTS
 
     void prepare_lanes "lanes_prepare" ()  # call once, at import
     Lanes splat "lanes_splat" (Word x)
@@ -27,10 +27,7 @@ cdef extern from "lanes.h" nogil:
 
     # Moving lanes
     void pack "lanes_pack" (void* target, Lanes a, unsigned chosen)  # side by side; it may write a whole vector
-    # These are good for FEW_LANES only. They write less, and unaligned stores are what a sparse queue waits for.
-    void pack_few "lanes_pack_few" (void* target, Lanes a, unsigned chosen)
-    void store_few "lanes_store_few" (void* target, Lanes a)
-    Lanes places_of "lanes_places" (unsigned chosen)  # their numbers, side by side; for lanes of 32 bits
+    void pack_few "lanes_pack_few" (void* target, Lanes a, unsigned chosen)  # at most FEW_LANES; it writes less
 
     # Sets of values. A place is a byte, and a bit that is moved off either end is lost.
     Lanes bit_from_bottom "lanes_bit_from_bottom" (Lanes place)
@@ -48,10 +45,8 @@ cdef extern from "lanes.h" nogil:
     Lanes add_bytes "lanes_add_bytes" (Lanes a, Lanes b)
     Lanes subtract_bytes "lanes_subtract_bytes" (Lanes a, Lanes b)
     Lanes add_signed "lanes_add_signed" (Lanes sums, Lanes position, Word signs)  # times 1, -1 or 0 in each byte
-    Lanes look_up "lanes_look_up" (const uint8_t* table, Lanes places)  # in 16 bytes
-    # In a table of PERMUTED_BYTES. Where that is 0 it takes any table, but a byte at a time.
-    Lanes permute_bytes "lanes_permute_bytes" (const uint8_t* table, Lanes places)
+    Lanes permute_bytes "lanes_permute_bytes" (const uint8_t* table, Lanes places)  # in PERMUTED_BYTES, unless that is 0
     uint64_t zero_bytes "lanes_zero_bytes" (Lanes a)  # a bit for each byte
     # Called on zeros with bit = 0 to 7 in turn, it sets that bit of each byte in which a and b agree.
     Lanes note_equal "lanes_note_equal" (Lanes bits, Lanes a, Lanes b, int bit)
-    Lanes add_popcounts "lanes_add_popcounts" (Lanes counts, Lanes a)  # 31 times at most
+    Lanes add_popcounts "lanes_add_popcounts" (Lanes counts, Lanes a)  # into its bytes; 31 times at most

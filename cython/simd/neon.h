@@ -24,8 +24,6 @@ static inline void lanes_prepare(void) {
 }
 LANE_OP lanes_t shuffled(lanes_t a, lanes_t places) { return (lanes_t)vqtbl1q_u8((uint8x16_t)a, (uint8x16_t)places); }
 LANE_OP void lanes_pack(void *to, lanes_t a, unsigned chosen) { lanes_store(to, shuffled(a, lanes_packing[chosen])); }
-#define lanes_pack_few lanes_pack
-LANE_OP lanes_t lanes_places(unsigned chosen) { return lanes_packing[chosen] >> 26; }
 
 /* Sets of values */
 
@@ -54,6 +52,7 @@ LANE_OP lanes_t lanes_look_up(const uint8_t *table, lanes_t places) { return shu
 LANE_OP lanes_t lanes_note_equal(lanes_t bits, lanes_t a, lanes_t b, int bit) {
     return (lanes_t)vsriq_n_u8(vceqq_u8((uint8x16_t)a, (uint8x16_t)b), (uint8x16_t)bits, 1);
 }
+#define CHEAP_POPCOUNTS 1
 LANE_OP lanes_t lanes_add_popcounts(lanes_t counts, lanes_t a) { return counts + (lanes_t)vcntq_u8((uint8x16_t)a); }
 
 #define PERMUTED_BYTES 64

@@ -39,24 +39,19 @@ LANE_OP int lanes_overlap(lanes_t a, lanes_t b) { return lanes_chosen(lanes_shar
 
 /* Moving lanes */
 
-/* For each choice of lanes, their numbers; and the even lanes that are to take from the next. */
-static struct { lanes_t places, takers; } lanes_packing[16];
+static lanes_t lanes_unchosen[16];
 static inline void lanes_prepare(void) {
     for (int chosen = 0; chosen < 16; chosen++)
-        for (int lane = 0, packed = 0; lane < 4; lane++)
-            if (chosen >> lane & 1) lanes_packing[chosen].places[packed++] = lane;
-            else lanes_packing[chosen].takers[lane] = ~0u;
+        for (int lane = 0; lane < 4; lane++) lanes_unchosen[chosen][lane] = (chosen >> lane & 1) - 1;
 }
 
 /* Each half is packed and stored by itself. */
 LANE_OP void lanes_pack(void *to, lanes_t a, unsigned chosen) {
-    longs_t halves = (longs_t)(a ^ ((a ^ SHUFFLE(a, a, 1, 1, 3, 3)) & lanes_packing[chosen].takers));
+    longs_t halves = (longs_t)(a ^ ((a ^ SHUFFLE(a, a, 1, 1, 3, 3)) & lanes_unchosen[chosen]));
     uint64_t first = halves[0], second = halves[1];
     memcpy(to, &first, 8);
     memcpy((word_t *)to + lanes_count(chosen & 3), &second, 8);
 }
-#define lanes_pack_few lanes_pack
-LANE_OP lanes_t lanes_places(unsigned chosen) { return lanes_packing[chosen].places; }
 
 /* Sets of values */
 
@@ -98,16 +93,12 @@ LANE_OP lanes_t lanes_add_signed(lanes_t sums, lanes_t position, word_t signs) {
 /* Bytes */
 
 #define PERMUTED_BYTES 0
-static __attribute__((noinline)) lanes_t lanes_permute_bytes(const uint8_t *table, lanes_t places) {
-    bytes_t found;
-    for (int i = 0; i < 16; i++) found[i] = table[((bytes_t)places)[i]];
-    return (lanes_t)found;
-}
-#define lanes_look_up lanes_permute_bytes
+LANE_OP lanes_t lanes_permute_bytes(const uint8_t *table, lanes_t places) { __builtin_unreachable(); }
 
 LANE_OP lanes_t lanes_note_equal(lanes_t bits, lanes_t a, lanes_t b, int bit) {
     return bits | ((lanes_t)((bytes_t)a == (bytes_t)b) & EVERY_BYTE << bit);
 }
+#define CHEAP_POPCOUNTS 0
 LANE_OP lanes_t lanes_add_popcounts(lanes_t counts, lanes_t a) {
     a -= a >> 1 & 0x55555555;
     a = (a & 0x33333333) + (a >> 2 & 0x33333333);
