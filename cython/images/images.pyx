@@ -6,8 +6,8 @@ from libc.stdint cimport int64_t, uint8_t
 from libc.string cimport memcpy
 
 cdef extern from "images.h" nogil:
-    bint HAS_BYTE_SHUFFLES
-    void shuffled_images(const uint8_t*, size_t, const uint8_t*, size_t, size_t, const uint8_t*, uint8_t*)
+    int PERMUTED_BYTES
+    void shuffled_images(const uint8_t*, uint8_t, size_t, const uint8_t*, size_t, size_t, const uint8_t*, uint8_t*)
 
 ctypedef fused Cell:
     uint8_t
@@ -15,56 +15,54 @@ ctypedef fused Cell:
 
 
 cdef void plain_images(
-    const Cell* square, size_t size, const uint8_t* choices, size_t choice_count, size_t isometries, Cell* out
+    const Cell* source, Cell pair, size_t size, const uint8_t* choices, size_t choice_count, size_t isometries, Cell* out
 ) noexcept nogil:
+    cdef Cell[256] square
     cdef const uint8_t* best
     cdef const uint8_t* other
     cdef size_t choice, isometry, cell
+    for cell in range(size):
+        square[cell] = pair - source[cell] if pair else source[cell]
     for choice in range(choice_count):
         best = choices + choice * isometries * size
         for isometry in range(1, isometries):
             other = choices + (choice * isometries + isometry) * size
-            cell = 0
-            while other[cell] == best[cell] and cell + 1 < size:
-                cell += 1
-            if square[other[cell]] < square[best[cell]]:
+            if square[other[0]] < square[best[0]] or (other[0] == best[0] and square[other[1]] < square[best[1]]):
                 best = other
         for cell in range(size):
             out[choice * size + cell] = square[best[cell]]
 
 
-def images(squares, choices, out):
+def images(squares, choices, out, int64_t pair=0):
     """For each square and each (isometries, cells) array of permutations in `choices`, write the least image.
 
-    With more than one isometry, a square's values must be distinct.
-    `choices` and `out` need 32 spare bytes after them.
+    With a `pair`, each square's images are followed by those of pair - square. With more than one isometry, a
+    square's values must be distinct: then its first two cells decide. `choices` and `out` need 32 spare bytes after them.
     """
     cdef size_t count = squares.shape[0], size = squares.shape[1], width = squares.itemsize
-    cdef size_t choice_count = choices.shape[0], isometries = choices.shape[1], i, isometry
+    cdef size_t choice_count = choices.shape[0], isometries = choices.shape[1], i, isometry, side
     cdef const uint8_t* source = <uint8_t*>address(squares)
     cdef const uint8_t* orders = <uint8_t*>address(choices)
+    cdef const uint8_t* square
     cdef uint8_t* target = <uint8_t*>address(out)
-    cdef bint shuffles = HAS_BYTE_SHUFFLES and width == 1 and size <= 32
+    cdef bint shuffles = PERMUTED_BYTES and width == 1 and size <= 32
     cdef uint8_t[32] last
     assert width in (1, 8)
-    if isometries > 1:  # The shuffles compare up to eight images, by their first two cells, as suits a square.
-        shuffles = shuffles and isometries <= 8 and len({(p[0], p[1]) for p in choices[0]}) == len(choices[0])
-    key_bytes = bytearray(32 * choice_count if shuffles and isometries > 1 else 1)
+    key_bytes = bytearray(16 * choice_count if shuffles and isometries > 1 else 1)
     cdef uint8_t* keys = <uint8_t*>address(key_bytes)
     with nogil:
         for i in range(choice_count if shuffles and isometries > 1 else 0):
             for isometry in range(8):
-                keys[32 * i + 2 * isometry] = orders[(i * isometries + isometry % isometries) * size + 1]
-                keys[32 * i + 2 * isometry + 1] = orders[(i * isometries + isometry % isometries) * size]
+                keys[16 * i + 2 * isometry] = orders[(i * isometries + isometry % isometries) * size + 1]
+                keys[16 * i + 2 * isometry + 1] = orders[(i * isometries + isometry % isometries) * size]
         for i in range(count):
-            if shuffles and (count - i) * size >= 32:
-                shuffled_images(source, size, orders, choice_count, isometries, keys, target)
-            elif shuffles:
-                memcpy(last, source, size)
-                shuffled_images(last, size, orders, choice_count, isometries, keys, target)
-            elif width == 1:
-                plain_images(source, size, orders, choice_count, isometries, target)
-            else:
-                plain_images(<int64_t*>source, size, orders, choice_count, isometries, <int64_t*>target)
+            square = <uint8_t*>memcpy(last, source, size) if shuffles and (count - i) * size < 32 else <uint8_t*>source
+            for side in range(2 if pair else 1):
+                if shuffles:
+                    shuffled_images(square, side * pair, size, orders, choice_count, isometries, keys, target)
+                elif width == 1:
+                    plain_images(square, <uint8_t>(side * pair), size, orders, choice_count, isometries, target)
+                else:
+                    plain_images(<int64_t*>square, <int64_t>side * pair, size, orders, choice_count, isometries, <int64_t*>target)
+                target += choice_count * size * width
             source += size * width
-            target += choice_count * size * width

@@ -1,9 +1,9 @@
-# Collects the squares that a series kernel finds, and hands them to Python a few thousand at a time.
+# Collects the squares that a series kernel finds, and hands them to Python some thousands at a time.
 from cpython.bytearray cimport PyByteArray_FromStringAndSize
 from libc.stdint cimport uint8_t
 
 cdef enum:
-    OUTBOX_SQUARES = 4096
+    OUTBOX_SQUARES = 15_000
 
 cdef struct Outbox:
     void* deliver  # a Python function that takes a bytearray; NULL when squares are only counted

@@ -7,6 +7,7 @@ diagonal stage in blocks. A series is a mask with a bit for each value, in ascen
 """
 from itertools import permutations
 
+cimport cython
 from libc.stdint cimport int64_t, uint8_t, uint16_t, uint32_t, uint64_t
 from libc.stdlib cimport free, malloc
 from libc.string cimport memcpy, memmove, memset
@@ -53,6 +54,7 @@ cdef struct Work:
     Side columns[PAIRINGS]
 
 
+@cython.final
 cdef class Frames:
     """The tables that all searches share. `residues` are the values modulo 256."""
 

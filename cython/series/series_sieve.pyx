@@ -4,6 +4,7 @@
 A test is a sum of terms that must come to 0, and a term looks one cell's rank up in a table. The images of a square
 are the lanes of a vector, where the sums are taken modulo 256.
 """
+cimport cython
 from libc.stdint cimport int64_t, uint8_t, uint64_t
 from libc.stdlib cimport free, malloc
 from libc.string cimport memcpy
@@ -25,6 +26,7 @@ cdef struct Term:
     bint ends_test
 
 
+@cython.final
 cdef class Sieve:
     cdef Term* terms
     cdef int size, term_count, image_count, padded_count

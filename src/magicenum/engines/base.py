@@ -133,6 +133,8 @@ class Listing(Search):
     magic_sum: Formula | None
     squares: int
     """A rough forecast, images included; 0 also stands for "too rare to sample"."""
+    finds_in_order = False
+    """In a sort, whether a piece's squares are just those to be streamed, and in order."""
 
     @property
     def block_length(self) -> int:
@@ -144,7 +146,7 @@ class Listing(Search):
         """Return how many representatives the piece has.
 
         With `deliver` it also hands them over, always in the same order, as new (k, cells) arrays of the pool's
-        own values, with a few thousand rows at most. When they are rare it does not wait to fill an array.
+        own values, some thousands at a time unless they are sorted. If they are rare it does not wait to fill one.
         """
 
     def is_mirrored(self, name: Name) -> bool:

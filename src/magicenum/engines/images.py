@@ -38,23 +38,20 @@ class Expander:
 
     def expand(self, representatives: NDArray[Any], mirrored: bool, skipped: int = 0) -> Iterator[NDArray[Any]]:
         """New (k, cells) arrays, but for the first few; some may be empty. Batching does not change the order."""
-        if mirrored:
-            # Whole rows as single items: NumPy interleaves short rows very slowly.
-            row = f"V{representatives.itemsize * self.size}"
-            rows = [np.ascontiguousarray(half).view(row) for half in (representatives, self.pair - representatives)]
-            both = np.hstack(rows).view(representatives.dtype)
-            representatives = both.reshape(-1, self.size)
-        step = 1 if self.listed is None else max(1, BATCH_CELLS // (len(self.listed) * self.size))
+        if mirrored and self.outer:  # A square's many batches all come before its complement's.
+            both = np.stack([representatives, self.pair - representatives], axis=1)
+            representatives, mirrored = both.reshape(-1, self.size), False
+        step = 1 if self.listed is None else max(1, BATCH_CELLS // (len(self.listed) * self.size * (1 + mirrored)))
         work = ((start, outer) for start in range(0, len(representatives), step) for outer in product(*self.outer))
         for start, outer in islice(work, skipped, None):
-            yield self._batch(representatives[start : start + step], outer)
+            yield self._batch(representatives[start : start + step], outer, mirrored)
 
-    def _batch(self, representatives: NDArray[Any], outer: Sequence[NDArray[np.uint8]]) -> NDArray[Any]:
+    def _batch(self, representatives: NDArray[Any], outer: Sequence[NDArray[np.uint8]], mirrored: bool) -> NDArray[Any]:
         choices = self.listed
         if choices is None:
             first = reduce(lambda left, right: left[right], outer)
             choices = self._choices(self._images(first[None], self.inner[:, None]))
-        squares = self._images(representatives, choices)
+        squares = self._images(representatives, choices, mirrored)
         return squares[is_least(squares, self.isometries_to_test, self.size)] if self.isometries_to_test else squares
 
     def _choices(self, permutations: NDArray[np.uint8]) -> NDArray[np.uint8]:
@@ -66,11 +63,19 @@ class Expander:
         standard = permutations[is_least(permutations, self.isometries, self.size)]
         return self._images(standard, isometries).reshape(-1, len(self.isometries), self.size)
 
-    def _images(self, squares: NDArray[Any], choices: NDArray[np.uint8]) -> NDArray[Any]:
-        out = _padded((len(squares) * len(choices), self.size), squares.dtype)
+    def _images(self, squares: NDArray[Any], choices: NDArray[np.uint8], mirrored: bool = False) -> NDArray[Any]:
+        out = _padded((len(squares) * len(choices) * (1 + mirrored), self.size), squares.dtype)
         if out.size:
-            self.kernel.images(np.ascontiguousarray(squares), choices, out)
+            self.kernel.images(np.ascontiguousarray(squares), choices, out, self.pair * mirrored)
         return out
+
+
+def elements_of(group: Group) -> NDArray[np.intp]:
+    """Every permutation of a small group, in lexicographic order."""
+    elements = np.array([range(len(group.isometries[0]))])
+    for link in reversed(group.chain):
+        elements = np.concatenate([np.take(permutation, elements) for permutation in link.transversal])
+    return np.unique(elements, axis=0)
 
 
 def is_least(squares: NDArray[Any], isometries: Sequence[Permutation], cells: int) -> NDArray[np.bool_]:

@@ -157,7 +157,9 @@ class Stream:
     def _sort_in_blocks(self) -> None:
         request = self.request._replace(verb="sort")
         if all(refusal(name, request) for name in ENGINES if request.engine in ("auto", name)):
-            raise TooLargeError("These squares are too many to sort in memory, and only loops can sort block by block.")
+            raise TooLargeError(
+                "These squares are too many to sort in memory, and this engine cannot sort them in blocks."
+            )
         self.search = open_listing(request, self.settings.control)
 
     @property
@@ -212,8 +214,8 @@ class _Gathering:
             search.find(name, stop, keep)
             if not parts or stop.is_set():
                 return None
-            squares = np.concatenate(parts)
-            if not search.block_length:
+            squares = np.concatenate(parts) if parts[1:] else parts[0]
+            if not search.block_length or search.finds_in_order:
                 return squares
             return sorted_squares(squares[is_least(squares, untested, squares.shape[1])] if untested else squares)
 

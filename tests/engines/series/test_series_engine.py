@@ -32,7 +32,7 @@ def delivered(engine, pieces, order, limit=None):
     for piece in pieces:
 
         def keep(batch, piece=piece):
-            assert batch.dtype == np.int8 and 0 < len(batch) <= 4096
+            assert batch.dtype == np.int8 and 0 < len(batch) <= 15_000
             found.extend([batch, order * order + 1 - batch] if engine.is_mirrored(piece) else [batch])
             if limit is not None and sum(map(len, found)) >= limit:
                 stop.set()

@@ -2,6 +2,7 @@
 
 import math
 
+from magicenum.algebra.pool import pool_of
 from magicenum.control import Control
 from magicenum.engines.base import LISTING, Engine, Request, Search
 from magicenum.engines.series import cross
@@ -21,6 +22,10 @@ _MOST_DEALT_SHARDS = 100_000
 
 
 def prepare(request: Request, control: Control) -> Search | Impossible | None:
+    if request.verb == "sort":
+        from magicenum.engines.series.passes import in_passes
+
+        return in_passes(request, prepare(request._replace(verb="stream", shard=(0, 1), cut=None), control))
     if _goes_to_and_fro(request):
         return prepare_normal(request, control)
     from magicenum.engines.series.sieve import prepare_sieve
@@ -40,7 +45,7 @@ def _goes_to_and_fro(request: Request) -> bool:
 
 
 def _refusal(request: Request) -> InputError | None:
-    reason = _limit_passed(request.problem)
+    reason = _limit_passed(request.problem) or (request.verb == "sort" and _why_not_sorted(request.problem))
     return InputError(f"The series engine {reason}.") if reason else None
 
 
@@ -69,9 +74,17 @@ def _limit_passed(problem: Problem) -> str | None:
     return None
 
 
+def _why_not_sorted(problem: Problem) -> str | None:
+    if problem.order == cross.ORDER and diagonals in line_kinds(problem) and highest_power(problem) == 1:
+        pool = pool_of(problem)
+        if len(pool.values) == problem.size and pool.highest <= 32:
+            return None
+    return "sorts in blocks only magic squares of order 5 that use all their values, where those span at most 32"
+
+
 def _drawback(request: Request) -> str | None:
     problem = request.problem
-    if request.shard[1] > _MOST_SHARDS and _goes_to_and_fro(request):
+    if request.shard[1] > _MOST_SHARDS and request.verb != "sort" and _goes_to_and_fro(request):
         return "its pieces are too uneven for so many shards"
     if request.verb != "count" and (problem.order or 0) > cross.ORDER:
         return "it has to list every series before its first square"
@@ -83,12 +96,12 @@ def _unrivalled_seconds(request: Request) -> float:
     problem = request.problem
     has_few_rules = len(problem.clues) <= 1 and len(problem.clues) + len(problem.equations) <= 2
     is_open = problem.order == cross.ORDER and line_kinds(problem) <= {rows, columns, diagonals} and has_few_rules
-    return 4.5 if is_open else 0.0
+    return 4.5 if is_open and request.verb != "sort" else 0.0
 
 
 ENGINE = Engine(
     "series",
-    LINEAR - {"no family", "repeats"} | LISTING | {"power"},
+    LINEAR - {"no family", "repeats"} | LISTING | {"power", "sort"},
     "takes squares of distinct values whose rows and columns have one sum",
     prepare,
     _refusal,

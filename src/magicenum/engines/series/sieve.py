@@ -22,6 +22,7 @@ from magicenum.algebra.symmetry import Symmetry, listed_group
 from magicenum.algebra.system import prepare
 from magicenum.control import Stop
 from magicenum.engines.base import Cut, Listing, Name, Request
+from magicenum.engines.images import elements_of
 from magicenum.engines.series.frames import diagonals_may_be_wrong
 from magicenum.engines.series.listing import Lines
 from magicenum.engines.series.search import group_and_sum, has_only_lines, kernel_for, lines_of
@@ -144,10 +145,7 @@ def _choices(problem: Problem) -> Iterator[tuple[int, ...]]:
 
 def _shared_group_and_cosets(wider: Group, symmetry: Symmetry) -> tuple[Group, list[Permutation]]:
     """Images that differ by a symmetry of the problem pass or fail together, so one of each such class is tested."""
-    elements = np.array([range(symmetry.size)])
-    for link in reversed(wider.chain):
-        elements = np.concatenate([np.take(permutation, elements) for permutation in link.transversal])
-    elements = np.unique(elements, axis=0)
+    elements = elements_of(wider)
     alike = elements[(symmetry.colouring[elements] == symmetry.colouring).all(axis=1)]
     shared = [each for each in map(tuple, alike.tolist()) if symmetry.preserves(each)]
     tested, seen, table = [], set[bytes](), np.array(shared)
