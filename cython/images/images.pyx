@@ -40,7 +40,7 @@ def images(squares, choices, out, int64_t pair=0):
     square's values must be distinct: then its first two cells decide. `choices` and `out` need 32 spare bytes after them.
     """
     cdef size_t count = squares.shape[0], size = squares.shape[1], width = squares.itemsize
-    cdef size_t choice_count = choices.shape[0], isometries = choices.shape[1], i, isometry, side
+    cdef size_t choice_count = choices.shape[0], isometries = choices.shape[1], sides = 2 if pair else 1, i, isometry, side
     cdef const uint8_t* source = <uint8_t*>address(squares)
     cdef const uint8_t* orders = <uint8_t*>address(choices)
     cdef const uint8_t* square
@@ -57,7 +57,7 @@ def images(squares, choices, out, int64_t pair=0):
                 keys[16 * i + 2 * isometry + 1] = orders[(i * isometries + isometry % isometries) * size]
         for i in range(count):
             square = <uint8_t*>memcpy(last, source, size) if shuffles and (count - i) * size < 32 else <uint8_t*>source
-            for side in range(2 if pair else 1):
+            for side in range(sides):
                 if shuffles:
                     shuffled_images(square, side * pair, size, orders, choice_count, isometries, keys, target)
                 elif width == 1:

@@ -43,7 +43,8 @@ cdef inline uint64_t row_of(uint64_t bits, uint64_t magic_sum) noexcept nogil:
 cdef void sort_keys(uint64_t* keys, uint64_t* result, size_t count) noexcept nogil:
     """Three rounds of a radix sort on the top bits leave few ties, for an insertion sort. It spoils `keys`."""
     cdef uint32_t places[3][DIGITS]
-    cdef uint32_t total, digit
+    cdef uint32_t total
+    cdef int digit
     cdef uint64_t key
     cdef size_t i, j, round
     memset(places, 0, sizeof(places))
