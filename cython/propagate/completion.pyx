@@ -1,7 +1,7 @@
 """A depth-first search for the blanks of a grid, which chooses its next cell as it goes and can be paused."""
 
 cimport cython
-from libc.math cimport sqrt
+from libc.math cimport INFINITY, ceil, fabs, log, sqrt
 from libc.stdint cimport int64_t, uint64_t
 from libc.stdlib cimport calloc, free, llabs
 from libc.string cimport memcmp, memcpy, memset
@@ -17,6 +17,7 @@ include "completion_state.pxi"
 include "completion_narrow.pxi"
 include "completion_kinds.pxi"
 include "completion_choice.pxi"
+include "completion_cost.pxi"
 
 cdef enum:
     PATIENCE = 1000  # Dead ends in the shortest run between restarts.
@@ -27,10 +28,11 @@ cdef class Tree(Model):
     """Without a seed it meets every completion once.
 
     With a seed it tries likely values first and restarts when stuck, so it may meet a completion again.
-    Either way, it has met them all once it is `finished`.
+    Either way, it has met them all once it is `finished`. With a `cost`, that is all those which cost at most the `limit`.
     """
 
     cdef State state
+    cdef Cost cost
     cdef Node* nodes
     cdef size_t node_bytes
     cdef int depth
@@ -38,7 +40,7 @@ cdef class Tree(Model):
     cdef uint64_t random
     cdef int64_t patience, runs, stretch
 
-    def __init__(self, grid, seed=None):
+    def __init__(self, grid, seed=None, cost=None, int64_t limit=0):
         Model.__init__(self, grid)
         cdef State* state = &self.state
         cdef int cells = self.board.cells, rules = self.board.rule_count, cell
@@ -55,12 +57,26 @@ cdef class Tree(Model):
             state.order[cell] = state.position[cell] = cell
         self.node_bytes = ((cells + 1) * self.board.words + rules) * 8 + cells * sizeof(Range) + rules * sizeof(int)
         self.nodes = <Node*>self.take((cells + 1) * sizeof(Node))
+        if cost is not None:
+            self.take_cost(cost, limit, max(grid.copies) == 1)
         self.allocate(self.nodes)
         self.depth = 0 if self.settle_root() else -1
 
     @property
     def finished(self):
         return self.depth < 0
+
+    @property
+    def work(self):
+        return self.state.work
+
+    @property
+    def floor(self):
+        """No completion within the limit costs less."""
+        return self.nodes[0].floor
+
+    def lower_limit(self, int64_t limit):
+        self.cost.limit = min(self.cost.limit, limit)
 
     @property
     def done(self):
@@ -99,11 +115,12 @@ cdef class Tree(Model):
         return count
 
     def probe(self, uint64_t seed):
-        """Knuth's estimates of the whole search's work and of its completions, from one random path; and its own work.
+        """Knuth's estimates of the whole search's work and of its completions, from one random path; its own work;
+        and the logarithm of the second, which may be too large for a double.
 
         The tree must not be `finished` at the outset, and is good for nothing but more probes afterwards.
         """
-        cdef double weight = 1, work = 0
+        cdef double weight = 1, work = 0, logarithm = 0
         cdef int64_t start = self.state.work, before
         cdef int alive, value, chosen = 0
         cdef Node* node = self.nodes
@@ -121,13 +138,31 @@ cdef class Tree(Model):
             work += weight * (self.state.work - before)
             # Propagation may get further on a second try, as it depends on the order of the cells.
             weight = weight * alive if alive and self.enter(node, chosen) else 0
+            logarithm = logarithm + log(alive) if weight else -INFINITY
             node += 1
-        return work, weight, self.state.work - start
+        return work, weight, self.state.work - start, logarithm
 
     cdef int* integers(self, int count) except NULL:
         return <int*>self.take(count * sizeof(int))
 
+    cdef double* doubles(self, int count) except NULL:
+        return <double*>self.take(count * sizeof(double))
+
+    cdef int take_cost(self, given, int64_t limit, bint distinct) except -1:
+        cdef Cost* cost = &self.cost
+        cdef int cells = self.board.cells, rules = self.board.rule_count, columns = self.board.values + 1
+        self.state.cost, cost.limit, cost.step, cost.distinct, cost.root = cost, limit, given.step, distinct, self.nodes
+        cost.worth, self.nodes[0].floor = <int64_t*>address(self.arrays[0]), -(1LL << 62)
+        cost.slopes, cost.weights, cost.aims = self.copy_of(given.slopes), self.copy_of(given.weights), self.copy_of(given.aims)
+        cost.hints, cost.misses, cost.waits = self.integers(cells), self.integers(cells + 1), self.integers(cells + 1)
+        cost.least, cost.pulls, cost.dues = <int64_t*>self.take(cells * 8), self.doubles(cells), self.doubles(cells)
+        cost.excesses, cost.best_multipliers = self.doubles(rules), self.doubles(rules)
+        cost.columns, cost.owners, cost.before = self.integers(columns), self.integers(columns), self.integers(columns)
+        cost.visited, cost.rebates, cost.gaps = self.integers(columns), self.doubles(columns), self.doubles(columns)
+        return 0
+
     cdef int allocate(self, Node* node) except -1:
+        node.multipliers = self.doubles(self.board.rule_count if self.state.cost else 0)
         node.untried = <uint64_t*>self.take(self.board.words * sizeof(uint64_t))
         node.formulas = <uint64_t*>self.take((self.board.cells + 1) * self.state.stride * sizeof(uint64_t))
         node.candidates = <uint64_t*>self.take(self.node_bytes)
@@ -164,7 +199,12 @@ cdef class Tree(Model):
         if node.tried == node.choices:
             self.depth -= 1
             return
-        cdef int value = promising_value(state, &self.random) if self.guided else least_value(node)
+        cdef int value
+        # Every other guided run heeds the cost, and the rest only the rules.
+        if state.cost and not (self.guided and self.runs & 1):
+            value = hinted_value(state)
+        else:
+            value = promising_value(state, &self.random) if self.guided else least_value(node)
         if self.enter(node, value):
             self.depth += 1
         elif self.guided:
@@ -179,6 +219,8 @@ cdef class Tree(Model):
         node.tried += 1
         memcpy(child.candidates, node.candidates, self.node_bytes)
         child.width, child.placed, child.solved, child.cell = node.width, node.placed, node.solved, -1
+        if self.state.cost:
+            memcpy(child.multipliers, node.multipliers, self.board.rule_count * sizeof(double))
         self.state.node = child
         self.state.work += 20 + self.node_bytes // 64
         keep_between(&self.state, node.cell, value, value)

@@ -166,7 +166,7 @@ cdef bint follow_formulas(State* state) noexcept nogil:
 
 cdef bint settle(State* state, const uint64_t* formulas) noexcept nogil:
     """Draw every conclusion, the cheapest first. The parent's `formulas` are copied only if the node lives."""
-    cdef bint alive = True
+    cdef bint alive = True, is_first = True
     cdef int rule
     while alive:
         if state.single_count:
@@ -182,6 +182,8 @@ cdef bint settle(State* state, const uint64_t* formulas) noexcept nogil:
             if alive and not state.single_count:
                 alive = update_formulas(state, formulas) and follow_formulas(state)
                 formulas = state.node.formulas
+                if alive and state.cost and not state.single_count and state.head == state.tail:
+                    alive = revise_cost(state, &is_first)
                 if alive and not state.single_count and state.head == state.tail:
                     return state.node.placed < state.board.cells or products_agree(state)
     state.single_count = 0

@@ -19,10 +19,37 @@ cdef struct Node:
     int solved  # The formulas take account of order[:solved].
     int cell, choices, tried  # The branch taken here.
     uint64_t* untried
+    double* multipliers  # For each rule, in the bound on the cost.
+    int64_t floor  # No completion within the limit costs less.
+
+cdef struct Cost:  # As in engines/propagate/cost.py.
+    int64_t limit, step
+    const int64_t* worth
+    const int64_t* slopes
+    const int64_t* weights
+    const int64_t* aims
+    bint distinct
+    Node* root
+    int* hints  # For each cell, the value that it had in the latest bound.
+    int* misses  # For each depth, how often in a row the strong bound has ended no branch.
+    int* waits
+    # The rest is scratch space: for each cell, for each rule, and for each column, which is a value that is in play.
+    int64_t* least
+    double* pulls
+    double* dues
+    double* excesses
+    double* best_multipliers
+    int* columns
+    int* owners
+    int* before
+    int* visited
+    double* rebates
+    double* gaps
 
 cdef struct State:
     Board board
     Node* node
+    Cost* cost  # Or NULL.
     int* order
     int* position  # Of each cell in `order`.
     int stride  # Of the formulas.

@@ -14,6 +14,7 @@ from .api.making import check_steps as check_steps
 from .api.making import make as make
 from .api.making import split as split
 from .api.merging import merge as merge
+from .api.optimizing import optimize as optimize
 from .api.profiling import profile as profile
 from .api.puzzles import puzzle as puzzle
 from .api.reading import read as read

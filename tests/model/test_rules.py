@@ -15,7 +15,9 @@ from rule_cases import square_lines
         (5, "latin", 161_280),
         (4, "diagonal-latin", 48),
         (5, "diagonal-latin", 960),
+        (6, "latin", 812_851_200),
         (3, "antimagic", 0),
+        (4, "antimagic", 32 * 299_710),  # The published classes are those of the 32 permutations that keep the lines.
         (3, "heterosquare", 8 * 3_120),
     ],
 )

@@ -10,6 +10,7 @@ import pytest
 import magicenum as me
 from magicenum.engines.base import Request
 from magicenum.engines.choose import ENGINES, refusal
+from magicenum.engines.propagate.fixed_order import suits
 from magicenum.engines.propagate.search import _forecast
 from rule_cases import FIGURES, RULES, random_inequalities, random_lines
 
@@ -105,7 +106,42 @@ def test_propagate_with_symmetry(number, monkeypatch):
     """It is worth deriving only for a longer search than these."""
     monkeypatch.setattr("magicenum.engines.propagate.search.SLICE_SECONDS", -1.0)
     monkeypatch.setattr("magicenum.engines.propagate.search._forecast", lambda p, real=_forecast: (real(p)[0], 0.0, 1))
+    monkeypatch.setattr(
+        "magicenum.engines.propagate.fixed_order.suits", lambda problem: not number % 2 and suits(problem)
+    )
+    monkeypatch.setattr("magicenum.engines.propagate.fixed_order._NODES_WORTH_SYMMETRY", 0)
     problem, expected = solved(number)
     for unique, wanted in expected.items():
         assert me.count(problem, unique=unique, engine="propagate") == len(wanted)
         assert sorted(rows(me.squares(problem, unique=unique, engine="propagate"))) == wanted
+
+
+@every_case
+def test_optimize(number, monkeypatch):
+    problem, expected = solved(number)
+    if not expected[False]:
+        with pytest.raises(me.ImpossibleError):
+            me.optimize(problem, minimize="c1")
+        return
+    monkeypatch.setattr("magicenum.search.optimize._ROUNDS_BEFORE_SYMMETRY", 0 if number % 2 else 10**9)
+    monkeypatch.setattr("magicenum.search.optimize._FIRST_SLICE", 30)
+    generator, grids = Random(number), np.array(expected[False], object)
+    for factors in ([generator.choice([0, 0, 1, -2, 3]) for _ in grids[0]], [1, *[0] * (problem.size - 2), 1]):
+        text = " + ".join(f"{factor}*c{cell}" for cell, factor in enumerate(factors, start=1))
+        aim = [value + generator.randint(-3, 3) for value in generator.choice(expected[False])]
+        for goal, values in (
+            ({"minimize": text}, grids @ factors),
+            ({"maximize": text}, -grids @ factors),
+            ({"nearest": aim}, abs(grids - aim).sum(axis=1)),
+        ):
+            best = me.optimize(problem, **goal)
+            value = -best.value if "maximize" in goal else best.value
+            assert (value, best.proved) == (values.min(), True), (goal, problem)
+            assert values[expected[False].index(tuple(best.square.ravel().tolist()))] == value
+
+
+@pytest.mark.parametrize("number", [len(FIGURES) + 6 + place for place in (0, 5, 6, 11, 14, 18)])
+def test_estimate(number):
+    problem, expected = solved(number)
+    result = me.estimate(problem, samples=3000, seed=1)
+    assert abs(result.estimate - len(expected[False])) <= 5 * result.stderr + 1e-6 < len(expected[False])

@@ -10,8 +10,8 @@ Terms = tuple[tuple[int, int], ...]
 """(cell, coefficient), by cell. The cell after the last one stands for the magic sum S."""
 
 
-POSITIVE, NONZERO = -2, -3
-"""The `cell` of a Formula that states a condition on its right-hand side."""
+POSITIVE, NONZERO, KEPT = -2, -3, -4
+"""The `cell` of a Formula that states a condition on its right-hand side. KEPT asks only that symmetries keep it."""
 
 
 class Formula(NamedTuple):

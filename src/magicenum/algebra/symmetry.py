@@ -17,7 +17,7 @@ from numpy.typing import NDArray
 from sympy import ZZ
 from sympy.polys.matrices import DomainMatrix
 
-from magicenum.algebra.formula import NONZERO, POSITIVE, Formula, Terms, make_formula
+from magicenum.algebra.formula import NONZERO, Formula, Terms, make_formula
 from magicenum.algebra.group import MAX_LISTED, Elements, Group, Link
 from magicenum.algebra.solve import SolvedEquations
 from magicenum.algebra.system import LinearSystem
@@ -162,7 +162,7 @@ def _condition_marks(system: LinearSystem, projection: "_Projection") -> Iterato
         constant = (
             sum(nearest[cell] * size for cell, size in condition.terms) + denominator * scale * condition.constant
         )
-        for sign in (1,) if condition.cell == POSITIVE else (1, -1):
+        for sign in (1, -1) if condition.cell == NONZERO else (1,):
             terms = {cell: scale * size for cell, size in enumerate(sizes)}
             form = make_formula(condition.cell, constant, terms, sign * denominator)
             # The divisor is kept out of the mark, so the rest is brought to lowest terms without it.

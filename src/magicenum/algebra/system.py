@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from functools import cache
 from typing import NamedTuple
 
-from magicenum.algebra.formula import NONZERO, POSITIVE, Formula, make_formula
+from magicenum.algebra.formula import KEPT, NONZERO, POSITIVE, Formula, Terms, make_formula
 from magicenum.algebra.obstacles import find_obstacle
 from magicenum.algebra.pool import Pool, pool_of
 from magicenum.algebra.solve import SolvedEquations, equations_of, find_conflict, solve_equations, total_equation
@@ -87,6 +87,13 @@ def prepare(problem: Problem) -> LinearSystem | Impossible:
         equations=tuple(_as_formula(equation, problem.size).substitute_all(known) for equation in equations),
         allowed={cell: set_ for cell, set_ in allowed.items() if cell not in settled and len(set_) < len(pool.values)},
     )
+
+
+def keeping(system: LinearSystem, terms: Terms, sum_coefficient: int) -> LinearSystem:
+    """A system that is only for deriving those symmetries which also leave an expression's value as it is."""
+    stated = _as_formula(_rescaled(Equation(terms, -sum_coefficient, 0, ""), system.pool), system.size)
+    kept = stated.substitute_all([*([system.magic_sum] if system.magic_sum else []), *system.formulas.forced])
+    return system._replace(conditions=(*system.conditions, kept._replace(cell=KEPT))) if kept.terms else system
 
 
 def _rescaled(equation: Equation, pool: Pool) -> Equation:

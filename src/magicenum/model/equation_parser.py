@@ -1,4 +1,4 @@
-"""Reads users' equations and inequalities."""
+"""Reads users' equations, inequalities and expressions."""
 
 import math
 import re
@@ -30,6 +30,18 @@ def parse_equations(text: object, shape: Shape) -> list[Equation | Comparison]:
     return rules
 
 
+def parse_expression(text: object, shape: Shape) -> tuple[tuple[tuple[int, int], ...], int, int, int]:
+    """Read `(c1 + S)/2 - 3`, as its terms, the coefficient of S, the constant, and the divisor of them all."""
+    if not isinstance(text, str):
+        raise InputError(f"An expression must be text such as 'c1+c5', not {quoted(text)}.")
+    parser = _Parser(text, shape, "expression")
+    parts = parser.sum(0)
+    if token := parser.tokens.pop():
+        raise parser.unexpected(token)
+    terms, sum_coefficient, constant, _ = _equation(parts, "")
+    return terms, -sum_coefficient, -constant, math.lcm(*(part.denominator for part in parts.values()))
+
+
 # An expression maps each cell, S and the constant 1 to its coefficient.
 _Expression = dict[int, Fraction]
 _SUM, _ONE = -1, -2
@@ -55,15 +67,15 @@ def _equation(zero: _Expression, label: str) -> Equation:
 class _Parser:
     """Recursive descent over sums, products and brackets. The text is never evaluated."""
 
-    def __init__(self, text: str, shape: Shape) -> None:
-        self.text = text
+    def __init__(self, text: str, shape: Shape, kind: str = "equation") -> None:
+        self.text, self.kind = text, kind
         self.shape = shape
         if len(text) > MAX_LENGTH:
             raise self.error(f"is longer than {MAX_LENGTH:,} characters")
         self.tokens: list[str] = ["", *reversed(_TOKEN.findall(text.translate(_TYPOGRAPHY)))]
 
     def error(self, fault: str) -> InputError:
-        return InputError(f"The equation {quoted(self.text)} {fault}.")
+        return InputError(f"The {self.kind} {quoted(self.text)} {fault}.")
 
     def unexpected(self, token: str) -> InputError:
         if token in ("^", "**", "²", "³"):

@@ -8,9 +8,9 @@ from dataclasses import dataclass
 from functools import cache
 from typing import NamedTuple
 
-from magicenum.engines.propagate.rules import LOGARITHM, Allowed, Kind, Rule, logarithms
+from magicenum.engines.propagate.rules import LOGARITHM, Allowed, Kind, Rule, logarithms, problem_rules
 from magicenum.model.errors import TooLargeError
-from magicenum.model.problem import Problem, has_magic_rows, highest_power, other_rules
+from magicenum.model.problem import Problem, allowed_values, has_magic_rows, highest_power, other_rules
 from magicenum.model.rules import DifferentSums, EqualProducts
 
 Square = tuple[int, ...]
@@ -75,6 +75,11 @@ def _reserve_values(blanks: Sequence[int], allowed: Allowed, stock: Counter[int]
             everything = frozenset(stock)
             narrowed |= {cell: narrowed.get(cell, everything) - reserved for cell in blanks if cell not in owners}
     return narrowed
+
+
+def whole_grid(problem: Problem) -> OpenGrid | None:
+    allowed = allowed_values(problem)
+    return reduce(problem, allowed, problem_rules(problem, allowed))
 
 
 def reduce(problem: Problem, allowed: Allowed, rules: Sequence[Rule]) -> OpenGrid | None:

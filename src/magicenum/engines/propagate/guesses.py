@@ -5,15 +5,18 @@ from collections.abc import Callable, Iterator, Sequence
 from random import Random
 from typing import NamedTuple
 
+from magicenum.algebra.windows import sum_window
 from magicenum.engines.propagate.grid import Round
 from magicenum.engines.propagate.rules import Allowed, Rule
 from magicenum.model.cells import cell_name, rotations_and_reflections
 from magicenum.model.families import FAMILIES, blocks, broken_diagonals, inner_squares
-from magicenum.model.problem import Problem
+from magicenum.model.problem import Problem, other_rules, uses_every_value
+from magicenum.model.rules import DifferentSums
 
 Solver = Callable[[Problem, Random], Iterator[Round]]
 
 _LEAST_ORDER = 7  # Smaller squares need no help.
+_SWAPS_PER_DEAL = 400
 
 
 class Guess(NamedTuple):
@@ -30,6 +33,30 @@ def guesses(problem: Problem, allowed: Allowed, generator: Random, solver: Solve
         yield from _finished_centres(problem, n, allowed, generator, solver)
     elif n >= _LEAST_ORDER and kinds & {blocks, broken_diagonals}:
         yield from _addition_tables(n, sorted(set(problem.values or ())), blocks in kinds, allowed, generator)
+    else:
+        yield from (None if rules is None else Guess(allowed, rules) for rules in line_sums(problem, generator))
+
+
+def line_sums(problem: Problem, generator: Random) -> Iterator[list[Rule] | None]:
+    """Deals a run of consecutive sums to the lines that need one. They are then equations, which prune far better."""
+    rule = next((rule for rule in other_rules(problem) if isinstance(rule, DifferentSums)), None)
+    if not (rule and rule.consecutive and problem.values and uses_every_value(problem)):
+        return
+    n, total, (least, most) = problem.order or 0, sum(problem.values), sum_window(problem, rule)
+    while starts := range(least, most - len(rule.lines) + 2):
+        sums = list(range(start := generator.choice(starts), start + len(rule.lines)))
+        generator.shuffle(sums)
+        for _ in range(_SWAPS_PER_DEAL):  # The rows come first and then the columns, and each have the whole total.
+            if not (miss := abs(sum(sums[:n]) - total) + abs(sum(sums[n : 2 * n]) - total)):
+                break
+            a, b = generator.sample(range(len(sums)), 2)
+            sums[a], sums[b] = sums[b], sums[a]
+            if abs(sum(sums[:n]) - total) + abs(sum(sums[n : 2 * n]) - total) > miss:
+                sums[a], sums[b] = sums[b], sums[a]
+        dealt = zip(rule.lines, sums, strict=True)
+        yield (
+            None if miss else [Rule(tuple((c, 1) for c in line.cells), s - n * problem.values[0]) for line, s in dealt]
+        )
 
 
 def _finished_centres(

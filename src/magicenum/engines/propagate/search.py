@@ -18,7 +18,7 @@ from magicenum.algebra.obstacles import find_obstacle
 from magicenum.algebra.pool import pool_of
 from magicenum.control import Control, Stop
 from magicenum.engines.base import Cut, Listing, Name, Request
-from magicenum.engines.propagate.grid import OpenGrid, reduce
+from magicenum.engines.propagate.grid import OpenGrid, reduce, whole_grid
 from magicenum.engines.propagate.rules import Allowed, Rule, orderings, problem_rules
 from magicenum.engines.propagate.solver import SLICE, SLICE_SECONDS
 from magicenum.engines.shards import RingSizes, are_ring_sizes, dealt, ring_sizes
@@ -26,7 +26,7 @@ from magicenum.model.cells import cell_name
 from magicenum.model.digest import digest
 from magicenum.model.errors import Impossible
 from magicenum.model.features import LINEAR, first_unhonoured
-from magicenum.model.problem import Problem, allowed_values
+from magicenum.model.problem import Problem, allowed_values, has_magic_rows
 
 if TYPE_CHECKING:
     from magicenum.engines.base import Deliver
@@ -110,10 +110,15 @@ class PropagateSearch(Listing):
         return [*problem_rules(self.request.problem, self._allowed), *orderings(self.group)]
 
 
-def prepare(request: Request, control: Control) -> PropagateSearch | Impossible | None:
+def prepare(request: Request, control: Control) -> Listing | Impossible | None:
     problem, (_, shards) = request.problem, request.shard
     if obstacle := find_obstacle(problem):
         return obstacle
+    if problem.families and not has_magic_rows(problem):
+        from magicenum.engines.propagate import fixed_order
+
+        if fixed_order.suits(problem):
+            return control.during("planning", fixed_order.planned, request)
     grid, seconds, squares = control.during("planning", _forecast, problem)
     algebra: tuple[Group, Formula | None] | Impossible = Group((), (tuple(range(problem.size)),)), None
     cells, is_long = _branching_order(grid) if grid else (), seconds > TRIAL_SLICES * SLICE_SECONDS
@@ -141,7 +146,7 @@ def prepare(request: Request, control: Control) -> PropagateSearch | Impossible 
 
 def count_briefly(problem: Problem) -> int | None:
     """The number of completions, if a short search gets through them all."""
-    if (grid := _whole_grid(problem)) is None or not grid.blanks:
+    if (grid := whole_grid(problem)) is None or not grid.blanks:
         return int(grid is not None)
     tree, found = Tree(grid), 0
     for _ in range(TRIAL_SLICES):
@@ -151,14 +156,9 @@ def count_briefly(problem: Problem) -> int | None:
     return None
 
 
-def _whole_grid(problem: Problem) -> OpenGrid | None:
-    allowed = allowed_values(problem)
-    return reduce(problem, allowed, problem_rules(problem, allowed))
-
-
 def _forecast(problem: Problem) -> tuple[OpenGrid | None, float, int]:
     """The grid; and the CPU seconds and the completions of the whole search, from random paths."""
-    if (grid := _whole_grid(problem)) is None or not grid.blanks or (tree := Tree(grid)).finished:
+    if (grid := whole_grid(problem)) is None or not grid.blanks or (tree := Tree(grid)).finished:
         return grid, 0.0, int(grid is not None)
     generator, paths, work, squares, spent = Random(0), 0, 0.0, 0.0, 0
     while paths < _MOST_PATHS and spent < TRIAL_SLICES * SLICE // 2:

@@ -1,0 +1,51 @@
+"""What is to be made as small as it can be, in the form that the kernel knows."""
+
+import math
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple
+
+from magicenum.engines.propagate.grid import OpenGrid
+from magicenum.engines.propagate.rules import Allowed, in_excesses
+from magicenum.model.equations import Equation
+from magicenum.model.errors import TooLargeError
+from magicenum.model.objectives import Distance, Objective
+from magicenum.model.problem import Problem
+
+_LARGEST_COST = 2**60
+
+
+class Cost(NamedTuple):
+    """Over the blanks and their worths w, the sum of slope * w + weight * |step * w - aim|.
+
+    It is a whole number, and rises and falls with the objective.
+    """
+
+    slopes: Sequence[int]
+    weights: Sequence[int]
+    aims: Sequence[int]
+    step: int
+    base: int
+    """The value whose worth is 0."""
+
+    def of(self, grid: OpenGrid, square: Sequence[int]) -> int:
+        excesses = (square[cell] - self.base for cell in grid.blanks)
+        parts = zip(self.slopes, self.weights, self.aims, excesses, strict=True)
+        return sum(slope * excess // self.step + weight * abs(excess - aim) for slope, weight, aim, excess in parts)
+
+
+def cost_for(problem: Problem, allowed: Allowed, grid: OpenGrid, objective: Objective) -> Cost:
+    assert problem.values
+    base = problem.values[0]
+    step = math.gcd(*(value - base for value in problem.values)) or 1
+    aims: Mapping[int, int] = {}
+    factors: Mapping[int, int] = {}
+    if isinstance(objective, Distance):
+        aims = {cell: value - base for cell, value in objective.cells}
+    else:
+        (rule,) = in_excesses(problem, allowed, [Equation(objective.terms, -objective.sum_coefficient, 0, "")])
+        factors = {cell: -factor if objective.maximize else factor for cell, factor in rule.terms}
+    common = math.gcd(*(factors.get(cell, 0) for cell in grid.blanks)) or 1
+    slopes = [factors.get(cell, 0) // common for cell in grid.blanks]
+    if sum(map(abs, slopes)) * ((problem.values[-1] - base) // step + 1) > _LARGEST_COST:
+        raise TooLargeError("With these values the expression passes 2^60, which is the limit.")
+    return Cost(slopes, [int(cell in aims) for cell in grid.blanks], [aims.get(c, 0) for c in grid.blanks], step, base)
