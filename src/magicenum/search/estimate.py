@@ -5,6 +5,7 @@ import time
 from contextlib import suppress
 from decimal import Decimal
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -16,18 +17,21 @@ from magicenum.compiler.pipeline import Compiler
 from magicenum.compiler.plan import Plan
 from magicenum.control import Control
 from magicenum.engines.loops.descents import Estimator
+from magicenum.engines.propagate.engine import ENGINE as PROPAGATE
 from magicenum.engines.swaps.annealing import Annealer
 from magicenum.engines.swaps.chain import tables_of
 from magicenum.engines.swaps.layout import Layout, layout_of
 from magicenum.model.errors import Impossible, InputError, TimeLimitError, unknown_name, warn
-from magicenum.model.features import LINEAR, first_unhonoured
+from magicenum.model.features import LINEAR, first_unhonoured, require_honoured
 from magicenum.model.problem import MAX_CELLS, Problem
 from magicenum.search.job import count_motions
+from magicenum.search.probing import probed
 from magicenum.search.settings import Settings
 from magicenum.search.weights import Estimated, exactly, summarised
 
 ENGINES = ("auto", "loops", "swaps")
 
+_LOOPS = LINEAR | {"inequalities"}
 _MOST_CELLS_RACED = 49
 """In larger grids, swaps that mix have beaten descents on every problem that was measured."""
 _MOST_CELLS_DESCENDED = 64
@@ -45,7 +49,8 @@ def estimate(
     if engine not in ENGINES:
         raise unknown_name("estimating engine", engine, ENGINES)
     control = settings.control
-    job = control.during("planning", _Job.plan, problem, unique, seed, engine, settings)
+    is_probed = engine == "auto" and problem.size <= MAX_CELLS and first_unhonoured(problem, _LOOPS)
+    job = control.during("planning", _Probing.plan if is_probed else _Job.plan, problem, unique, seed, engine, settings)
     if isinstance(job, Impossible):
         return exactly(0)
     with control.phase("sampling"):
@@ -70,12 +75,39 @@ def linear_system(problem: Problem, unique: bool, subject: str) -> LinearSystem 
 
 
 def _require_linear(problem: Problem, unique: bool, subject: str) -> None:
-    if phrase := first_unhonoured(problem, LINEAR | {"inequalities"}):
+    if phrase := first_unhonoured(problem, _LOOPS):
         raise InputError(f"{subject} works on linear equations only, and {phrase} has other rules.")
+    _require_equal_classes(problem, unique, subject)
+
+
+def _require_equal_classes(problem: Problem, unique: bool, subject: str) -> None:
     if unique:
         count_motions(problem, Control())
         if problem.repeats or len(set(problem.values or ())) < len(problem.values or ()):
             raise InputError(f"{subject} can give unique counts only for squares of distinct values.")
+
+
+class _Probing(NamedTuple):
+    """The one estimator for rules that are not linear."""
+
+    problem: Problem
+    seed: int
+    control: Control
+    classes: int
+
+    @classmethod
+    def plan(cls, problem: Problem, unique: bool, seed: int, _: str, settings: Settings) -> "_Probing | Impossible":
+        require_honoured(problem, PROPAGATE.features, "An estimate")
+        _require_equal_classes(problem, unique, "An estimate")
+        if isinstance(system := prepare(problem), Impossible):
+            return system
+        return cls(problem, seed, settings.control, len(Symmetry(system).isometries) if unique else 1)
+
+    def with_samples(self, samples: int) -> Estimated:
+        return probed(self.problem, 0, samples, self.seed, self.control)
+
+    def for_seconds(self, seconds: float) -> Estimated:
+        return probed(self.problem, seconds, None, self.seed, self.control)
 
 
 class _Job:
