@@ -21,13 +21,15 @@ HEADERS = sorted(map(str, CYTHON.glob("*/*.h")))
 LOOPS = CYTHON / "loops" / "loops.pyx"
 """It is generated. It comes first, as its compile is the longest."""
 SOURCES = [LOOPS, *sorted(CYTHON.glob("*/*.pyx"))]
+MACHINE = os.environ.get("_PYTHON_HOST_PLATFORM", os.uname().machine).rpartition("-")[2]
+"""Python's variable is set for a cross-compile."""
 VECTOR_MARK = "# Compiled once for each instruction set."
 
 
 def extensions() -> Iterator[Extension]:
     for source in SOURCES:
         is_vector = source == LOOPS or source.read_text(encoding="utf-8").startswith(VECTOR_MARK)
-        for target in targets_for(os.uname().machine) if is_vector else ["portable"]:
+        for target in targets_for(MACHINE) if is_vector else ["portable"]:
             yield Extension(
                 f"magicenum._native.{source.stem}{f'_{target}' if is_vector else ''}",
                 [f"{source.stem}.c"],

@@ -4,6 +4,10 @@
 #include "lanes.h"
 #include "unrolling.h"
 
+/* Each inline function must be specialised for the order that it is called with. */
+#undef CYTHON_INLINE
+#define CYTHON_INLINE inline __attribute__((always_inline))
+
 /* Multiplying by it leaves a different number in the top four bits of each short that has one bit set. */
 #define DE_BRUIJN 0x09AF
 #define HASH_SHORTS(even, odd) ((even) * DE_BRUIJN >> 12 | ((odd) * DE_BRUIJN >> 4 & 0x0F00))

@@ -14,11 +14,12 @@ from magicenum.compiler.plan import Plan
 from magicenum.model.cells import cell_name
 
 
-def emit(plans: Mapping[str, Plan], style: Style) -> str:
+def emit(plans: Mapping[str, Plan], style: Style, own_styles: Mapping[str, Style] | None = None) -> str:
     """A module whose KERNELS maps each name to the address of its plan's search."""
     prefixes = {name: f"{name}_" if len(plans) > 1 else "" for name in plans}
     lane_bits = (32 if max(plan.pool.highest for plan in plans.values()) <= 32 else 64) if style.lanes else 0
-    sources = [_kernel(plan, prefixes[name], style, lane_bits) for name, plan in plans.items()]
+    styles = dict.fromkeys(plans, style) | dict(own_styles or {})
+    sources = [_kernel(plan, prefixes[name], styles[name], lane_bits) for name, plan in plans.items()]
     entries = {name: f"{prefix}search_all" for name, prefix in prefixes.items()}
     return (
         _templates()
@@ -52,7 +53,7 @@ def _kernel(plan: Plan, prefix: str, style: Style, lane_bits: int) -> str:
             use_masks=use_masks,
             counters=style.counters,
             scalar_depth=lanes.sweeps[0].depth if lanes else len(plan.levels),
-            lanes=lane_code(plan, lanes, style.counters) if lanes else None,
+            lanes=lane_code(plan, lanes, style) if lanes else None,
             queues_parameter=f", {prefix}Queues* queues" if lanes else "",
             next_call=next_call,
         )

@@ -25,6 +25,7 @@ _HEADER = """\
 """
 _SORTED_GOALS: tuple[Goal, ...] = ("sorted", "sorted_unique")
 _TOO_MANY_TO_SORT_AT_ONCE = 10**7
+_NODES_PER_SQUARE_WORTH_LANES = 100
 
 
 def builtin_source() -> str:
@@ -32,7 +33,15 @@ def builtin_source() -> str:
     plans = _builtin_plans()
     searchable = {name: plan for name, plan in plans.items() if isinstance(plan, Plan)}
     entries = "".join(f"    {name!r}: {pickle.dumps(plan, protocol=5)!r},\n" for name, plan in plans.items())
-    kernels = emit(searchable, Style(lanes=True))
+    # Lanes take most of the time to compile. A sort never counts, and where squares are dense it hardly searches.
+    for_sorting = {
+        name: Style(
+            lanes=plan.forecast.nodes > _NODES_PER_SQUARE_WORTH_LANES * plan.forecast.representatives, counts=False
+        )
+        for name, plan in searchable.items()
+        if name.endswith(_SORTED_GOALS)
+    }
+    kernels = emit(searchable, Style(lanes=True), for_sorting)
     return f"{kernels}\nGENERATOR_HASH = {generator_hash()!r}\nPLANS = {{\n{entries}}}\n"
 
 

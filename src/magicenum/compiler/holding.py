@@ -19,6 +19,8 @@ class Style(NamedTuple):
     masks: bool = True
     lanes: bool = False
     counters: bool = False
+    counts: bool = True
+    """Whether the lanes have functions of their own for counting, which are faster but double the code."""
 
 
 def fits_mask(pool: Pool) -> bool:

@@ -9,6 +9,7 @@ from itertools import pairwise
 from typing import Literal, NamedTuple
 
 from magicenum.algebra.formula import Formula, format_formula
+from magicenum.compiler.holding import Style
 from magicenum.compiler.lanes import Lanes, Read, Slot, Sweep
 from magicenum.compiler.plan import Level, Plan
 from magicenum.model.cells import cell_name
@@ -46,7 +47,7 @@ class SweepFunction(NamedTuple):
 
 
 class LaneCode(NamedTuple):
-    exact: bool
+    counts: bool
     """Whether there are functions that count. Without them a count streams, so that each square is checked."""
     counts_at_once: bool
     """A count, too, empties the queues before the scalar cells change."""
@@ -59,13 +60,14 @@ class LaneCode(NamedTuple):
     """The statements that fill `grid` from the trail of a square found."""
 
 
-def lane_code(plan: Plan, lanes: Lanes, counters: bool) -> LaneCode:
-    """All that the template prints for a plan's lanes. With `counters`, the code also counts each level's nodes."""
-    writer = _SweepWriter(plan, lanes, counters)
-    modes: list[Mode] = ["count", "stream"] if lanes.exact else ["stream"]
+def lane_code(plan: Plan, lanes: Lanes, style: Style) -> LaneCode:
+    """All that the template prints for a plan's lanes."""
+    writer = _SweepWriter(plan, lanes, style.counters)
+    counts = lanes.exact and style.counts
+    modes: list[Mode] = ["count", "stream"] if counts else ["stream"]
     return LaneCode(
-        exact=lanes.exact,
-        counts_at_once=lanes.exact and any(sweep.limits for sweep in lanes.sweeps),
+        counts=counts,
+        counts_at_once=counts and any(sweep.limits for sweep in lanes.sweeps),
         queues=_queues(lanes.sweeps, "stream"),  # A count uses the same queues, without the rows of the trail.
         first_level=lanes.sweeps[0].level,
         first_sums={row: _first_bytes(word) for row, word in enumerate(lanes.first_sums, len(_SETS))},
