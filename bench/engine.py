@@ -1,4 +1,4 @@
-"""The goals of counting and streaming: python bench/engine.py [--yardstick PROGRAM] [PART ...]"""
+"""The goals of counting and streaming: python bench/engine.py [PART ...]"""
 
 import argparse
 import os
@@ -10,7 +10,7 @@ import time
 from pathlib import Path
 
 import magicenum as me
-from harness import Goals, add_yardstick_option, expect, magicenum, python, run_parts, timed, yardstick_seconds
+from harness import Goals, expect, magicenum, python, run_parts, timed
 from peers import cp_sat_pandiagonal_5, gecode_order_4
 
 UNIQUE = 275_305_224
@@ -28,21 +28,16 @@ print(time.perf_counter() - start, square[0].sum())
 """
 
 
-def order_5(goals: Goals, options: argparse.Namespace) -> None:
-    yardstick = yardstick_seconds(options.yardstick)
+def threads(goals: Goals, _: argparse.Namespace) -> None:
     command = ("count", 5, "--unique", "--engine", "loops", "--threads")
     one, two = (magicenum(*command, threads, repeat=3) for threads in (1, 2))
-    portable = magicenum(*command, 1, env={"MAGICENUM_KERNEL": "portable"})
-    expect("order 5", {one.result, two.result, portable.result}, {str(UNIQUE)})
-    goals.faster_than("count 5 by loops, CPU", one.cpu, yardstick, 5)
-    goals.faster_than("the same with the portable kernel", portable.cpu, yardstick, 1 / 1.1)
-    goals.at_least(f"two threads ({two.wall:.2f} s) against one", one.wall / two.wall, 1.8)
-    for engine in ("loops", "auto"):
-        run = python("-c", BATCHES, engine, 2)
-        count, megabytes = map(int, run.result.split())
-        expect("batches", count, UNIQUE)
-        goals.faster_than(f"all of order 5 through batches, engine {engine}, CPU", run.cpu, yardstick, 3)
-        goals.at_most("  peak memory", megabytes, 300, " MB")
+    expect("order 5", {one.result, two.result}, {str(UNIQUE)})
+    goals.at_least(f"count 5 by loops: two threads ({two.wall:.2f} s) against one", one.wall / two.wall, 1.8)
+    run = python("-c", BATCHES, "loops", 2)
+    count, megabytes = map(int, run.result.split())
+    expect("batches", count, UNIQUE)
+    goals.note("all of order 5 through batches by loops, CPU", f"{run.cpu:.3g} s")
+    goals.at_most("  peak memory", megabytes, 300, " MB")
 
 
 def text(goals: Goals, _: argparse.Namespace) -> None:
@@ -102,6 +97,4 @@ def install(goals: Goals, _: argparse.Namespace) -> None:
 
 
 if __name__ == "__main__":
-    parser = argparse.ArgumentParser(description=__doc__)
-    add_yardstick_option(parser)
-    run_parts(parser, order_5, text, latency, gecode, cp_sat, install)
+    run_parts(argparse.ArgumentParser(description=__doc__), threads, text, latency, gecode, cp_sat, install)

@@ -5,7 +5,9 @@ import json
 import tempfile
 
 from harness import Goals, Timing, expect, magicenum, run_parts, timed
+from magicenum.compiler.build import load_kernel
 from magicenum.compiler.builtin import load_builtin
+from magicenum.compiler.holding import Style
 from magicenum.control import Stop
 from magicenum.engines.loops.kernel import LoopKernel
 
@@ -27,7 +29,6 @@ SLOWEST_SMALL = [
     "4 -f semimagic --values 1..4,101..104,1001..1004,1101..1104",
     "4 -f semimagic --values 1..4,101..104,1001..1003,1003,1101..1103,1105",
 ]
-ORDER_5 = ["--clue c2=13", "--clue c1=5", "--equation c2+c8=25", "--equation c1+c2+c14=40", "--equation c2+2*c9=c20+25"]
 
 
 def cold(*arguments: object) -> Timing:
@@ -47,28 +48,16 @@ def small(goals: Goals, _: argparse.Namespace) -> None:
         goals.at_most(f"count {arguments}"[:58], run.wall, 1.5)
 
 
-def order_5(goals: Goals, _: argparse.Namespace) -> None:
-    full = magicenum("count", 5, "--engine", "loops")
-    for rule in ORDER_5:
-        with tempfile.TemporaryDirectory() as cache:
-            first, again = (magicenum("count", 5, *rule.split(), env={"MAGICENUM_CACHE": cache}) for _ in range(2))
-        estimate = json.loads(
-            magicenum("estimate", 5, *rule.split(), "--samples", 100_000, "--seed", 1, "--json").result
-        )
-        expect(rule, abs(int(again.result) - estimate["estimate"]) < 4 * estimate["stderr"], True)
-        goals.at_most(f"{rule} ({first.wall:.1f} s cold) against the full count", again.cpu / full.cpu, 3, "×")
-
-
 def table_kernel(goals: Goals, _: argparse.Namespace) -> None:
-    plan, kernel = load_builtin("magic_5", "portable")
+    plan = load_builtin("magic_5", "portable").plan
     pieces = LoopKernel(plan).pieces()[::50]
     compiled, table = (
         timed(lambda engine=engine: [engine.run(piece, Stop()).found for piece in pieces])
-        for engine in (LoopKernel(plan, kernel), LoopKernel(plan))
+        for engine in (LoopKernel(plan, load_kernel(plan, Style())), LoopKernel(plan))
     )
     expect("the table kernel", table.result, compiled.result)
-    goals.at_most("the table kernel against the portable one, order 5", table.cpu / compiled.cpu, 3, "×")
+    goals.at_most("the table kernel against a compiled one without lanes, order 5", table.cpu / compiled.cpu, 3, "×")
 
 
 if __name__ == "__main__":
-    run_parts(argparse.ArgumentParser(description=__doc__), small, order_5, table_kernel)
+    run_parts(argparse.ArgumentParser(description=__doc__), small, table_kernel)

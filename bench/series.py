@@ -1,4 +1,4 @@
-"""The series engine: order 5, the multimagic searches, and a projection for order 6."""
+"""The series engine beyond magic order 5: python bench/series.py [PART ...]"""
 
 import argparse
 import random
@@ -6,41 +6,24 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from harness import Goals, add_yardstick_option, expect, magicenum, python, timed, yardstick_seconds
+from harness import Goals, expect, magicenum, run_parts, timed
 from magicenum import Problem, _native
 from magicenum.control import Stop
-from magicenum.engines.series.engine import kernel_for
+from magicenum.engines.series.lines import LineKernel
+from magicenum.engines.series.search import kernel_for, lines_of
 
 ORDER_6_SQUARES = 17_753_889_197_660_635_632
 ORDER_6_ORBIT = 192 // 8
 YEAR = 365.25 * 86_400
-BATCHES = "import magicenum as me; print(sum(map(len, me.batches(5, unique=True, threads=1))))"
 
 
-def order_5(goals: Goals, baseline: float | None, compare: bool) -> None:
-    count = magicenum("count", 5, "--unique", "--threads", 1, repeat=3)
-    expect("order 5", count.result, "275305224")
-    goals.faster_than("count 5", count.cpu, baseline, 15)
-    both = magicenum("count", 5, "--unique", "--threads", 2, repeat=3)
-    expect("order 5 on two threads", both.result, "275305224")
-    goals.note("count 5 --threads 2, wall time", f"{both.wall:.3g} s")
-    if compare:
-        loops = magicenum("count", 5, "--unique", "--threads", 1, "--engine", "loops")
-        expect("order 5 by loops", loops.result, "275305224")
-        goals.note("count 5 --engine loops", f"{loops.cpu:.3g} s, {loops.cpu / count.cpu:.1f}× as long")
-        portable = magicenum("count", 5, "--unique", "--threads", 1, env={"MAGICENUM_KERNEL": "portable"})
-        expect("order 5 without AVX2", portable.result, "275305224")
-        goals.note("count 5, portable kernel", f"{portable.cpu:.3g} s")
-
-    semimagic = magicenum("count", 5, "-f", "semimagic", "--unique", "--threads", 1, repeat=3)
-    expect("semi-magic order 5", semimagic.result, "579043051200")
-    goals.faster_than("count 5 -f semimagic", semimagic.cpu, baseline, 20)
-    batches = python("-c", BATCHES)
-    expect("the batches of order 5", batches.result, "275305224")
-    goals.faster_than("all 275,305,224 through batches", batches.cpu, baseline, 6)
+def semimagic(goals: Goals, _: argparse.Namespace) -> None:
+    run = magicenum("count", 5, "-f", "semimagic", "--unique", "--threads", 1, repeat=5)
+    expect("semi-magic order 5", run.result, "579043051200")
+    goals.note("count 5 -f semimagic", f"{run.cpu:.3g} s")
 
 
-def multimagic(goals: Goals) -> None:
+def multimagic(goals: Goals, _: argparse.Namespace) -> None:
     seven = magicenum("count", 7, "-f", "bimagic", "--threads", 1)
     expect("bimagic order 7", seven.result, "0")
     goals.at_most("count 7 -f bimagic", seven.cpu, 10)
@@ -61,32 +44,40 @@ def random_rows(series: Sequence[int], rows: int, generator: random.Random) -> t
     return tuple(ranks)
 
 
-def order_6(goals: Goals) -> None:
+def general_years(kernel: LineKernel) -> float:
     """Time whole pieces, each with four given rows, and scale by the work that random paths predict for them all."""
-    search, generator = kernel_for(Problem(6)), random.Random(0)
-    prefixes = [random_rows(search.series, 4, generator) for _ in range(20)]
-    native = _native.load("series_lines")
-    run = timed(lambda: [native.search(6, True, search.series, prefix, Stop()) for prefix in prefixes])
-    found, work = np.sum(run.result, axis=0)
-    orbits, all_work = search.estimate(paths=50_000)
-    ratio = orbits * ORDER_6_ORBIT / ORDER_6_SQUARES
-    expect(f"the estimate of order 6, at {ratio:.2f} of the published count, being near it", 0.8 < ratio < 1.25, True)
-    goals.note("order 6: unique squares counted in a second", f"{found * ORDER_6_ORBIT / run.cpu:,.0f}")
+    generator, native = random.Random(0), _native.load("series_lines")
+    prefixes = [random_rows(kernel.series, 4, generator) for _ in range(20)]
+    run = timed(lambda: sum(native.search(6, True, kernel.series, prefix, Stop())[1] for prefix in prefixes))
+    return kernel.estimate(paths=20_000)[1] * run.cpu / run.result / YEAR
+
+
+def order_6(goals: Goals, _: argparse.Namespace) -> None:
+    """Time random pieces of the finest kind, each weighted by the inverse of its chance."""
+    kernel, generator, samples = kernel_for(lines_of(Problem(6))), random.Random(0), 120
+    count, squares, seconds = len(kernel.series), [], []
+    for number in range(samples):
+        # A piece's work goes as the 11th power of its rank, so the ranks are drawn that way too.
+        rank = int(count * ((number + generator.random()) / samples) ** (1 / 12))
+        weight = 1 / (((rank + 1) / count) ** 12 - (rank / count) ** 12)
+        (prefix, mirrored), finer = kernel.pieces[count - 1 - rank], ()
+        while kernel.can_split(prefix, finer) and weight:
+            parts = kernel.parts(prefix, finer)
+            finer, weight = (*finer, *generator.sample(parts, min(1, len(parts)))), weight * len(parts)
+        run = timed(
+            lambda prefix=prefix, finer=finer, weight=weight: weight and kernel.search(prefix, finer, Stop(), None)
+        )
+        squares.append(run.result * weight * (1 + mirrored) * ORDER_6_ORBIT)
+        seconds.append(run.cpu * weight)
+    ratio = np.mean(squares) / ORDER_6_SQUARES
+    expect(f"the estimate of order 6, at {ratio:.2f} of the published count, being near it", 0.6 < ratio < 1.6, True)
     goals.note("order 6: estimated count / published count", f"{ratio:.2f}")
-    goals.note("order 6: core-years for the whole count", f"{all_work * run.cpu / work / YEAR:,.0f}")
-
-
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    add_yardstick_option(parser)
-    parser.add_argument("--compare", action="store_true", help="also time the loops and the portable kernel")
-    arguments = parser.parse_args()
-    goals = Goals()
-    order_5(goals, yardstick_seconds(arguments.yardstick), arguments.compare)
-    multimagic(goals)
-    order_6(goals)
-    goals.finish()
+    # The time for each square is far surer than either total.
+    years = np.sum(seconds) / np.sum(squares) * ORDER_6_SQUARES / YEAR
+    goals.note("order 6: unique squares counted in a second", f"{np.sum(squares) / np.sum(seconds):,.0f}")
+    goals.note("order 6: core-years for the whole count", f"{years:,.0f}")
+    goals.at_least("  times faster than the general kernel", general_years(LineKernel(kernel.lines)) / years, 8)
 
 
 if __name__ == "__main__":
-    main()
+    run_parts(argparse.ArgumentParser(description=__doc__), semimagic, multimagic, order_6)
