@@ -3,6 +3,7 @@
 import argparse
 import random
 from collections.abc import Sequence
+from functools import partial
 
 import numpy as np
 
@@ -54,7 +55,7 @@ def general_years(kernel: LineKernel) -> float:
 
 def order_6(goals: Goals, _: argparse.Namespace) -> None:
     """Time random pieces of the finest kind, each weighted by the inverse of its chance."""
-    kernel, generator, samples = kernel_for(lines_of(Problem(6))), random.Random(0), 120
+    kernel, generator, samples = kernel_for(lines_of(Problem(6))), random.Random(0), 400
     count, squares, seconds = len(kernel.series), [], []
     for number in range(samples):
         # A piece's work goes as the 11th power of its rank, so the ranks are drawn that way too.
@@ -64,9 +65,7 @@ def order_6(goals: Goals, _: argparse.Namespace) -> None:
         while kernel.can_split(prefix, finer) and weight:
             parts = kernel.parts(prefix, finer)
             finer, weight = (*finer, *generator.sample(parts, min(1, len(parts)))), weight * len(parts)
-        run = timed(
-            lambda prefix=prefix, finer=finer, weight=weight: weight and kernel.search(prefix, finer, Stop(), None)
-        )
+        run = timed(partial(kernel.search, prefix, finer, Stop(), None) if weight else int)
         squares.append(run.result * weight * (1 + mirrored) * ORDER_6_ORBIT)
         seconds.append(run.cpu * weight)
     ratio = np.mean(squares) / ORDER_6_SQUARES

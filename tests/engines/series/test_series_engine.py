@@ -182,6 +182,7 @@ print({"numpy", "sympy", "rich", "jinja2"} & set(sys.modules))
         (Problem(4), range(86)),
         (Problem(4, "semimagic"), range(86)),
         (Problem(5), [0, 7, 1290]),
+        (Problem(6), [32_133 - 6008]),
         (Problem(8, "bimagic"), [943, 1020]),
     ],
 )

@@ -1,6 +1,7 @@
 """The series search at any order, cut by the row or column that ranks last among the series."""
 
 import random
+from array import array
 from collections.abc import Sequence
 from functools import cached_property, reduce
 from itertools import takewhile
@@ -85,7 +86,7 @@ class LineKernel:
 
 
 class FramedLineKernel(LineKernel):
-    """The same pieces at order 6, searched by the frame kernel. They are cut finer by a second row and a column."""
+    """The same pieces at order 6, searched by the frame kernel. They are cut finer by the frame's other lines."""
 
     def __init__(self, lines: Lines, target: str | None = None) -> None:
         super().__init__(lines, target)
@@ -96,13 +97,14 @@ class FramedLineKernel(LineKernel):
         return seconds * SECONDS_PER_FRAMED_WORK / SECONDS_PER_WORK * TARGETS[instruction_set].slowness, orbits
 
     def can_split(self, prefix: Name, finer: Name) -> bool:
-        return len(prefix) + len(finer) < 3
+        return len(prefix) + len(finer) < 4
 
     def search(self, prefix: Name, finer: Name, stop: Stop, deliver: DeliverRanks | None) -> int:
-        if self.can_split(prefix, finer):
+        lines = [self.series[rank] for rank in prefix + finer]
+        if lines[1:] and lines[0] & lines[1]:
+            return 0
+        if len(lines) < 3:
             parts = takewhile(lambda _: not stop.poll(), self.parts(prefix, finer))
             return sum(self.search(prefix, (*finer, part), stop, deliver) for part in parts)
-        top, below, left = (self.series[rank] for rank in prefix + finer)
-        if top & below:
-            return 0
-        return self._frames.search([top, below], [left], None, prefix[0] + 1, WHOLE, stop, deliver)
+        last = array("Q", lines[3:]) or None
+        return self._frames.search(lines[:2], lines[2:3], last, prefix[0] + 1, WHOLE, stop, deliver)
