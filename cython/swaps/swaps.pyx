@@ -1,3 +1,5 @@
-"""Ways to arrange items in slots so that linear equations hold. Each file stands by itself."""
+"""Three ways to arrange items in slots so that linear equations hold. Each file stands by itself."""
 
 include "chain.pxi"
+include "repair.pxi"
+include "beam.pxi"

@@ -98,7 +98,8 @@ def test_answers_beyond_int64_stay_exact():
     ("clues", "only"), [({"c1": 1, "c2": 2, "c3": 13, "c4": 24}, False), ({"c1": 1, "c7": 2, "c13": 3, "c19": 4}, None)]
 )
 def test_the_counting_engines_take_over_a_stubborn_grid(monkeypatch, clues, only):
-    monkeypatch.setattr("magicenum.search.complete.search_problem", lambda *_: repeat(Round([], 0, False)))
+    monkeypatch.setattr("magicenum.search.turns.search_problem", lambda *_: repeat(Round([], 0, False)))
+    monkeypatch.setattr("magicenum.engines.swaps.finding.find_squares", lambda *_: repeat(None))
     outcome, _ = answer(me.Problem(5, clues=clues), True, None, make_settings(), compare=False)
     if only is None:
         assert isinstance(outcome, Impossible)  # The diagonal would need a 55.
@@ -129,7 +130,8 @@ def test_progress_can_stop_the_search():
         ("grid.txt", {}, "read"),
         ([[1.5, 0], [0, 0]], {}, "whole number"),
         (0, {}, "at least 1"),
-        (17, {}, "up to order 16"),
+        (101, {}, "up to order 100"),
+        (17, {"values": "any"}, "up to order 16"),
         (3, {"values": "any"}, "infinitely many"),
         ([[22, 0, 0], [0, 0, 0], [0, 0, 0]], {}, "22 in c1 .* infinitely many"),
         (8, {"values": "any", "family": "bimagic"}, "list of values"),

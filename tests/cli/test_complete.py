@@ -182,7 +182,8 @@ def test_json(cli):
     [
         (["complete"], "Give a file"),
         (["complete", "missing.txt"], "missing.txt"),
-        (["complete", 40], "up to order 16"),
+        (["complete", 101], "up to order 100"),
+        (["complete", 40, "--count"], "up to order 16"),
         (["complete", 4, "--row", "1=22,12,18,87"], "--values 1..100"),
         (["complete", 4, "--all", "--count"], "cannot go with"),
         (["complete", 4, "--unique"], "only with --all"),

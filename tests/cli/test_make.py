@@ -38,7 +38,8 @@ def test_semimagic_is_noted_once(cli):
     [
         ("2", 1, "Order 2 is impossible"),
         ("6 -f pandiagonal", 1, "none exists"),
-        ("8 -f bimagic", 2, "No method is known here"),
+        ("18 -f bimagic", 2, "No method is known here"),
+        ("12 -f trimagic --timeout 0.1 --quiet", 3, "a search found none"),
         ("6 -m siamese", 2, "its orders: odd"),
         ("5 --step 1,1 --break 1,2", 2, "L-H must be coprime"),
         ("5 --step 1", 2, "--step takes 2 whole numbers, DOWN,RIGHT"),

@@ -62,7 +62,7 @@ def test_none_exists(n, family):
         make(n, family=family)
 
 
-@pytest.mark.parametrize(("n", "family"), [(8, "bimagic"), (20, "franklin"), (9, ["concentric", "pandiagonal"])])
+@pytest.mark.parametrize(("n", "family"), [(17, "bimagic"), (20, "franklin"), (19, ["concentric", "pandiagonal"])])
 def test_none_is_known(n, family):
     with pytest.raises(InputError, match="No method is known here"):
         make(n, family=family)

@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike
 
 from magicenum.api.given import given_grids
 from magicenum.api.numbers import NumberLike, exact
-from magicenum.api.options import checked_seed
+from magicenum.api.options import checked_seed, make_settings
 from magicenum.construct import auxiliary
 from magicenum.construct.auxiliary import Split
 from magicenum.construct.catalogue import METHODS as METHODS
@@ -19,7 +19,7 @@ from magicenum.construct.progression import UnevenSum as UnevenSum
 from magicenum.construct.progression import progression_for
 from magicenum.construct.recipe import Recipe as Recipe
 from magicenum.construct.steps import Walk as Walk
-from magicenum.control import Control, ProgressFunction
+from magicenum.control import ProgressFunction
 from magicenum.model.errors import InputError, warn
 from magicenum.model.families import find_families
 from magicenum.model.numbers import whole_number
@@ -51,23 +51,24 @@ def make(
     """One magic square, as an (order, order) int64 array.
 
     Without a `method`, the first is taken that suits the options and gives the `family` (or families);
-    with neither, the square is MATLAB's. `magicenum methods` lists them all.
+    with neither, the square is MATLAB's. `magicenum methods` lists them all. Where none gives the family, up to
+    order 16, a square is searched for as by `complete`; that may not end without a `timeout`.
 
     `start` (row and column, from 1), `step` and `jump` (down and right) set the walk of "step" and "knight";
     a walk that is only semi-magic gives a warning. `abc` is for "lucas". `multiples` and `units` are auxiliary
     rows or squares for "la-hire" and "euler". `seed` varies the choices that a method leaves open.
-    `timeout`, `progress` and `cancel` matter only to "genetic".
+    `timeout`, `progress` and `cancel` matter only to "genetic" and to a search.
 
     The values go from `first` in steps of `increment`, both 1 by default; or the magic `sum` stands in for either.
     A whole sum alone gives consecutive whole numbers if it can, and else, up to order 16 with no method named, other
     distinct ones. Decimals and fractions give an array of Fractions.
     """
-    control = Control(timeout, cancel, progress)
+    settings = make_settings(None, progress, timeout, cancel)
     options = {"start": start, "step": step, "jump": jump, "abc": abc, "multiples": multiples, "units": units}
     recipe = recipe_for(order, method, family, seed, sum=sum, first=first, increment=increment, **options)
     for caution in recipe.cautions():
         warn(caution)
-    return follow(recipe, control)
+    return follow(recipe, settings)
 
 
 def check_steps(

@@ -171,7 +171,7 @@ METHODS = {
         ),
         Method(
             "genetic",
-            "an evolutionary search",
+            "a random arrangement, mutated by swaps until it is magic",
             Orders(f"3 to {genetic.LARGEST_ORDER}", _FROM_3.include),
             genetic.genetic,
             seeded=True,

@@ -4,12 +4,16 @@ from collections.abc import Collection
 
 from magicenum.construct.catalogue import LARGEST_ORDER, METHODS, Method, find_method, with_implied
 from magicenum.model.errors import ImpossibleError, InputError, TooLargeError
+from magicenum.model.problem import MAX_ORDER
 
 _OPTION_NAMES = {"jump": "break", "abc": "a, b and c"}
 
 
-def choose_method(n: int, name: object, families: set[str], options: Collection[str], seeded: bool) -> Method:
-    """The named method if it can do the job; otherwise the first that takes the options and gives the families."""
+def choose_method(n: int, name: object, families: set[str], options: Collection[str], seeded: bool) -> Method | None:
+    """The named method if it can do the job; otherwise the first that takes the options and gives the families.
+
+    None means that no method applies, and a search is to be made.
+    """
     method = None if name is None else find_method(name)
     if n > LARGEST_ORDER:
         raise TooLargeError(f"Order {n:,} is too large: squares are made up to order {LARGEST_ORDER:,}.")
@@ -17,6 +21,8 @@ def choose_method(n: int, name: object, families: set[str], options: Collection[
     able = [other for other in METHODS.values() if other.orders.include(n) and n <= other.largest_order]
     # Every rule holds for the square of order 1.
     suitable = [other for other in able if n == 1 or families <= other.families(n)]
+    if not suitable and method is None and not options and n <= MAX_ORDER:
+        return None
     if not suitable:
         raise InputError(f"No method is known here for a square of order {n} that is {listed(families)}.")
     suitable.sort(key=lambda other: seeded and not other.seeded)

@@ -36,14 +36,15 @@ class Recipe:
             wanted.add(family.name)
         self.families = wanted
         self.method = choose_method(order, method, wanted, options, seeded=seed is not None)
-        self.walk = self.method.plan(self.order, self.random, **self.options) if self.method.plan else None
+        plan = self.method.plan if self.method else None
+        self.walk = plan(self.order, self.random, **self.options) if plan else None
         if self.walk and not self.walk.families:
             raise InputError(self.walk.verdict)
         if self.walk and self.order > 1 and (missing := wanted - set(self.walk.families)):
             raise InputError(f"This walk's square would be {listed(self.walk.families)}, but not {listed(missing)}.")
 
     def cautions(self) -> Iterator[str]:
-        if self.random and not self.method.seeded and not isinstance(self.values, UnevenSum):
+        if self.random and self.method and not self.method.seeded and not isinstance(self.values, UnevenSum):
             yield f"The seed changes nothing, as the {self.method.name} method makes no random choice."
         if self.walk and "magic" not in self.walk.families:
             yield self.walk.verdict
@@ -53,6 +54,7 @@ class Recipe:
         return self.values.put_into(square) if isinstance(self.values, Progression) else square
 
     def _build(self, control: Control) -> Square:
+        assert self.method
         if self.walk:
             return self.method.build(self.walk)
         settings: dict[str, Any] = {"random": self.random} if self.method.seeded else {}
@@ -61,11 +63,12 @@ class Recipe:
 
     def formulas(self) -> tuple[list[list[str]], Iterable[int]] | None:
         """For Lucas's method, the formula of each cell, and the values of a, b and c."""
-        return (formulas(), self.options.get("abc", NORMAL_ABC)) if self.method.name == "lucas" else None
+        is_lucas = self.method and self.method.name == "lucas"
+        return (formulas(), self.options.get("abc", NORMAL_ABC)) if is_lucas else None
 
     def auxiliary_squares(self, square: Square) -> dict[str, Square]:
         """The squares that the method added up, by their titles, if it works in that way."""
-        if self.method.name not in ("la-hire", "euler"):
+        if not self.method or self.method.name not in ("la-hire", "euler"):
             return {}
         if isinstance(self.values, Progression):
             square = ((square.astype(object) - self.values.first) / self.values.increment + 1).astype(np.int64)

@@ -12,15 +12,16 @@ from numpy.typing import NDArray
 from magicenum.algebra.obstacles import find_obstacle
 from magicenum.engines.propagate.engine import ENGINE
 from magicenum.engines.propagate.grid import Square
-from magicenum.engines.propagate.solver import search_problem
 from magicenum.model.cells import Shape, cell_label
 from magicenum.model.errors import Impossible, InputError
 from magicenum.model.features import LINEAR, first_unhonoured, require_honoured
-from magicenum.model.problem import Problem, allowed_values, require_searchable, restated
+from magicenum.model.problem import MAX_CELLS, Problem, allowed_values, require_searchable, restated
 from magicenum.search.settings import Settings
+from magicenum.search.turns import Turns, stoppable
 
 if TYPE_CHECKING:
     from magicenum.algebra.solve import SolvedEquations
+    from magicenum.search.stream import Stream
 
 EXHAUSTED = Impossible("a search of every possibility found none")
 
@@ -29,6 +30,8 @@ _ROUNDS_BEFORE_HANDING_OVER = 100
 _ROUNDS_FOR_ANOTHER = 5
 _WORTH_ENUMERATING_SECONDS = 600.0
 _MOST_BLANKS_ENUMERATED = 64
+_MOST_CELLS_SOLVED = 1024
+_ROUND_SECONDS = 0.04
 
 
 class Completion(NamedTuple):
@@ -46,11 +49,10 @@ class Answer(NamedTuple):
 
 def answer(problem: Problem, default_values: bool, seed: int | None, settings: Settings, compare: bool) -> Answer:
     """`default_values` says that the user did not choose the values, and so may not have meant them."""
-    require_searchable(problem)
     control = settings.control
     control.overdue = "Time ran out after {:g} s, before a completion was found or ruled out."
     if problem.values is None:
-        return Answer(control.during("solving", _solve_over_integers, problem))
+        return Answer(control.during("solving", _solve_over_integers, require_searchable(problem)))
     abnormal = why_not_normal(problem) if default_values else None
     if not abnormal:
         with control.phase("searching"):
@@ -65,15 +67,11 @@ def answer(problem: Problem, default_values: bool, seed: int | None, settings: S
 def find_completion(problem: Problem, generator: Random, settings: Settings, compare: bool) -> Completion | Impossible:
     """For a problem with a list of values. With `compare`, look briefly for a second completion too."""
     require_honoured(problem, ENGINE.features, "The solver")
-    if obstacle := find_obstacle(problem):
-        return obstacle
     control = settings.control
-    is_large = len(problem.values or ()) * problem.size > 10**5
-    rounds = (
-        control.during("planning", search_problem, problem, generator)
-        if is_large
-        else search_problem(problem, generator)
-    )
+    if obstacle := stoppable(control, problem, find_obstacle, problem):
+        return obstacle
+    turns = Turns(problem, generator, control)
+    rounds, enumeration = iter(turns), None
     for number, (new, done, last) in enumerate(rounds):
         if new:
             only = False if len(new) > 1 else True if last else None
@@ -86,9 +84,17 @@ def find_completion(problem: Problem, generator: Random, settings: Settings, com
         control.report(min(done, 0.999))
         if number == _ROUNDS_BEFORE_ALGEBRA and (obstacle := control.during("solving", _algebraic_obstacle, problem)):
             return obstacle
-        if number == _ROUNDS_BEFORE_HANDING_OVER and (outcome := _enumerate(problem, settings)):
-            return outcome
-    return EXHAUSTED
+        if number == _ROUNDS_BEFORE_HANDING_OVER:
+            enumeration = _enumeration(problem, settings)
+        if not enumeration:
+            continue
+        if isinstance(search := enumeration.search, Impossible):
+            return search
+        # The swaps may find one at any moment, so they first have about as long as the whole search would take.
+        if not turns.swaps or search.seconds < number * _ROUND_SECONDS:
+            found = [tuple(square.ravel().tolist()) for square in enumeration.array(np.dtype(np.int64))]
+            return Completion(found[0], only=len(found) == 1) if found else EXHAUSTED
+    return turns.obstacle or EXHAUSTED
 
 
 def why_not_normal(problem: Problem) -> str | None:
@@ -112,30 +118,30 @@ def as_array(squares: list[Square], shape: Shape) -> NDArray[Any]:
         return np.array(squares, object).reshape(-1, *shape)
 
 
-def _enumerate(problem: Problem, settings: Settings) -> Completion | Impossible | None:
+def _enumeration(problem: Problem, settings: Settings) -> Stream | None:
     """Where completions are very rare or absent, the engines that count get through the whole search sooner."""
     from magicenum.engines.base import Request
     from magicenum.search.stream import Stream
 
-    if problem.size - len(problem.clues) > _MOST_BLANKS_ENUMERATED:  # Planning alone would take seconds.
+    # Planning alone would take seconds.
+    if problem.size > MAX_CELLS or problem.size - len(problem.clues) > _MOST_BLANKS_ENUMERATED:
         return None
     # As for a sample, the whole search has to be paid for, and no known square is there to start from.
     stream = Stream(Request(problem, "sample", limit=2), False, settings)
     if isinstance(search := stream.search, Impossible):
-        return search
+        return stream
     # The series engine has the cheap pieces of multimagic squares first, so it soon finds one if there are any.
     algorithm = search.cut["algorithm"]
     if algorithm == "propagate" or (algorithm != "series" and search.seconds > _WORTH_ENUMERATING_SECONDS):
         return None
-    found = [tuple(square.ravel().tolist()) for square in stream.array(np.dtype(np.int64))]
-    return Completion(found[0], only=len(found) == 1) if found else EXHAUSTED
+    return stream
 
 
 def _algebraic_obstacle(problem: Problem) -> Impossible | None:
     """The search cannot see that the equations need fractions, as those of a pandiagonal square of order 6 do."""
     from magicenum.algebra.solve import solve
 
-    solved = solve(problem)
+    solved = solve(problem) if problem.size <= _MOST_CELLS_SOLVED else None
     return solved if isinstance(solved, Impossible) else None
 
 
@@ -144,7 +150,8 @@ def _is_linear_algebra(problem: Problem) -> bool:
 
 
 def _may_widen(problem: Problem) -> bool:
-    return _is_linear_algebra(problem) and not first_unhonoured(problem, LINEAR - {"nested_values"})
+    is_small = problem.size <= MAX_CELLS
+    return is_small and _is_linear_algebra(problem) and not first_unhonoured(problem, LINEAR - {"nested_values"})
 
 
 def _solve_over_integers(problem: Problem) -> Completion | Impossible | SolvedEquations:

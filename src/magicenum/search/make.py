@@ -1,4 +1,4 @@
-"""A square from a recipe: constructed if its values are evenly spaced, and otherwise solved for."""
+"""A square from a recipe: constructed where a method applies, and otherwise searched or solved for."""
 
 from fractions import Fraction
 from random import Random
@@ -6,18 +6,37 @@ from typing import Any
 
 from numpy.typing import NDArray
 
-from magicenum.construct.progression import UnevenSum
+from magicenum.construct.choice import listed
+from magicenum.construct.progression import Progression, UnevenSum
 from magicenum.construct.recipe import Recipe
 from magicenum.control import Control
-from magicenum.model.errors import ImpossibleError, InputError
+from magicenum.model.errors import Impossible, ImpossibleError, InputError
 from magicenum.model.features import LINEAR, first_unhonoured
 from magicenum.model.problem import MAX_ORDER, Problem, rule_equations
+from magicenum.search.settings import Settings
 
 
-def follow(recipe: Recipe, control: Control) -> NDArray[Any]:
+def follow(recipe: Recipe, settings: Settings) -> NDArray[Any]:
+    control = settings.control
     if isinstance(recipe.values, UnevenSum):
         return _with_uneven_values(recipe, recipe.values, control)
-    return recipe.make(control)
+    return recipe.make(control) if recipe.method else _searched(recipe, settings)
+
+
+def _searched(recipe: Recipe, settings: Settings) -> NDArray[Any]:
+    from magicenum.search.complete import as_array, find_completion
+
+    problem, wanted = Problem(recipe.order, recipe.families), f"order {recipe.order} that is {listed(recipe.families)}"
+    if recipe.values and (phrase := first_unhonoured(problem, LINEAR | {"power"})):
+        raise InputError(f"A sum, a first value or an increment cannot go with {phrase}; use `complete --values`.")
+    control = settings.control
+    control.overdue = f"No method is known for a square of {wanted}, and a search found none in {{:g}} s."
+    with control.phase("searching"):
+        found = find_completion(problem, Random(recipe.seed or 0), settings, compare=False)
+    if isinstance(found, Impossible):
+        raise ImpossibleError(f"There is no square of {wanted}, because {found.reason}.")
+    square: NDArray[Any] = as_array([found.square], problem.shape)[0]
+    return recipe.values.put_into(square) if isinstance(recipe.values, Progression) else square
 
 
 def _with_uneven_values(recipe: Recipe, wanted: UnevenSum, control: Control) -> NDArray[Any]:

@@ -15,7 +15,7 @@ from magicenum.cli.problem import (
     force_option,
     make_problem,
     problems_of_grids,
-    read_problem,
+    read_problem_of_any_order,
     rule_options,
     unique_option,
 )
@@ -112,7 +112,9 @@ def _read(
     if file is not None and order is None and file.isdecimal() and len(file) < 9 and not Path(file).exists():
         order, file = int(file), None
     if problem_file is not None:
-        problem = read_problem(settings, None if order is None else str(order), None, blank, problem_file, **rules)
+        problem = read_problem_of_any_order(
+            settings, None if order is None else str(order), None, blank, problem_file, **rules
+        )
         if file is None:
             return [problem]
         grids = read_clue_grids(file, shape=problem.shape, blank=blank, values=problem.values or "any", several=several)

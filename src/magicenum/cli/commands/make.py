@@ -60,7 +60,9 @@ def command(
         verdict = [recipe.walk.verdict] if recipe.walk and (recipe.options or recipe.random) and not explain else []
         for sentence in dict.fromkeys([*recipe.cautions(), *verdict]):
             notice(sentence)
-    square = follow(recipe, make_settings(None, show_progress(quiet), timeout).control)
+        if not recipe.method:
+            notice("No construction gives such a square, so it is searched for; --timeout limits that.")
+    square = follow(recipe, make_settings(None, show_progress(quiet), timeout))
     if explain:
         _explain(recipe, square)
     if beside_explanation:
@@ -105,7 +107,7 @@ def _explain(recipe: "Recipe", square: "Square") -> None:
     if isinstance(recipe.values, UnevenSum):
         click.echo("No consecutive whole numbers have this sum, so the square was solved for.")
         return
-    click.echo(f"{recipe.method.name}: {recipe.method.idea}")
+    click.echo(f"{recipe.method.name}: {recipe.method.idea}" if recipe.method else "The square was searched for.")
     if recipe.walk:
         print_conditions(recipe.walk)
     elif lucas := recipe.formulas():
