@@ -73,6 +73,12 @@ def honesty(goals: Goals, options: argparse.Namespace) -> None:
             goals.at_least(job, 100 * (1 - misled / options.seeds), 90, "%")
 
 
+def samples(goals: Goals, options: argparse.Namespace) -> None:
+    for order, size in ((6, 2000), (10, 200), (20, 20), (30, 4)):
+        run = timed(lambda: me.sample(order, size=size, approximate=True, seed=1, threads=options.threads))  # noqa: B023
+        goals.note(f"{size} nearly uniform squares of order {order}", f"{run.cpu:.2f} s of CPU")
+
+
 def ultramagic(goals: Goals, _: argparse.Namespace) -> None:
     def killed_and_resumed() -> str:
         with tempfile.TemporaryDirectory() as folder:
@@ -92,4 +98,4 @@ if __name__ == "__main__":
     parser.add_argument("--orders", type=lambda text: [*map(int, text.split(","))], help="estimate only these, as 8,10")
     parser.add_argument("--seeds", type=int, default=100, help="for each test of the error bars")
     parser.add_argument("--threads", type=int, default=2)
-    run_parts(parser, estimates, honesty, ultramagic)
+    run_parts(parser, estimates, honesty, samples, ultramagic)

@@ -73,7 +73,7 @@ def test_the_command_writes_the_same_squares(cli):
 @pytest.mark.parametrize(
     ("arguments", "status", "cause"),
     [
-        ((6,), 3, "make --method genetic"),
+        ((6,), 3, "--approximate"),
         ((4, "--size", 10**15), 3, "memory"),
         ((5, "--timeout", 0.01), 3, "timeout"),
         ((6, "-f", "pandiagonal"), 1, "no such square"),

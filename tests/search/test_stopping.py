@@ -118,6 +118,7 @@ SEARCHES = {
     "sample": lambda **stop: me.sample(5, engine="table", **stop),
     "estimate": lambda **stop: me.estimate(6, seconds=1000, **stop),
     "swaps": lambda **stop: me.estimate(30, seconds=1000, **stop),
+    "approximate": lambda **stop: me.sample(8, size=10**5, approximate=True, **stop),
     "complete": lambda **stop: me.complete(16, "trimagic", **stop),
     "puzzle": lambda **stop: me.puzzle(5, size=100_000, **stop),
     "make": lambda **stop: me.make(500, "genetic", **stop),

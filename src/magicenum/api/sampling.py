@@ -10,9 +10,9 @@ from numpy.typing import NDArray
 from magicenum.api.options import Settings, checked_seed, make_settings
 from magicenum.control import ProgressFunction
 from magicenum.engines.base import Request
-from magicenum.model.errors import Impossible, NoSquareError
+from magicenum.model.errors import Impossible, InputError, NoSquareError
 from magicenum.model.numbers import whole_number
-from magicenum.model.problem import FamilyLike, Problem, as_problem
+from magicenum.model.problem import FamilyLike, Problem, as_problem_of_any_order, require_searchable
 from magicenum.search import sample as verb
 
 
@@ -23,6 +23,7 @@ def sample(
     size: int | None = None,
     seed: int | None = None,
     unique: bool = False,
+    approximate: bool = False,
     threads: int | None = None,
     engine: str = "auto",
     progress: bool | ProgressFunction = False,
@@ -36,17 +37,29 @@ def sample(
     It counts the squares first, so it is for problems that can be counted. With `unique` it draws standard forms,
     each class as likely as any other. A `seed` gives the same squares for any number of threads. The other
     arguments are those of `count`. ImpossibleError is raised if there is no square.
+
+    With `approximate` the squares come from a chain of swaps. They are only nearly uniform, but need no count, and
+    go up to order 40. TimeLimitError is raised if the chain does not mix.
     """
     settings = make_settings(threads, progress, timeout, cancel, force, executor=executor)
-    drawn = draw_squares(as_problem(problem, family), 1 if size is None else size, seed, unique, engine, settings)
+    problem, count = as_problem_of_any_order(problem, family), 1 if size is None else size
+    drawn = draw_squares(problem, count, seed, unique, approximate, engine, settings)
     return drawn[0] if size is None else drawn
 
 
 def draw_squares(
-    problem: Problem, size: int, seed: int | None, unique: bool, engine: str, settings: Settings
+    problem: Problem, size: int, seed: int | None, unique: bool, approximate: bool, engine: str, settings: Settings
 ) -> NDArray[Any]:
     size = whole_number(size, "The size", least=0)
-    drawn = verb.sample(Request(problem, "sample", unique, engine=engine), size, checked_seed(seed), settings)
+    if approximate:
+        from magicenum.search.approximate import sample_nearly
+
+        if engine not in ("auto", "swaps") or settings.executor:
+            raise InputError("An approximate sample is drawn here by swaps, so it takes no other engine or executor.")
+        drawn = sample_nearly(problem, size, checked_seed(seed), unique, settings)
+    else:
+        request = Request(require_searchable(problem), "sample", unique, engine=engine)
+        drawn = verb.sample(request, size, checked_seed(seed), settings)
     if isinstance(drawn, Impossible):
         raise NoSquareError(f"There is no such square to sample, because {drawn.reason}.")
     return drawn

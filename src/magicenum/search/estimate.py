@@ -70,11 +70,11 @@ def estimate(
 
 def linear_system(problem: Problem, unique: bool, subject: str) -> LinearSystem | Impossible:
     """The system behind a verb that works on the loops themselves."""
-    _require_linear(problem, unique, subject)
+    require_linear(problem, unique, subject)
     return prepare(problem)
 
 
-def _require_linear(problem: Problem, unique: bool, subject: str) -> None:
+def require_linear(problem: Problem, unique: bool, subject: str) -> None:
     if phrase := first_unhonoured(problem, _LOOPS):
         raise InputError(f"{subject} works on linear equations only, and {phrase} has other rules.")
     _require_equal_classes(problem, unique, subject)
@@ -122,7 +122,7 @@ class _Job:
 
     @classmethod
     def plan(cls, problem: Problem, unique: bool, seed: int, engine: str, settings: Settings) -> "_Job | Impossible":
-        _require_linear(problem, unique, "An estimate")
+        require_linear(problem, unique, "An estimate")
         job, is_small = cls(problem.size, seed, settings), problem.size <= MAX_CELLS
         if isinstance(system := prepare(problem) if is_small else find_obstacle(problem), Impossible):
             return system

@@ -18,6 +18,7 @@ from magicenum.control import Stop
 from magicenum.engines.base import Listing, Name, Request
 from magicenum.engines.images import BATCH_CELLS, Expander
 from magicenum.model.errors import Impossible, TooLargeError
+from magicenum.model.problem import Problem
 from magicenum.search.job import open_listing
 from magicenum.search.memory import memory_budget
 from magicenum.search.pieces import Piece, Walk, Work
@@ -34,14 +35,13 @@ _MOST_SORTED = 200_000
 def sample(request: Request, size: int, seed: int | None, settings: Settings) -> NDArray[Any] | Impossible:
     """A (size, *shape) array of independent draws."""
     problem, control, random = request.problem, settings.control, np.random.default_rng(seed)
-    if size > (most := memory_budget() // (problem.size * _BYTES_PER_CELL + _BYTES_PER_DRAW)):
-        raise TooLargeError(f"So many squares would not fit in memory, where there is room for {most:.2g}.")
+    require_room(problem, size)
     search = open_listing(request, control)
     if size == 0:
         return np.empty((0, *problem.shape), np.int64)
     if isinstance(search, Impossible):
         return search
-    way_forward = "a uniform sample needs a full count, so use `make --method genetic` for a random magic square"
+    way_forward = "an exactly uniform sample needs a full count, so use --approximate for a nearly uniform one"
     settings.refuse_if_endless(search.seconds, way_forward)
     settings.load(search)
     with control.phase("sampling"):
@@ -50,10 +50,15 @@ def sample(request: Request, size: int, seed: int | None, settings: Settings) ->
             return Impossible("a full search found none")
         step = max(1, BATCH_CELLS // problem.size)
         for start in range(0, 0 if _lists_standard_forms(search) else size, step):
-            squares[start : start + step] = _moved(squares[start : start + step], search.group, request.unique, random)
+            squares[start : start + step] = moved(squares[start : start + step], search.group, request.unique, random)
             control.check()
         control.report(1.0)
     return converter(problem, np.dtype(np.int64))(squares)
+
+
+def require_room(problem: Problem, size: int) -> None:
+    if size > (most := memory_budget() // (problem.size * _BYTES_PER_CELL + _BYTES_PER_DRAW)):
+        raise TooLargeError(f"So many squares would not fit in memory, where there is room for {most:.2g}.")
 
 
 def _lists_standard_forms(search: Listing) -> bool:
@@ -96,7 +101,8 @@ def _draw_candidates(
     return squares
 
 
-def _moved(squares: NDArray[Any], group: Group, unique: bool, random: np.random.Generator) -> NDArray[Any]:
+def moved(squares: NDArray[Any], group: Group, unique: bool, random: np.random.Generator) -> NDArray[Any]:
+    """Each square under a random element of the group; with `unique`, then in its standard form."""
     for link in group.chain:
         choices = random.integers(len(link.transversal), size=len(squares))
         squares = np.take_along_axis(squares, np.array(link.transversal, np.uint8)[choices], axis=1)

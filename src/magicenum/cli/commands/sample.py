@@ -5,14 +5,15 @@ import click
 
 from magicenum.cli.long_runs import dask_option, long_run, output_path
 from magicenum.cli.options import output_options, quiet_option, seed_option, threads_option, timeout_option
-from magicenum.cli.output import show_progress
-from magicenum.cli.problem import engine_option, force_option, problem_options, read_problem, unique_option
+from magicenum.cli.output import notice, show_progress
+from magicenum.cli.problem import engine_option, force_option, problem_options, read_problem_of_any_order, unique_option
 
 
 @click.command("sample")
 @problem_options
 @unique_option
 @click.option("--size", type=int, default=1, metavar="K", help="How many to draw; they may repeat. [default: 1]")
+@click.option("--approximate", is_flag=True, help="Nearly uniform squares, which need no count; up to order 40.")
 @seed_option
 @output_options
 @engine_option
@@ -24,6 +25,7 @@ from magicenum.cli.problem import engine_option, force_option, problem_options, 
 def command(
     unique: bool,
     size: int,
+    approximate: bool,
     seed: int | None,
     format: str | None,
     output: str | None,
@@ -35,7 +37,7 @@ def command(
     quiet: bool,
     **description: Any,
 ) -> None:
-    """Draw exactly uniform random squares of any problem that can be counted."""
+    """Draw exactly uniform random squares of any problem that can be counted, or nearly uniform ones of others."""
     from magicenum.api.options import make_settings
     from magicenum.api.sampling import draw_squares
     from magicenum.api.streaming import value_dtype
@@ -46,7 +48,9 @@ def command(
     format = choose_format(format, output)
     settings = make_settings(threads, show_progress(quiet), timeout, None, force)
     output = output_path(output, settings)
-    problem = read_problem(settings, **description)
+    problem = read_problem_of_any_order(settings, **description)
     with long_run(settings, dask, quiet) as settings:
-        drawn = draw_squares(problem, size, seed, unique, engine, settings)
+        drawn = draw_squares(problem, size, seed, unique, approximate, engine, settings)
+    if approximate and not quiet:
+        notice("These squares come from a chain of swaps, so they are nearly uniform, but not exactly.")
     write_squares([drawn], problem.shape, output, format, dtype=value_dtype(problem, None))
