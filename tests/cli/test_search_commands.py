@@ -6,11 +6,14 @@ import signal
 import subprocess
 import sys
 import time
+from pathlib import Path
 
 import numpy as np
 import pytest
 
 from famous import the_880
+from magicenum._native import usable_instruction_sets
+from magicenum._native.targets import TARGETS
 
 PROGRAM = [sys.executable, "-m", "magicenum"]
 
@@ -125,8 +128,26 @@ def test_failures_get_one_sentence(cli, arguments, status, message, tmp_path, mo
 
 def test_families_and_info(cli):
     assert "franklin" in {family["name"] for family in json.loads(cli("families", "--json").out)}
-    portable = {**os.environ, "MAGICENUM_KERNEL": "portable"}
-    assert json.loads(start("info", "--json", env=portable).communicate()[0])["kernel"] == "portable"
+
+
+@pytest.mark.parametrize("target", ["portable", "avx2", "avx512", "neon", "sse9"])
+def test_an_instruction_set_is_used_if_the_cpu_has_it_and_refused_if_not(target):
+    process = start("info", "--json", env={**os.environ, "MAGICENUM_KERNEL": target})
+    out, err = process.communicate()
+    if target in usable_instruction_sets():
+        assert json.loads(out)["kernel"] == target
+    else:
+        assert process.returncode == 2 and len(err.splitlines()) == 1 and target in str(err)
+
+
+@pytest.mark.skipif(
+    not Path("/proc/cpuinfo").exists() or os.uname().machine != "x86_64", reason="it needs Linux on x86"
+)
+def test_the_instruction_sets_are_those_that_the_system_lists():
+    listed = set(Path("/proc/cpuinfo").read_text().replace("avx512_", "avx512").replace("bmi1", "bmi").split())
+    assert usable_instruction_sets() == [
+        name for name in ("avx512", "avx2", "portable") if {*TARGETS[name].features} <= listed
+    ]
 
 
 def test_a_closed_pipe_ends_the_program_quietly():

@@ -60,7 +60,7 @@ def _limit_passed(problem: Problem) -> str | None:
         return None
     if len(set(values)) < len(values):
         return "cannot search repeated values"
-    if math.comb(len(values), min(problem.size, len(values) - problem.size, 5)) > MOST_CHOICES_OF_VALUES:
+    if math.comb(len(values), problem.size) > MOST_CHOICES_OF_VALUES:
         return f"goes through each choice of {problem.size} of the values, and here there are too many"
     if diagonals not in kinds and order > cross.ORDER and not has_only_lines(problem):
         return f"takes clues and equations for semi-magic squares up to order {cross.ORDER}, not {order}"
