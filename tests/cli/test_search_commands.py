@@ -140,14 +140,11 @@ def test_an_instruction_set_is_used_if_the_cpu_has_it_and_refused_if_not(target)
         assert process.returncode == 2 and len(err.splitlines()) == 1 and target in str(err)
 
 
-@pytest.mark.skipif(
-    not Path("/proc/cpuinfo").exists() or os.uname().machine != "x86_64", reason="it needs Linux on x86"
-)
+@pytest.mark.skipif(not Path("/proc/cpuinfo").exists() or os.uname().machine != "x86_64", reason="not x86 Linux")
 def test_the_instruction_sets_are_those_that_the_system_lists():
     listed = set(Path("/proc/cpuinfo").read_text().replace("avx512_", "avx512").replace("bmi1", "bmi").split())
-    assert usable_instruction_sets() == [
-        name for name in ("avx512", "avx2", "portable") if {*TARGETS[name].features} <= listed
-    ]
+    possible = [name for name in ("avx512", "avx2", "portable") if listed.issuperset(TARGETS[name].features)]
+    assert usable_instruction_sets() == possible
 
 
 def test_a_closed_pipe_ends_the_program_quietly():
