@@ -59,6 +59,6 @@ def test_the_sum_over_signs(kernel, signs, dense, shape):
 @pytest.mark.parametrize("terms", [1, 9, 48, 49, 252])
 @pytest.mark.parametrize("sign", [1, -1])
 def test_long_sums_of_products(kernel, terms, sign):
-    row, sums = np.array([[[large(lane) for lane in range(kernel.LANES)]]], float), np.zeros(kernel.LANES)
+    row, sums = np.array([[[large(lane) for lane in range(kernel.LANES)]] * terms], float), np.zeros(kernel.LANES)
     kernel.permanents(row, sign * row, np.zeros((1, 2), np.int32), np.zeros((1, terms, 2), np.int32), PRIME, sums)
     assert [int(each) % PRIME for each in sums] == [sign * terms * large(k) ** 2 % PRIME for k in range(kernel.LANES)]

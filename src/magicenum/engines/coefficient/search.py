@@ -35,7 +35,8 @@ _MOST_PLANNING_SECONDS = (15, 120)
 """For `auto`, and where the user or a checkpoint names the engine."""
 _HOPELESS_SECONDS = 1e11
 _PARTS_ALWAYS_PLANNED = 4
-_SLOWDOWN = {"avx512": 1.0, "avx2": 1.3, "neon": 2.0, "portable": 8.0}
+_SLOWDOWN = {"avx512": 1.0, "avx2": 1.5, "neon": 2.5, "portable": 7.0}
+"""Not that of other kernels: without fused multiply-adds, residues are multiplied one at a time."""
 
 
 def prepare(request: Request, control: Control) -> CoefficientSearch | Impossible | None:
@@ -182,7 +183,8 @@ class CoefficientSearch(Search):
                 workspace = Workspace()
             try:
                 number, units = self._units(name)
-                return {number: self.methods[number].evaluate(units, stop, workspace)}
+                method = self.methods[number]
+                return {number: method.evaluate(units, stop, workspace) % math.prod(method.primes)}
             finally:
                 idle.append(workspace)
                 room.release()

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from magicenum.engines.coefficient.listing import MOST_CLASSES
 
 MOST_FIXED_SIGNS = 16
-TERMS_AT_ONCE = 1 << 20
+_MONOMIALS_AT_ONCE = 1 << 18
 PACKING = 2**24
 """Two polynomials share a table as the first plus this times the second."""
 
@@ -102,8 +102,10 @@ def bit_counts(masks: NDArray[Any]) -> NDArray[np.uint8]:
 
 def interleaved(polynomials: Sequence[Monomials], rows: int) -> list[Monomials]:
     """Packs sorted polynomials into one, in short runs. It is sorted too, so the kernel fills its table in order."""
-    width, runs = -(-len(polynomials) // 2), sum(len(each.places) for each in polynomials) // TERMS_AT_ONCE + 1
-    cuts = [np.searchsorted(each.places, np.arange(runs + 1) * rows // runs) for each in polynomials]
+    width, runs = -(-len(polynomials) // 2), sum(len(each.places) for each in polynomials) // _MONOMIALS_AT_ONCE + 1
+    longest = max((each.places for each in polynomials), key=len)
+    borders = [0, *longest[np.arange(1, runs) * len(longest) // runs], rows]
+    cuts = [np.searchsorted(each.places, borders) for each in polynomials]
     result = []
     for run in range(runs):
         parts = (each.chosen(slice(*cut[run : run + 2])) for each, cut in zip(polynomials, cuts, strict=True))
