@@ -2,6 +2,7 @@
 
 import argparse
 import math
+import statistics
 import subprocess
 from pathlib import Path
 
@@ -9,7 +10,7 @@ import magicenum as me
 from direct_estimates import estimated_borders, estimated_concentric, estimated_with_repeats
 from harness import Goals, expect, magicenum, run_parts, timed
 from magicenum.api.options import make_settings
-from magicenum.control import Control, Stop
+from magicenum.control import Stop
 from magicenum.engines.base import Request
 from magicenum.engines.coefficient.method import BATCH, Workspace
 from magicenum.engines.coefficient.search import planned
@@ -75,19 +76,22 @@ def repeats(goals: Goals, _: argparse.Namespace) -> None:
                     near(goals, "an estimate", found, *estimated_with_repeats(order, total))
 
 
-def projected(order: int, family: str, pieces: int) -> tuple[float, float]:
-    """The CPU time of the tables, and that of the whole count, from a sample of its pieces."""
-    search = planned(Request(me.Problem(order, family), engine="coefficient"))
-    setup = timed(lambda: search.load(Control())).cpu
-    (method,), workspace = search.methods, Workspace()
-    method.evaluate(range(1), Stop(), workspace)  # The first one waits for its memory.
-    sample = timed(lambda: method.evaluate(range(1, 1 + pieces), Stop(), workspace)).cpu
-    # The last turns of a chunk are empty. These are not, so allow for the share that has a batch.
-    frequencies, (chunks, turns) = method.frequencies, batches_of(method.frequencies, method.layout)
-    sampled = min(chunks, 2)
-    orbits = len(frequencies.representatives(range(frequencies.tuples * sampled // chunks))[0]) / sampled
-    filled = math.ceil(orbits * 2**method.layout.fixed / BATCH) / turns
-    return setup, setup + sample / pieces * method.units * filled
+class Projection:
+    """The CPU time of a whole count, from a few of its pieces."""
+
+    def __init__(self, order: int, family: str) -> None:
+        (self.method,) = planned(Request(me.Problem(order, family), engine="coefficient")).methods
+        self.setup, self.workspace = timed(self.method.load).cpu, Workspace()
+        frequencies, layout = self.method.frequencies, self.method.layout
+        # The last turns of a chunk are empty, and the sampled ones are not.
+        chunks, turns = batches_of(frequencies, layout)
+        orbits = len(frequencies.representatives(range(frequencies.tuples // chunks))[0])
+        self.full_units = self.method.units * math.ceil(orbits * 2**layout.fixed / BATCH) / turns
+        self.method.evaluate(range(1), Stop(), self.workspace)  # The first one waits for its memory.
+
+    def seconds(self, units: int) -> float:
+        sample = timed(lambda: self.method.evaluate(range(1, 1 + units), Stop(), self.workspace)).cpu
+        return self.setup + sample / units * self.full_units
 
 
 def associative_7(goals: Goals, options: argparse.Namespace) -> None:
@@ -95,10 +99,15 @@ def associative_7(goals: Goals, options: argparse.Namespace) -> None:
         found, cpu = count(7, "-f", "associative", "--unique")
         expect("associative 7", found, 1_125_154_039_419_854_784)
         goals.note("associative 7", f"{cpu / 60:.1f} minutes")
-    seconds = projected(7, "associative", 60)[1]
+    projection, own, rival = Projection(7, "associative"), [], []
+    for _ in range(9):  # In turns, so that both meet the same noise.
+        own.append(projection.seconds(6))
+        if options.rival:
+            rival.append(float(subprocess.check_output([options.rival.resolve(), "20998093", "4001"]).split()[1]))
+    seconds = statistics.median(own)
     goals.note("associative 7, projected", f"{seconds / 60:.1f} minutes")
-    if options.rival:
-        baseline = float(subprocess.check_output([options.rival.resolve(), "20998093", "801"], text=True).split()[1])
+    if rival:
+        baseline = statistics.median(rival)
         goals.at_most(f"  as a share of the rival's {baseline / 60:.1f} minutes", seconds / baseline, 1, "×")
         goals.at_most("  and against the further goal", seconds / baseline, 0.25, "×")
 
@@ -109,12 +118,14 @@ def concentric_8(goals: Goals, options: argparse.Namespace) -> None:
         goals.note(f"concentric 8: {found:,}", f"{cpu / 60:.1f} minutes")
         expect("the second route", second_route(me.Problem(8, "concentric"), True), found)
         near(goals, "the estimate", found, *estimated_concentric(8))
-    setup, seconds = projected(8, "concentric", 8)
+    projection = Projection(8, "concentric")
+    setup, seconds = projection.setup, projection.seconds(8)
     goals.note("concentric 8, projected", f"{seconds / 60:.1f} minutes, of which {setup:.0f} s for tables")
 
 
 def associative_8(goals: Goals, _: argparse.Namespace) -> None:
-    setup, seconds = projected(8, "associative", 2)
+    projection = Projection(8, "associative")
+    setup, seconds = projection.setup, projection.seconds(2)
     goals.note(
         "associative 8, projected", f"{seconds / YEAR:.1f} core-years, and {setup:.0f} s for each shard's tables"
     )
