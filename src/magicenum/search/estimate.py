@@ -33,7 +33,7 @@ ENGINES = ("auto", "loops", "swaps")
 
 _LOOPS = LINEAR | {"inequalities"}
 _MOST_CELLS_RACED = 49
-"""In larger grids, swaps that mix have beaten descents on every problem that was measured."""
+"""In larger grids descents are seldom better than swaps that mix, so a trial would waste time."""
 _MOST_CELLS_DESCENDED = 64
 """With a number of samples there is no race, and descents go first up to this size."""
 _TRIAL, _PILOTS, _POLISH = 0.06, 0.4, 0.03

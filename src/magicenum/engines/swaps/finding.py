@@ -23,23 +23,31 @@ _TURN = 5_000_000
 """About so many nanoseconds, but counted in work, so that a seed fixes the outcome."""
 _SWAP = 12
 _FIRST_WIDTH, _BEAM_BYTES, _NOISE = 64, 150_000_000, 1.0
-_BEAM_TURNS = 6
-"""For each of the others'. Where a beam can be had, it finds nearly all that is hard to find."""
+_FROZEN_STAGES = 4
+_EXTRA_TURNS = 6
+_CROWDED = 3.5
+"""The beam finds nearly all that is hard to find. With more lines through a cell, annealing is as likely to."""
 
 
 def find_squares(layout: Layout, generator: Random) -> Iterator[Square | None]:
     """A square or None for each turn; squares may repeat. It ends if no search can go on."""
-    searches = deque([_repairs(layout, generator), _annealings(layout, generator)])
     if not len(layout.targets):
-        searches = deque([iter([np.array(generator.sample(range(len(layout.values)), len(layout.values)), np.int32)])])
-    elif suits_a_beam(layout):
-        searches += [_beams(layout, generator)] * _BEAM_TURNS
+        yield _square(layout, np.array(generator.sample(range(len(layout.values)), len(layout.values)), np.int32))
+        return
+    searches = deque([_repairs(layout, generator), annealings := _annealings(layout, generator)])
+    if suits_a_beam(layout):
+        beams, is_crowded = _beams(layout, generator), np.count_nonzero(layout.factors) > _CROWDED * layout.blanks
+        searches += [beams, annealings if is_crowded else beams] * _EXTRA_TURNS
     while searches:
         search = searches.popleft()
         for slots in search:
-            yield None if slots is None else tuple(layout.squares(slots[None])[0].tolist())
+            yield None if slots is None else _square(layout, slots)
             searches.append(search)
             break
+
+
+def _square(layout: Layout, slots: NDArray[np.int32]) -> Square:
+    return tuple(layout.squares(slots[None])[0].tolist())
 
 
 def _repairs(layout: Layout, generator: Random) -> Turns:
@@ -63,7 +71,7 @@ def _annealings(layout: Layout, generator: Random) -> Turns:
     # The hottest stages need little time, as their swaps move far.
     efforts = np.minimum(1, 2 / schedule.reaches)
     for run in count(4):
-        chain, left = Chain(tables, generator.getrandbits(64)), most
+        chain, left, energies = Chain(tables, generator.getrandbits(64)), most, []
         for beta, reach, effort in zip(schedule.betas, schedule.reaches, efforts, strict=True):
             blocks = 1 + int(effort * len(tables.worths) * run**2 / 8)
             while blocks and chain.seek(beta, reach, taken := min(blocks, left)):
@@ -71,7 +79,10 @@ def _annealings(layout: Layout, generator: Random) -> Turns:
                 if not left:
                     left = most
                     yield None
-        yield None if chain.seek(1, 1, 0) else tables.slots[np.array(chain.slots)]
+            energies.append(chain.seek(beta, reach, 0))
+            if energies[-_FROZEN_STAGES:] == energies[-1:] * _FROZEN_STAGES:
+                break
+        yield None if energies[-1] else tables.slots[np.array(chain.slots)]
 
 
 def _beams(layout: Layout, generator: Random) -> Turns:
