@@ -9,7 +9,7 @@ from magicenum.algebra.windows import sum_window
 from magicenum.engines.propagate.grid import Round
 from magicenum.engines.propagate.rules import Allowed, Rule
 from magicenum.model.cells import cell_name, rotations_and_reflections
-from magicenum.model.families import FAMILIES, blocks, broken_diagonals, inner_squares
+from magicenum.model.families import FAMILIES, Family, blocks, broken_diagonals, diagonal_pairs, inner_squares, lines_of
 from magicenum.model.problem import Problem, other_rules, uses_every_value
 from magicenum.model.rules import DifferentSums
 
@@ -17,6 +17,7 @@ Solver = Callable[[Problem, Random], Iterator[Round]]
 
 _LEAST_ORDER = 7  # Smaller squares need no help.
 _SWAPS_PER_DEAL = 400
+_PAUSE_CHANCE = 0.02  # To rule out a table takes a fiftieth as long as to try it.
 
 
 class Guess(NamedTuple):
@@ -32,9 +33,20 @@ def guesses(problem: Problem, allowed: Allowed, generator: Random, solver: Solve
     if n >= _LEAST_ORDER and "bordered" in problem.families:
         yield from _finished_centres(problem, n, allowed, generator, solver)
     elif n >= _LEAST_ORDER and kinds & {blocks, broken_diagonals}:
-        yield from _addition_tables(n, sorted(set(problem.values or ())), blocks in kinds, allowed, generator)
+        perfect = [Guess(allowed, _most_perfect(n))] if allowed and n % 4 == 0 else []
+        for guess in _addition_tables(n, sorted(set(problem.values or ())), blocks in kinds, allowed, generator):
+            yield from [guess, *perfect]
     else:
         yield from (None if rules is None else Guess(allowed, rules) for rules in line_sums(problem, generator))
+
+
+def _most_perfect(n: int) -> list[Rule]:
+    """Most published pandiagonal squares of order 4k are most-perfect: each kind of their lines has one sum."""
+    rules = []
+    for kind in (blocks, diagonal_pairs):
+        first, *others = (set(line.cells) for line in lines_of([Family("", "", (kind,))], n))
+        rules += [Rule((*((c, 1) for c in first - line), *((c, -1) for c in line - first)), 0) for line in others]
+    return rules
 
 
 def line_sums(problem: Problem, generator: Random) -> Iterator[list[Rule] | None]:
@@ -87,7 +99,9 @@ def _finished_centres(
             yield Guess(centred | {cell: centred.get(cell, just_above) & just_above for cell in near})
 
 
-def _addition_tables(n: int, values: list[int], compact: bool, allowed: Allowed, generator: Random) -> Iterator[Guess]:
+def _addition_tables(
+    n: int, values: list[int], compact: bool, allowed: Allowed, generator: Random
+) -> Iterator[Guess | None]:
     """Many pandiagonal and compact squares are addition tables in disguise.
 
     Cell (r, c) holds A[r + a*c] + B[b*r + c], with units in A and multiples of n in B.
@@ -95,12 +109,17 @@ def _addition_tables(n: int, values: list[int], compact: bool, allowed: Allowed,
     slopes = [(a, b) for a in range(2, n - 1) for b in range(2, n - 1) if math.gcd(1 - a * b, n) == 1]
     if compact:
         slopes = [(n // 2, n // 2)] if n % 4 == 0 else []
+    ranks = {value: rank for rank, value in enumerate(values)}
+    givens = {cell: ranks.get(min(some), 0) for cell, some in allowed.items() if len(some) == 1}
     while slopes and len(values) >= n * n:
         a, b = generator.choice(slopes)
         top, left = generator.randrange(n), generator.randrange(n)
         table = {((r + a * c + top) % n, (b * r + c + left) % n): r * n + c for r in range(n) for c in range(n)}
         if generator.random() < 0.5:
             table = {(v, u): cell for (u, v), cell in table.items()}
+        if not _fits(table, givens, n):
+            yield from [None] * (generator.random() < _PAUSE_CHANCE)
+            continue
         units, multiples = frozenset(values[:n]), frozenset(values[: n * n : n])
         narrowed = dict(allowed)
         for index in range(n):
@@ -112,3 +131,10 @@ def _addition_tables(n: int, values: list[int], compact: bool, allowed: Allowed,
             if u and v
         ]
         yield Guess(narrowed, sums)
+
+
+def _fits(table: dict[tuple[int, int], int], givens: dict[int, int], n: int) -> bool:
+    """Whether the given ranks, as two digits, pair each row of the table with one unit and each column with one ten."""
+    digits = [(0, 0, 0, 0), *((*place, *divmod(givens[cell], n)) for place, cell in table.items() if cell in givens)]
+    pairings = {(u, unit) for u, _, _, unit in digits}, {(v, ten) for _, v, ten, _ in digits}
+    return all(len(dict(pairs)) == len({digit for _, digit in pairs}) == len(pairs) for pairs in pairings)
