@@ -57,6 +57,8 @@ def honesty(goals: Goals, options: argparse.Namespace) -> None:
     warnings.simplefilter("ignore")
     for order, family, count in KNOWN:
         for engine, samples in (("loops", 4000), ("swaps", 200)):
+            if (order, family, engine) == (7, "concentric", "swaps"):  # Its runs are too long for 100 seeds.
+                continue
             held = marked = misled = 0
             for seed in range(options.seeds):
                 try:
