@@ -59,7 +59,7 @@ def test_no_square_reached_is_not_zero(cli):
 @pytest.mark.parametrize(
     ("family", "options", "message"),
     [
-        ("bimagic", {}, "linear"),
+        ("bimagic", {"engine": "loops"}, "linear"),
         ("magic", {"seconds": 1, "samples": 900}, "not both"),
         ("magic", {"samples": 3}, "at least"),
     ],
