@@ -4,6 +4,7 @@ from array import array
 from collections.abc import Callable, Iterator, Sequence
 from functools import cache
 from itertools import combinations, permutations
+from operator import itemgetter
 
 from magicenum import _native
 from magicenum.control import Stop
@@ -75,7 +76,7 @@ def _bundles(order: int) -> list[list[Diagonal]]:
     """
 
     def swapped(diagonal: Diagonal, swaps: list[tuple[int, ...]]) -> list[Diagonal]:
-        return [tuple(diagonal[row] for row in swap) for swap in swaps]
+        return [itemgetter(*swap)(diagonal) for swap in swaps]
 
     rows = range(order)
     swaps = [swap for swap in permutations(rows) if all(swap[swap[row]] == row for row in rows)]
@@ -83,8 +84,14 @@ def _bundles(order: int) -> list[list[Diagonal]]:
     swaps.sort(key=lambda swap: [swap[row] == row for row in rows])  # Three share each centre.
     threes = [swaps[first : first + 3] for first in range(0, len(swaps), 3)]
     if order % 2:
-        fours = ([*swapped(diagonal, three), diagonal] for three in threes for diagonal in permutations(rows))
-        return [four for four in fours if four[-1] == min(four)]
+        # Of each four, one has the least column in the first row that is swapped.
+        moved = [[row for row in rows if three[0][row] != row] for three in threes]
+        return [
+            [*swapped(each, three), each]
+            for three, (a, b, c, d) in zip(threes, moved, strict=True)
+            for each in permutations(rows)
+            if each[a] < min(each[b], each[c], each[d])
+        ]
     evens = (each for each in permutations(rows) if sum(a > b for a, b in combinations(each, 2)) % 2 == 0)
     return [[*swapped(diagonal, three), diagonal] for diagonal in evens for three in threes]
 
