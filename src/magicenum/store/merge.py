@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from magicenum.algebra.residues import Recipe
+from magicenum.formats.decoding import text_of_bytes
 from magicenum.formats.files import PathLike, is_standard_stream
 from magicenum.model.errors import InputError
 from magicenum.store.records import CHECKPOINT, SHARD, Counts, Record, checked, difference, read_counts, read_residues
@@ -99,7 +100,7 @@ def _text(path: PathLike) -> str:
                 data += file.read() if b"{" in data else b""
     except OSError as error:
         raise InputError(f"cannot be read ({str(error.strerror).lower()})") from None
-    return data.decode("utf-16" if data[:2] in (b"\xff\xfe", b"\xfe\xff") else "utf-8-sig", errors="replace")
+    return text_of_bytes(data)
 
 
 def _kind(record: Record) -> str:
