@@ -142,9 +142,10 @@ def enumerating(goals: Goals, options: argparse.Namespace) -> None:
         if finished:
             expect(name, listed, own.result)
         seconds = peer.wall * own.result / listed if listed and not finished else peer.wall
-        how = "" if finished else f", from {listed:,} in {peer.wall:.1f} s" if listed else ", unfinished with none"
+        is_a_floor = not finished and listed in (0, own.result)
+        how = "" if finished else ", unfinished" if is_a_floor else f", from {listed:,} in {peer.wall:.1f} s"
         goals.note(f"{name}: {own.result:,}", f"{own.wall:.4f} s; CP-SAT {seconds:,.1f} s{how}")
-        if seconds > 1 and (finished or listed or seconds > 100 * own.wall):
+        if seconds > 1 and (not is_a_floor or seconds > 100 * own.wall):
             goals.at_least("  times faster", seconds / own.wall, 100)
 
 

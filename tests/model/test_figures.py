@@ -92,6 +92,8 @@ def test_command_line(cli, tmp_path):
     )
     (tmp_path / "triangle.toml").write_text("lines = [[1, 2, 3], [3, 4, 5], [5, 6, 1]]")
     assert cli("count", "--problem", tmp_path / "triangle.toml", "--unique").out == "4\n"
+    cubes = cli("stream", "--figure", "cube:3", "--unique", "--format", "grid").out
+    assert cli("check", "--figure", "cube:3", "-", stdin=cubes).out.count(". magic: cube:3, sum 42, normal") == 4
     puzzle = cli("puzzle", "--figure", "star:6", "--seed", 1).out
     assert cli("complete", "--figure", "star:6", "--count", "-", stdin=puzzle).out == "1\n"
     picture = cli("draw", "--figure", "star:6", "-", "-o", "-", stdin=puzzle).out

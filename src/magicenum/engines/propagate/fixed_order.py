@@ -8,8 +8,10 @@ from __future__ import annotations
 import math
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import TYPE_CHECKING
 
+from magicenum._native.fixed_order import Walk
 from magicenum.algebra.group import Group
 from magicenum.algebra.pool import pool_of
 from magicenum.algebra.windows import sum_window
@@ -39,7 +41,7 @@ _PATHS = 200
 
 @dataclass
 class FixedOrderSearch(Listing):
-    """A name is the number of a window of sums, and then the values of the first few cells."""
+    """A name is the number of a window of sums, and then for each of the first few cells the place of its value."""
 
     table: Table
     cells: tuple[int, ...]
@@ -57,8 +59,8 @@ class FixedOrderSearch(Listing):
         return {"algorithm": "propagate", "order": cells, "seats": list(self.rings), "digest": digest(meaning)}
 
     def parts(self, name: Name) -> Sequence[Name]:
-        numbers = self.table.walk(self.windows[name[0]], name[1:]).choices() if name else sorted(self.windows)
-        return dealt([(*name, number) for number in numbers], self.request.shard, self.rings)
+        numbers = map(self._values[len(name) - 1].index, self._walk(name).choices()) if name else self.windows
+        return dealt([(*name, number) for number in sorted(numbers)], self.request.shard, self.rings)
 
     def is_piece(self, name: Name) -> bool:
         return len(name) > self.depth
@@ -74,7 +76,7 @@ class FixedOrderSearch(Listing):
         return lambda name, stop: {key: times * self.weight for key, times in count(name, stop).items()}
 
     def find(self, name: Name, stop: Stop, deliver: Deliver | None = None) -> int:
-        walk, found = self.table.walk(self.windows[name[0]], name[1:]), 0
+        walk, found = self._walk(name), 0
         while not (walk.finished or stop.poll()):
             if deliver is None:
                 found += walk.run(_NODES_AT_ONCE, _NODES_AT_ONCE)
@@ -86,6 +88,19 @@ class FixedOrderSearch(Listing):
                 deliver(rows[:new])
             found += new
         return found
+
+    def _walk(self, name: Name) -> Walk:
+        prefix = [values[place] for values, place in zip(self._values, name[1:], strict=False)]
+        return self.table.walk(self.windows[name[0]], prefix)
+
+    @cached_property
+    def _values(self) -> list[list[int]]:
+        """For each cell in turn. They are shuffled, as a stream that began with all the least would find nothing."""
+        values, bases = self.table.lines.pool.values, {link.base for link in self.group.chain}
+        return [
+            list(values) if cell in bases else sorted(values, key=lambda value: digest([cell, value]))
+            for cell in self.cells
+        ]
 
 
 def suits(problem: Problem) -> bool:

@@ -33,7 +33,8 @@ if TYPE_CHECKING:
 
 TRIAL_SLICES = 40
 """About half the time that planning takes to start."""
-_MOST_PATHS = 2000
+_FEWEST_PATHS, _MOST_PATHS = 10, 2000
+_SEARCH_PER_FORECAST = 50
 _PIECE_SECONDS = 0.05
 _MOST_PIECES, _PIECES_PER_SHARD = 1000, 100
 _ROWS_AT_ONCE = 2000
@@ -123,8 +124,7 @@ def prepare(request: Request, control: Control) -> Listing | Impossible | None:
     algebra: tuple[Group, Formula | None] | Impossible = Group((), (tuple(range(problem.size)),)), None
     cells, is_long = _branching_order(grid) if grid else (), seconds > TRIAL_SLICES * SLICE_SECONDS
     if request.unique or request.by == problem.size or is_long:
-        # Records of problems with no rules but equations and powers have pieces that are searched in full.
-        may_break = is_long and first_unhonoured(problem, LINEAR | {"power"})
+        may_break = is_long and _has_later_rules(problem)
         algebra = control.during("planning", _group_and_sum, problem, request.unique, cells if may_break else None)
     if isinstance(algebra, Impossible):
         return algebra
@@ -156,12 +156,20 @@ def count_briefly(problem: Problem) -> int | None:
     return None
 
 
+def _has_later_rules(problem: Problem) -> bool:
+    """With only equations and powers, the pieces and the forecast must stay as stored records have them."""
+    return first_unhonoured(problem, LINEAR | {"power"}) is not None
+
+
 def _forecast(problem: Problem) -> tuple[OpenGrid | None, float, int]:
     """The grid; and the CPU seconds and the completions of the whole search, from random paths."""
     if (grid := whole_grid(problem)) is None or not grid.blanks or (tree := Tree(grid)).finished:
         return grid, 0.0, int(grid is not None)
     generator, paths, work, squares, spent = Random(0), 0, 0.0, 0.0, 0
+    may_stop_early = _has_later_rules(problem)
     while paths < _MOST_PATHS and spent < TRIAL_SLICES * SLICE // 2:
+        if may_stop_early and paths >= _FEWEST_PATHS and spent * _SEARCH_PER_FORECAST > work / paths:
+            break
         seen = tree.probe(generator.getrandbits(64))
         paths, work, squares, spent = paths + 1, work + seen[0], squares + seen[1], spent + seen[2]
     return grid, min(work / paths / SLICE * SLICE_SECONDS, 1e200), int(min(squares / paths, 1e200))

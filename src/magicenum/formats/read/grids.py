@@ -147,6 +147,7 @@ class Grids:
             tables = [[row.cut(*self.columns) for row in rows]] if self.columns else []
         else:
             as_given = self.shape in ((len(rows), len(rows[0].cells)), (len(rows[0].cells),))
+            as_given |= len(self.shape or ()) > 2 and len(rows[0].cells) == (self.shape or (0,))[-1]
             tables = [] if as_given else separate_grids(rows, self.shape)
             end = len(rows[-1].cells) - ends_in_word(rows[-1])
             self.columns = (end - len(tables[0][0].cells), end) if len(tables) == 1 else None
