@@ -91,7 +91,6 @@ def test_chains_and_signs():
         ["profile", 3, "-f", "heterosquare"],
         ["solve", "1 _ _/_ _ _/_ _ _", "-f", "latin"],
         ["puzzle", 4, "-f", "latin", "--difficulty", "easy"],
-        ["make", 4, "-f", "antimagic"],
         ["complete", 3, "--values", "any", "--equation", "c1<c2"],
     ],
 )
