@@ -27,7 +27,10 @@ cdef void plain_images(
         best = choices + choice * isometries * size
         for isometry in range(1, isometries):
             other = choices + (choice * isometries + isometry) * size
-            if square[other[0]] < square[best[0]] or (other[0] == best[0] and square[other[1]] < square[best[1]]):
+            cell = 0
+            while other[cell] == best[cell] and cell + 1 < size:
+                cell += 1
+            if square[other[cell]] < square[best[cell]]:
                 best = other
         for cell in range(size):
             out[choice * size + cell] = square[best[cell]]
@@ -37,7 +40,7 @@ def images(squares, choices, out, int64_t pair=0):
     """For each square and each (isometries, cells) array of permutations in `choices`, write the least image.
 
     With a `pair`, each square's images are followed by those of pair - square. With more than one isometry, a
-    square's values must be distinct: then its first two cells decide. `choices` and `out` need 32 spare bytes after them.
+    square's values must be distinct. `choices` and `out` need 32 spare bytes after them.
     """
     cdef size_t count = squares.shape[0], size = squares.shape[1], width = squares.itemsize
     cdef size_t choice_count = choices.shape[0], isometries = choices.shape[1], sides = 2 if pair else 1, i, isometry, side
@@ -48,6 +51,8 @@ def images(squares, choices, out, int64_t pair=0):
     cdef bint shuffles = PERMUTED_BYTES and width == 1 and size <= 32
     cdef uint8_t[32] last
     assert width in (1, 8)
+    if isometries > 1:  # The shuffles compare up to eight images, by their first two cells, as suits a square.
+        shuffles = shuffles and isometries <= 8 and len({(p[0], p[1]) for p in choices[0]}) == len(choices[0])
     key_bytes = bytearray(16 * choice_count if shuffles and isometries > 1 else 1)
     cdef uint8_t* keys = <uint8_t*>address(key_bytes)
     with nogil:
