@@ -37,3 +37,9 @@ def cli(capfd, monkeypatch):
         return Outcome(status, *capfd.readouterr())
 
     return invoke
+
+
+@pytest.fixture(autouse=True)
+def fresh_choices(monkeypatch):
+    """A choice that one test leaves behind would not see another's patches."""
+    monkeypatch.setattr("magicenum.engines.choose._brief_offers", {})
