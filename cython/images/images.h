@@ -31,23 +31,28 @@ LANE_OP __m256i pick(table_t table, __m256i places) {
 }
 #endif
 LANE_OP keys_t pick_keys(table_t table, const uint8_t *places) {
-    return (keys_t)_mm256_castsi256_si128(pick(table, _mm256_castsi128_si256(_mm_loadu_si128((const __m128i *)places))));
+    __m256i widened = _mm256_castsi128_si256(_mm_loadu_si128((const __m128i *)places));
+    return (keys_t)_mm256_castsi256_si128(pick(table, widened));
 }
 LANE_OP void pick_square(table_t table, const uint8_t *places, uint8_t *out) {
     _mm256_storeu_si256((__m256i *)out, pick(table, _mm256_loadu_si256((const __m256i *)places)));
 }
-LANE_OP size_t place_of_least(keys_t keys) { return (uint32_t)_mm_cvtsi128_si32(_mm_minpos_epu16((__m128i)keys)) >> 16; }
+LANE_OP size_t place_of_least(keys_t keys) {
+    return (uint32_t)_mm_cvtsi128_si32(_mm_minpos_epu16((__m128i)keys)) >> 16;
+}
 #endif
 
 /* `keys` has 16 bytes for each choice: for each isometry, its second cell and its first.
    If `pair` is not 0, the images are those of the complement, pair - square. */
-LANE_OP void shuffled_images(const uint8_t *source, uint8_t pair, size_t size, const uint8_t *choices, size_t choice_count,
-                             size_t isometries, const uint8_t *keys, uint8_t *out) {
+LANE_OP void shuffled_images(const uint8_t *source, uint8_t pair, size_t size, const uint8_t *choices,
+                             size_t choice_count, size_t isometries, const uint8_t *keys, uint8_t *out) {
     square_t square;
     memcpy(&square, source, 32);
     table_t table = table_of(pair ? pair - square : square);
-    for (const uint8_t *end = out + choice_count * size; out < end; out += size, keys += 16, choices += isometries * size)
+    for (const uint8_t *end = out + choice_count * size; out < end; out += size, keys += 16) {
         pick_square(table, choices + (isometries > 1 ? size * place_of_least(pick_keys(table, keys)) : 0), out);
+        choices += isometries * size;
+    }
 }
 
 #else

@@ -15,7 +15,8 @@ ctypedef fused Cell:
 
 
 cdef void plain_images(
-    const Cell* source, Cell pair, size_t size, const uint8_t* choices, size_t choice_count, size_t isometries, Cell* out
+    const Cell* source, Cell pair, size_t size, const uint8_t* choices, size_t choice_count, size_t isometries,
+    Cell* out
 ) noexcept nogil:
     cdef Cell[256] square
     cdef const uint8_t* best
@@ -40,10 +41,11 @@ def images(squares, choices, out, int64_t pair=0):
     """For each square and each (isometries, cells) array of permutations in `choices`, write the least image.
 
     With a `pair`, each square's images are followed by those of pair - square. With more than one isometry, a
-    square's values must be distinct. `choices` and `out` need 32 spare bytes after them.
+    square's values must be distinct. `choices` and `out` need 32 spare bytes.
     """
     cdef size_t count = squares.shape[0], size = squares.shape[1], width = squares.itemsize
-    cdef size_t choice_count = choices.shape[0], isometries = choices.shape[1], sides = 2 if pair else 1, i, isometry, side
+    cdef size_t choice_count = choices.shape[0], isometries = choices.shape[1]
+    cdef size_t sides = 2 if pair else 1, i, isometry, side
     cdef const uint8_t* source = <uint8_t*>address(squares)
     cdef const uint8_t* orders = <uint8_t*>address(choices)
     cdef const uint8_t* square
@@ -68,6 +70,8 @@ def images(squares, choices, out, int64_t pair=0):
                 elif width == 1:
                     plain_images(square, <uint8_t>(side * pair), size, orders, choice_count, isometries, target)
                 else:
-                    plain_images(<int64_t*>square, <int64_t>side * pair, size, orders, choice_count, isometries, <int64_t*>target)
+                    plain_images(
+                        <int64_t*>square, <int64_t>side * pair, size, orders, choice_count, isometries, <int64_t*>target
+                    )
                 target += choice_count * size * width
             source += size * width

@@ -17,7 +17,9 @@ cdef struct BitQueue:
     uint32_t loads[BIT_QUEUE_ROOM]  # whatever is to be listed with each bit
 
 
-cdef inline size_t enqueue(BitQueue* queue, size_t length, Lanes low, Lanes high, Lanes labels, Lanes loads) noexcept nogil:
+cdef inline size_t enqueue(
+    BitQueue* queue, size_t length, Lanes low, Lanes high, Lanes labels, Lanes loads
+) noexcept nogil:
     """Add the words that are not 0, and return the queue's new length."""
     cdef unsigned chosen = nonzero(low | high)
     cdef size_t count = count_lanes(chosen)
@@ -34,7 +36,9 @@ cdef inline size_t enqueue(BitQueue* queue, size_t length, Lanes low, Lanes high
     return length + count
 
 
-cdef inline size_t sweep(BitQueue* queue, size_t length, uint32_t step, uint32_t* labels, uint32_t* loads) noexcept nogil:
+cdef inline size_t sweep(
+    BitQueue* queue, size_t length, uint32_t step, uint32_t* labels, uint32_t* loads
+) noexcept nogil:
     """For each word, list its load and its label + step * (the number of a bit). Returns how many have more bits.
 
     It may write a vector past the lists' ends.
@@ -44,7 +48,8 @@ cdef inline size_t sweep(BitQueue* queue, size_t length, uint32_t step, uint32_t
     store(&queue.low[length], splat(0))
     store(&queue.high[length], splat(0))
     while i < length:
-        low, high, label, carried = load(&queue.low[i]), load(&queue.high[i]), load(&queue.labels[i]), load(&queue.loads[i])
+        low, high = load(&queue.low[i]), load(&queue.high[i])
+        label, carried = load(&queue.labels[i]), load(&queue.loads[i])
         is_spent = where_zero(low)
         low, high, label = low | (high & is_spent), high & ~is_spent, label + (is_spent & splat(32 * step))
         rest = low & (low - splat(1))

@@ -76,8 +76,10 @@ cdef inline void split_lines(const uint32_t* spellings, Lanes* quads) noexcept n
     quads[0], quads[1], quads[2] = low & high, low & ~high, high & ~low
 
 
-cdef inline void lay_out(Group* group, const Terms* terms, const uint32_t* rows, const uint32_t* columns, int order) noexcept nogil:
-    """From the spellings of the partitions. A row's quad and a column's share one bit; the last of each take what is left."""
+cdef inline void lay_out(
+    Group* group, const Terms* terms, const uint32_t* rows, const uint32_t* columns, int order
+) noexcept nogil:
+    """From spellings. A row's quad and a column's share one bit; the last row and column take what is left."""
     cdef Lanes row_quads[2][3]
     cdef Lanes column_quads[2][3]
     cdef Lanes rest[4]
@@ -93,7 +95,9 @@ cdef inline void lay_out(Group* group, const Terms* terms, const uint32_t* rows,
         for j in range(4):
             term = last
             if j < 3:
-                term = values_of(&terms.values, row_quads[0][i] & column_quads[0][j], row_quads[1][i] & column_quads[1][j])
+                term = values_of(
+                    &terms.values, row_quads[0][i] & column_quads[0][j], row_quads[1][i] & column_quads[1][j]
+                )
                 term = add_bytes(terms.offsets[i][j], term) if i < 2 else subtract_bytes(terms.offsets[i][j], term)
                 last = subtract_bytes(last, term)
             group.terms[frame + j][i] = term
@@ -139,7 +143,9 @@ cdef inline void find_magic(Block* block, const Tables* tables, int order) noexc
         columns, magic = columns + order, magic + 12
 
 
-cdef inline void compare(const Block* block, const uint8_t* columns, int first, int end, int order, Lanes* out) noexcept nogil:
+cdef inline void compare(
+    const Block* block, const uint8_t* columns, int first, int end, int order, Lanes* out
+) noexcept nogil:
     """Compare a batch's two upper sums with some of its six lower ones."""
     cdef Lanes magic[12]
     cdef Lanes upper[2]
@@ -152,7 +158,8 @@ cdef inline void compare(const Block* block, const uint8_t* columns, int first, 
         magic[i] = splat(0)
     for bit in range(8):
         group = block.groups + bit
-        upper[0], upper[1] = add_bytes(group.terms[a][0], group.terms[b][1]), add_bytes(group.terms[b][0], group.terms[a][1])
+        upper[0] = add_bytes(group.terms[a][0], group.terms[b][1])
+        upper[1] = add_bytes(group.terms[b][0], group.terms[a][1])
         for j in range(2 if order == 6 else 0):
             upper[j] = add_bytes(upper[j], group.second_row[second])
         for i in range(first, end):
@@ -184,7 +191,8 @@ cdef inline Pairs pairs_in(const Block* block, const uint16_t* bundle, int order
 cdef inline void add_pairs(Lanes* counts, const Block* block, const uint16_t* bundle, int order) noexcept nogil:
     """Count the squares that have some pair of the bundle, several, and all."""
     cdef Pairs pairs = pairs_in(block, bundle, order)
-    cdef Lanes every = member(block, bundle, 0) & member(block, bundle, 1) & member(block, bundle, 2) & member(block, bundle, 3)
+    cdef Lanes every = member(block, bundle, 0) & member(block, bundle, 1)
+    every &= member(block, bundle, 2) & member(block, bundle, 3)
     counts[0], counts[1] = add_popcounts(counts[0], pairs.some), add_popcounts(counts[1], pairs.several)
     counts[2] = add_popcounts(counts[2], every)
 

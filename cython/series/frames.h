@@ -36,7 +36,8 @@ LANE_OP void hash_square(uint32_t rows, uint32_t columns, uint8_t *hashes) {
     const eight_shorts_t one = {0, 0, 0xFFFF, 0xFFFF, 0, 0, 0xFFFF, 0xFFFF};
     const eight_shorts_t two = {0, 0xFFFF, 0, 0xFFFF, 0, 0xFFFF, 0, 0xFFFF};
     const eight_shorts_t four = {0, 0, 0, 0, 0xFFFF, 0xFFFF, 0xFFFF, 0xFFFF};
-    eight_shorts_t both = (one ^ (uint16_t)columns) & (two ^ (uint16_t)(columns >> 16)) & (four ^ (uint16_t)(rows >> 16));
+    eight_shorts_t both = (one ^ (uint16_t)columns) & (two ^ (uint16_t)(columns >> 16))
+            & (four ^ (uint16_t)(rows >> 16));
     both = HASH_SHORTS(both & (uint16_t)rows, both & (uint16_t)~rows);
     memcpy(hashes, &both, 16);
 }

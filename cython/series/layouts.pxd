@@ -39,7 +39,9 @@ cdef inline void open_writer(Writer* writer, object deliver, const uint8_t* layo
             writer.sources[i][j] = j
 
 
-cdef inline void add_source(Writer* writer, size_t place, uint32_t rows, uint32_t columns, uint32_t layout) noexcept nogil:
+cdef inline void add_source(
+    Writer* writer, size_t place, uint32_t rows, uint32_t columns, uint32_t layout
+) noexcept nogil:
     hash_square(rows, columns, writer.sources[place])
     writer.layout_of[place] = layout
 
@@ -74,7 +76,8 @@ cdef inline int write_hits(Writer* writer, const Block* block, const uint16_t* b
     """A hit is a bit of the word that two bundles share. Returns how many squares the hits make."""
     # From a bit for each of a bundle's members to a bit for each of its pairs.
     cdef const uint8_t* pairs_among = b"\x00\x00\x00\x01\x00\x02\x08\x0b\x00\x04\x10\x15\x20\x26\x38\x3f"
-    cdef uint32_t hit, number, byte, square, members, pairs, counted = 0b111111 if writer.order & 1 else 0b110100
+    cdef uint32_t hit, number, byte, square, rows, columns, members, pairs
+    cdef uint32_t counted = 0b111111 if writer.order & 1 else 0b110100
     cdef const uint16_t* bundle
     cdef const uint8_t* magic
     cdef size_t i, waiting = 0, found = 0
@@ -85,8 +88,9 @@ cdef inline int write_hits(Writer* writer, const Block* block, const uint16_t* b
         members = magic[bundle[0]] | magic[bundle[1]] << 8 | magic[bundle[2]] << 16 | <uint32_t>magic[bundle[3]] << 24
         pairs = pairs_among[(members >> (hit & 7) & 0x01010101U) * 0x10204080U >> 28] & counted
         square = LANES * (hit >> 3 & 3) + (hit >> 6)
+        rows, columns = writer.rows[hit & 7][square], writer.columns[hit & 7][square]
         while pairs:
-            add_source(writer, waiting, writer.rows[hit & 7][square], writer.columns[hit & 7][square], 6 * number + lowest_bit(pairs))
+            add_source(writer, waiting, rows, columns, 6 * number + lowest_bit(pairs))
             pairs, waiting = pairs & (pairs - 1), waiting + 1
         if waiting >= SOURCES:
             write_sources(writer, waiting)
@@ -103,7 +107,8 @@ cdef inline int write_pairs(Writer* writer, const Block* block, const Tables* ta
     while first < tables.bundle_count:
         end = first + BUNDLES_QUEUED_AT_ONCE
         for i in range(first, end, 2):
-            one, other = pairs_in(block, tables.bundles + 4 * i, order), pairs_in(block, tables.bundles + 4 * i + 4, order)
+            one = pairs_in(block, tables.bundles + 4 * i, order)
+            other = pairs_in(block, tables.bundles + 4 * i + 4, order)
             queued = enqueue(&writer.queue, queued, one.some, other.some, lane_numbers() << 6, splat(i))
         while queued >= (SWEEP_LENGTH if end < tables.bundle_count else 1):
             listed, queued = queued, sweep(&writer.queue, queued, 1, writer.hits, writer.hit_bundles)

@@ -89,7 +89,8 @@ cdef inline int count_matches(const Strip* strip, const Side* rows, int vectors)
 
 
 cdef inline size_t queue_matches(
-    BitQueue* queue, size_t queued, const Strip* strip, const Side* rows, size_t start, size_t end, uint32_t first, int vectors
+    BitQueue* queue, size_t queued, const Strip* strip, const Side* rows,
+    size_t start, size_t end, uint32_t first, int vectors
 ) noexcept nogil:
     """For some of the row partitions, queue the places of the columns' that match, loaded with the row's spelling."""
     cdef Lanes labels = splat(first) + lane_numbers(), back

@@ -117,7 +117,7 @@ cdef inline uint32_t quad_of(uint32_t spelling, int line) noexcept nogil:
 
 
 cdef inline void keep_listed(Side* side, uint8_t* marks) noexcept nogil:
-    """Keep the partitions that leave the last line one of its own quads. `marks` has a 0 for each quad, and is left so."""
+    """Keep the partitions that leave the last line one of its own quads. `marks` is all 0, and is left so."""
     cdef Line* last = side.lines[3]
     cdef int i, kept = 0
     for i in range(last.size):

@@ -74,10 +74,10 @@ cdef class Frames:
         memcpy(self.residues, <const char*>residues, order * order)
 
     def search(self, rows, columns, last_columns, int usable, int part, stop, deliver, bytes layouts):
-        """Count, and perhaps deliver, the squares that have a frame of these masks, and the first `usable` series inside it.
+        """Count, and perhaps deliver, the squares with these masks as the frame and `usable` series inside it.
 
         `columns` lacks the last, which is any of the array `last_columns` that crosses the rows. If that is None, it
-        is any usable series that holds the least value outside the others.
+        is any that holds the least value outside the others. The usable series are the first so many.
         """
         cdef const uint64_t* series = <const uint64_t*>address(self.series)
         cdef const uint64_t* lasts = NULL if last_columns is None else <uint64_t*>address(last_columns)
@@ -103,14 +103,15 @@ cdef class Frames:
             free(memory)
 
     cdef int search_frames(
-        self, Work* work, const uint64_t* series, int usable, const uint64_t* lasts, int last_count, int part, int64_t* stop
+        self, Work* work, const uint64_t* series, int usable, const uint64_t* lasts, int last_count,
+        int part, int64_t* stop
     ) except -1 nogil:
         """At order 5 the frame's one row, and its one column, stand in `work.frame` twice."""
         cdef uint64_t* rows = <uint64_t*>(work + 1)
         cdef uint64_t* columns = rows + usable + SLACK
         cdef uint64_t* chosen = columns + usable + SLACK
         cdef uint64_t* fitting = chosen + usable + SLACK
-        cdef uint64_t top = work.frame[0][0], below = work.frame[0][1], left = work.frame[1][0], right, frame
+        cdef uint64_t top = work.frame[0][0], below = work.frame[0][1], left = work.frame[1][0], right, frame, least
         cdef int i, count, row_count = keep_holding(series, usable, top | below, 0, rows)
         cdef int column_count = keep_holding_one(series, usable, top, columns)
         if self.order == 6:
@@ -118,7 +119,8 @@ cdef class Frames:
             column_count = keep_holding_one(columns, column_count, below, columns)
             column_count = keep_holding(columns, column_count, left, 0, columns)
         if lasts == NULL:
-            lasts, last_count = chosen, keep_holding(columns, column_count, ~left & (left + 1), ~left & (left + 1), chosen)
+            least = ~left & (left + 1)
+            lasts, last_count = chosen, keep_holding(columns, column_count, least, least, chosen)
         for i in range(last_count):
             right = work.frame[1][1] = lasts[i]
             if popcount(right & top) != 1:
@@ -163,7 +165,7 @@ cdef class Frames:
         cdef int first = 0, row, end, vectors
         if needs_squares:
             self.describe(work, rows, columns, transposed)
-        memset(columns.spellings + columns.size, 0, PER_VECTOR * sizeof(uint32_t))  # All in one column: they match nothing.
+        memset(columns.spellings + columns.size, 0, PER_VECTOR * sizeof(uint32_t))  # These match nothing.
         while first < columns.size:
             vectors = STRIP_VECTORS if columns.size - first > PER_VECTOR else 1
             if vectors == 1:
@@ -171,7 +173,9 @@ cdef class Frames:
             else:
                 find_meetings(&work.strip, rows, columns.spellings + first, STRIP_VECTORS)
             if not needs_squares:
-                work.found += count_matches(&work.strip, rows, 1) if vectors == 1 else count_matches(&work.strip, rows, 2)
+                work.found += (
+                    count_matches(&work.strip, rows, 1) if vectors == 1 else count_matches(&work.strip, rows, 2)
+                )
             row = 0
             while needs_squares and row < rows.size:
                 end = min(row + ROWS_AT_ONCE, rows.size)

@@ -5,7 +5,6 @@ The 16 cells outside the last row and column settle such a square and its place 
 each they make a number of 80 bits. Its top 16 are the square's bucket, and the rest its key.
 """
 cimport cython
-from cpython.bytes cimport PyBytes_FromStringAndSize
 from libc.stdint cimport int8_t, uint8_t, uint16_t, uint32_t, uint64_t
 from libc.stdlib cimport calloc, free, malloc
 from libc.string cimport memcpy, memset
@@ -36,7 +35,8 @@ cdef inline uint64_t squeezed(uint64_t cells) noexcept nogil:
 
 cdef inline uint64_t row_of(uint64_t bits, uint64_t magic_sum) noexcept nogil:
     """From the low 20 bits to five bytes, the first cell lowest."""
-    cdef uint32_t four = ((bits >> 15 & 31) | (bits >> 2 & 31 << 8) | (bits << 11 & 31 << 16) | (bits & 31) << 24) + 0x01010101
+    cdef uint32_t four = (bits >> 15 & 31) | (bits >> 2 & 31 << 8) | (bits << 11 & 31 << 16) | (bits & 31) << 24
+    four += 0x01010101
     return four | (magic_sum - (four * 0x01010101U >> 24)) << 32
 
 
@@ -146,9 +146,10 @@ cdef class Dealer:
     cdef object take
 
     def __init__(self, images, comparisons, int mirror, int first, int end, take):
-        """It deals the pairs from `first` up to `end`. A complement is mirror - square. `take` gets a bucket and bytes."""
+        """For the pairs `first` to `end` - 1. A complement is mirror - square. `take` gets a bucket and bytes."""
         cdef int i, value, low, high
-        self.mirror, self.take, self.choice.image_count, self.choice.compares = mirror, take, len(images), len(comparisons) > 0
+        self.mirror, self.take = mirror, take
+        self.choice.image_count, self.choice.compares = len(images), len(comparisons) > 0
         cells = [0, 1, *sum((list(comparisons) * MAX_COMPARISONS)[:MAX_COMPARISONS], ())]
         self.first_bucket, self.bucket_count = 64 * first, 64 * (end - first)
         for i, image in enumerate(images):
@@ -159,7 +160,8 @@ cdef class Dealer:
         for value in range(1, mirror):
             low, high = min(max(first - 32 * value + 33, 1), 33), max(min(end - 32 * value + 32, 32), 0)
             self.choice.least[0][value - 1], self.choice.most[0][value - 1] = low, high
-            self.choice.least[1][mirror - value - 1], self.choice.most[1][mirror - value - 1] = mirror - high, mirror - low
+            self.choice.least[1][mirror - value - 1] = mirror - high
+            self.choice.most[1][mirror - value - 1] = mirror - low
         self.chunks = <uint64_t*>malloc(self.bucket_count * CHUNK * sizeof(uint64_t))
         self.lengths = <uint16_t*>calloc(self.bucket_count, sizeof(uint16_t))
         if not (self.chunks and self.lengths):
@@ -203,7 +205,7 @@ cdef class Dealer:
 
     cdef inline int add(self, const uint8_t* square, int image, int side) except -1 nogil:
         cdef uint64_t halves[8]
-        cdef uint64_t low, high, mirrors = (self.mirror * 0x0101010101010101ULL + 1) * side  # With ~x, it makes mirror - x.
+        cdef uint64_t low, high, mirrors = (self.mirror * 0x0101010101010101ULL + 1) * side  # ~x + this = mirror - x
         cdef int i, place
         if PERMUTED_BYTES:
             store(halves, permute_bytes(square, load(self.key_cells[image])))
@@ -221,5 +223,5 @@ cdef class Dealer:
         return 0
 
     cdef hand_over(self, int place):
-        self.take(self.first_bucket + place, PyBytes_FromStringAndSize(<char*>(self.chunks + CHUNK * place), 8 * self.lengths[place]))
+        self.take(self.first_bucket + place, (<char*>(self.chunks + CHUNK * place))[: 8 * self.lengths[place]])
         self.lengths[place] = 0

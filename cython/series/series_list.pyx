@@ -74,7 +74,9 @@ cdef class Lister:
             reachable &= lack[p] <= sums[self.top] - sums[self.top - later]
         if later == 0 or not reachable:
             return reachable
-        if self.power == 1 or squares_can_fit(later, lack[0], lack[1], self.value_of(rank + 1), self.value_of(self.top)):
+        if self.power == 1 or squares_can_fit(
+            later, lack[0], lack[1], self.value_of(rank + 1), self.value_of(self.top)
+        ):
             self.depth += 1
             self.chosen[depth + 1] = rank
         return False

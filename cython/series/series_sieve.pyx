@@ -60,7 +60,7 @@ cdef class Sieve:
         free(self.terms)
 
     def sift(self, squares, bint complements, out):
-        """How many images of the squares pass, and of their complements if asked. Any `out` gets them, and needs 64 spare bytes."""
+        """How many images pass, of the complements too if asked. Any `out` gets them, and needs 64 spare bytes."""
         cdef Py_ssize_t count = len(squares) // self.size, first = 0, found = 0
         cdef bytes padded = b"".join([squares, b"\1" * (AT_ONCE * self.size + 64)])
         cdef const uint8_t* square = padded
@@ -70,7 +70,8 @@ cdef class Sieve:
         cdef uint64_t passed[AT_ONCE][2]
         cdef uint64_t present, left
         cdef const uint8_t* image
-        cdef int start, i, side, cell
+        cdef const uint8_t* own
+        cdef int start, i, side
         cdef bint in_lanes = self.size < PERMUTED_BYTES
         cdef bint only_counts = in_lanes and self.bytes_are_exact and target == NULL
         with nogil:
@@ -91,15 +92,18 @@ cdef class Sieve:
                                 continue
                             while left:
                                 image, left = images + (start + lowest_bit(left)) * self.size, left & (left - 1)
-                                if (in_lanes and self.bytes_are_exact) or self.passes(square + i * self.size, image, side):
+                                own = square + i * self.size
+                                if (in_lanes and self.bytes_are_exact) or self.passes(own, image, side):
                                     if target:
-                                        write_image(square + i * self.size, image, self.size, side, target + found * self.size)
+                                        write_image(own, image, self.size, side, target + found * self.size)
                                     found += 1
                     start += VECTOR_BYTES
                 first, square = first + AT_ONCE, square + AT_ONCE * self.size
         return found
 
-    cdef inline void test_in_lanes(self, const uint8_t* squares, const uint8_t* by_cell, uint64_t[2]* passed) noexcept nogil:
+    cdef inline void test_in_lanes(
+        self, const uint8_t* squares, const uint8_t* by_cell, uint64_t[2]* passed
+    ) noexcept nogil:
         cdef const Term* term = self.terms
         cdef const Term* end = term + self.term_count
         cdef Lanes sums[AT_ONCE][2]
@@ -134,14 +138,17 @@ cdef class Sieve:
         return True
 
 
-cdef inline void write_image(const uint8_t* square, const uint8_t* image, int size, bint complement, uint8_t* out) noexcept nogil:
+cdef inline void write_image(
+    const uint8_t* square, const uint8_t* image, int size, bint complement, uint8_t* out
+) noexcept nogil:
     """It may read and write 64 bytes."""
     cdef Lanes ranks
     cdef int part, cell
     if size <= PERMUTED_BYTES:
         for part in range(PERMUTED_BYTES // VECTOR_BYTES):
             ranks = permute_bytes(square, load(image + VECTOR_BYTES * part))
-            store(out + VECTOR_BYTES * part, subtract_bytes(splat((size + 1) * 0x01010101), ranks) if complement else ranks)
+            ranks = subtract_bytes(splat((size + 1) * 0x01010101), ranks) if complement else ranks
+            store(out + VECTOR_BYTES * part, ranks)
     else:
         for cell in range(size):
             out[cell] = size + 1 - square[image[cell]] if complement else square[image[cell]]

@@ -19,7 +19,7 @@ typedef lanes_t passed_t; /* Set in the lanes that have failed, which saves inve
 LANE_OP passed_t lanes_all(void) { return lanes_splat(0); }
 LANE_OP passed_t lanes_sharing(passed_t passed, lanes_t a, lanes_t b) { return passed | (lanes_t)((a & b) == 0); }
 LANE_OP unsigned lanes_chosen(passed_t passed) {
-    return ((1 << LANES) - 1) ^ (LANE_BITS == 64 ? _mm256_movemask_pd((__m256d)passed) : _mm256_movemask_ps((__m256)passed));
+    return LANE_BITS == 64 ? 15 ^ _mm256_movemask_pd((__m256d)passed) : 255 ^ _mm256_movemask_ps((__m256)passed);
 }
 LANE_OP int lanes_count(unsigned chosen) { return __builtin_popcount(chosen); }
 LANE_OP int lanes_overlap(lanes_t a, lanes_t b) { return !_mm256_testz_si256((__m256i)a, (__m256i)b); }
@@ -40,7 +40,8 @@ LANE_OP void lanes_pack(void *to, lanes_t a, unsigned chosen) {
 
 LANE_OP lanes_t pick_bytes(lanes_t a, word_t pattern) { return AVX2(shuffle_epi8, a, LANE_STARTS + pattern); }
 LANE_OP lanes_t lanes_byte(lanes_t a, int which) {
-    return which == 0 ? a & 255 : which == LANE_BITS / 8 - 1 ? a >> (LANE_BITS - 8) : pick_bytes(a, (EVERY_BYTE << 15) + which);
+    if (which == 0) return a & 255;
+    return which == LANE_BITS / 8 - 1 ? a >> (LANE_BITS - 8) : pick_bytes(a, (EVERY_BYTE << 15) + which);
 }
 LANE_OP lanes_t lanes_bit_from_bottom(lanes_t place) { return BY_LANE(sllv, lanes_splat(1), place); }
 LANE_OP lanes_t lanes_bit_from_top(lanes_t place) { return BY_LANE(srlv, lanes_splat(TOP_BIT), place); }
@@ -50,10 +51,11 @@ LANE_OP lanes_t lanes_slide(lanes_t a, lanes_t right) {
     return BY_LANE(srlv, a, right) | BY_LANE(sllv, a, lanes_subtract_bytes(lanes_splat(0), right));
 }
 
+LANE_OP lanes_t by_nibble(lanes_t table, lanes_t a) { return AVX2(shuffle_epi8, table, a & 15 * EVERY_BYTE); }
 LANE_OP lanes_t lanes_mirror(lanes_t a) {
     const lanes_t nibbles = TWICE(0x0E060A020C040800, 0x0F070B030D050901);
     a = pick_bytes(a, (word_t)(0x0001020304050607 >> (64 - LANE_BITS)));
-    return AVX2(shuffle_epi8, nibbles << 4, a & 15 * EVERY_BYTE) | AVX2(shuffle_epi8, nibbles, a >> 4 & 15 * EVERY_BYTE);
+    return by_nibble(nibbles << 4, a) | by_nibble(nibbles, a >> 4);
 }
 
 /* A float's exponent finds the highest bit. Rounding could carry into it only from a run of 24 bits. */
@@ -87,12 +89,12 @@ LANE_OP lanes_t lanes_note_equal(lanes_t bits, lanes_t a, lanes_t b, int bit) {
 #define CHEAP_POPCOUNTS 0
 LANE_OP lanes_t lanes_add_popcounts(lanes_t counts, lanes_t a) {
     const lanes_t bits_in = TWICE(0x0302020102010100, 0x0403030203020201);
-    return counts + AVX2(shuffle_epi8, bits_in, a & 15 * EVERY_BYTE) + AVX2(shuffle_epi8, bits_in, a >> 4 & 15 * EVERY_BYTE);
+    return counts + by_nibble(bits_in, a) + by_nibble(bits_in, a >> 4);
 }
 
 #define PERMUTED_BYTES 32
 LANE_OP lanes_t lanes_permute_bytes(const uint8_t *table, lanes_t places) {
-    return (lanes_t)_mm256_blendv_epi8((__m256i)lanes_look_up(table, places), (__m256i)lanes_look_up(table + 16, places),
-                                       (__m256i)(places << 3));
+    lanes_t low = lanes_look_up(table, places), high = lanes_look_up(table + 16, places);
+    return (lanes_t)_mm256_blendv_epi8((__m256i)low, (__m256i)high, (__m256i)(places << 3));
 }
 LANE_OP uint64_t lanes_zero_bytes(lanes_t a) { return (uint32_t)_mm256_movemask_epi8((__m256i)((bytes_t)a == 0)); }

@@ -20,7 +20,9 @@ typedef __mmask16 passed_t;
 /* Tests */
 
 LANE_OP passed_t lanes_all(void) { return (passed_t)-1; }
-LANE_OP passed_t lanes_sharing(passed_t passed, lanes_t a, lanes_t b) { return TEST_LANES(passed, (__m512i)a, (__m512i)b); }
+LANE_OP passed_t lanes_sharing(passed_t passed, lanes_t a, lanes_t b) {
+    return TEST_LANES(passed, (__m512i)a, (__m512i)b);
+}
 LANE_OP unsigned lanes_chosen(passed_t passed) { return passed; }
 LANE_OP int lanes_count(unsigned chosen) { return __builtin_popcount(chosen); }
 LANE_OP int lanes_overlap(lanes_t a, lanes_t b) { return lanes_sharing(lanes_all(), a, b) != 0; }
@@ -30,16 +32,22 @@ LANE_OP int lanes_overlap(lanes_t a, lanes_t b) { return lanes_sharing(lanes_all
 static inline void lanes_prepare(void) {}
 
 /* On Zen 4 the form that zeroes waits for the old value of its register, and the one that stores is microcoded. */
-LANE_OP lanes_t packed(lanes_t a, unsigned chosen) { return (lanes_t)BY_LANE(mask_compress)((__m512i)a, chosen, (__m512i)a); }
+LANE_OP lanes_t packed(lanes_t a, unsigned chosen) {
+    return (lanes_t)BY_LANE(mask_compress)((__m512i)a, chosen, (__m512i)a);
+}
 LANE_OP void lanes_pack(void *to, lanes_t a, unsigned chosen) { lanes_store(to, packed(a, chosen)); }
 #define FEW_LANES (LANES / 2)
-LANE_OP void lanes_pack_few(void *to, lanes_t a, unsigned chosen) { a = packed(a, chosen); memcpy(to, &a, sizeof a / 2); }
+LANE_OP void lanes_pack_few(void *to, lanes_t a, unsigned chosen) {
+    a = packed(a, chosen);
+    memcpy(to, &a, sizeof a / 2);
+}
 
 /* Sets of values */
 
 LANE_OP lanes_t pick_bytes(lanes_t a, word_t pattern) { return AVX512(shuffle_epi8, a, LANE_STARTS + pattern); }
 LANE_OP lanes_t lanes_byte(lanes_t a, int which) {
-    return which == 0 ? a & 255 : which == LANE_BITS / 8 - 1 ? a >> (LANE_BITS - 8) : pick_bytes(a, (EVERY_BYTE << 15) + which);
+    if (which == 0) return a & 255;
+    return which == LANE_BITS / 8 - 1 ? a >> (LANE_BITS - 8) : pick_bytes(a, (EVERY_BYTE << 15) + which);
 }
 LANE_OP lanes_t shift_left(lanes_t a, lanes_t by) { return (lanes_t)BY_LANE(sllv)((__m512i)a, (__m512i)by); }
 LANE_OP lanes_t shift_right(lanes_t a, lanes_t by) { return (lanes_t)BY_LANE(srlv)((__m512i)a, (__m512i)by); }
@@ -74,7 +82,9 @@ LANE_OP lanes_t lanes_note_equal(lanes_t bits, lanes_t a, lanes_t b, int bit) {
 }
 
 #define CHEAP_POPCOUNTS 1
-LANE_OP lanes_t lanes_add_popcounts(lanes_t counts, lanes_t a) { return counts + (lanes_t)_mm512_popcnt_epi32((__m512i)a); }
+LANE_OP lanes_t lanes_add_popcounts(lanes_t counts, lanes_t a) {
+    return counts + (lanes_t)_mm512_popcnt_epi32((__m512i)a);
+}
 
 #define PERMUTED_BYTES 64
 LANE_OP lanes_t lanes_permute_bytes(const uint8_t *table, lanes_t places) {

@@ -1,5 +1,5 @@
 /* A vector of the target's width, in lanes of 32 bits or, if LANE_BITS says so, of 64. The operators & | ^ ~ + - << >>
-   act on each lane, as GCC and Clang define them. The target's header has the rest, and lanes.pxd says what each does. */
+   act on each lane, as GCC and Clang define them. The target's header has the rest; see lanes.pxd. */
 #ifndef MAGICENUM_LANES_H
 #define MAGICENUM_LANES_H
 #include <stdint.h>

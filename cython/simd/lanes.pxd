@@ -45,7 +45,7 @@ cdef extern from "lanes.h" nogil:
     Lanes add_bytes "lanes_add_bytes" (Lanes a, Lanes b)
     Lanes subtract_bytes "lanes_subtract_bytes" (Lanes a, Lanes b)
     Lanes add_signed "lanes_add_signed" (Lanes sums, Lanes position, Word signs)  # times 1, -1 or 0 in each byte
-    Lanes permute_bytes "lanes_permute_bytes" (const uint8_t* table, Lanes places)  # in PERMUTED_BYTES, unless that is 0
+    Lanes permute_bytes "lanes_permute_bytes" (const uint8_t* table, Lanes places)  # in PERMUTED_BYTES, if any
     uint64_t zero_bytes "lanes_zero_bytes" (Lanes a)  # a bit for each byte
     # Called on zeros with bit = 0 to 7 in turn, it sets that bit of each byte in which a and b agree.
     Lanes note_equal "lanes_note_equal" (Lanes bits, Lanes a, Lanes b, int bit)

@@ -25,7 +25,9 @@ LANE_OP uint64_t lanes_zero_bytes(lanes_t a) {
     for (int i = 0; i < 16; i++) zero |= (((bytes_t)a)[i] == 0) << i;
     return zero;
 }
-LANE_OP lanes_t even_products(lanes_t a, lanes_t b) { return (lanes_t)(longs_t){(uint64_t)a[0] * b[0], (uint64_t)a[2] * b[2]}; }
+LANE_OP lanes_t even_products(lanes_t a, lanes_t b) {
+    return (lanes_t)(longs_t){(uint64_t)a[0] * b[0], (uint64_t)a[2] * b[2]};
+}
 #endif
 
 /* Tests */

@@ -84,7 +84,7 @@ def count(form: Form) -> Work:
             return {"count": f"{me.count(problem, unique=unique, **control):,}", "exact": True}
         except me.TooLargeError:
             estimate = me.estimate(problem, unique=unique, seconds=_ESTIMATE_SECONDS, **control)
-            return {"count": repr(estimate), "exact": False}
+            return {"count": repr(estimate), "exact": False, "doubtful": not estimate.reliable}
 
     return work
 

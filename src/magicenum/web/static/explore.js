@@ -10,11 +10,12 @@ export function setUpExplore(form) {
   const activity = new Activity(form);
   let page = 0;
 
-  function showCount({ count, exact }) {
+  function showCount({ count, exact, doubtful }) {
     const squares = `${family.value} ${count === "1" ? "square" : "squares"} of order ${order.value}`;
     const [value, error] = count.replace(/e\+?(\d+)/g, (_, power) => ` × 10${raised(power)}`).split(" ± ");
     number.textContent = exact ? value : `about ${value}`;
     caption.textContent = error ? `${squares}: an estimate, with a standard error of ${error}` : squares;
+    if (doubtful) caption.append(". It rests on a few samples, and may be far too low.");
     help.hidden = true;
   }
 
