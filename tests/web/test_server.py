@@ -134,4 +134,4 @@ def test_what_cannot_be_counted_is_estimated(client, monkeypatch):
     monkeypatch.setattr(me, "count", refuse)
     monkeypatch.setattr(actions, "_ESTIMATE_SECONDS", 0.2)
     result = last_line(client.post("/api/count", json={"order": 3}))["result"]
-    assert result == {"count": "8", "exact": False}
+    assert result == {"count": "8", "exact": False, "doubtful": False}
