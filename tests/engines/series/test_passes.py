@@ -1,6 +1,8 @@
 """Sorting order 5 in passes, against a sort of everything at once and against the loops."""
 
+import gc
 import itertools
+import time
 from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
@@ -39,6 +41,19 @@ def test_passes_give_the_order_of_one_sort(in_passes, clues, unique):
     problem = small_problem(clues=clues)
     found = me.squares(problem, unique=unique, sort=True, dtype="i1", engine="series", threads=3)
     assert len(found) > 1000 and np.array_equal(found, in_order(problem, unique))
+
+
+def test_no_keys_are_lost_when_a_collection_lets_another_thread_run(in_passes):
+    problem, thresholds = small_problem(clues={"c13": 1, "c3": "2..4"}), gc.get_threshold()
+    expected = in_order(problem, False)
+    gc.callbacks.append(lambda *_: time.sleep(3e-3))
+    gc.set_threshold(100, 10**6)
+    try:
+        found = me.squares(problem, sort=True, dtype="i1", engine="series", threads=3)
+    finally:
+        gc.set_threshold(*thresholds)
+        gc.callbacks.pop()
+    assert np.array_equal(found, expected)
 
 
 @pytest.mark.parametrize("target", _native.usable_instruction_sets())

@@ -7,7 +7,6 @@ the squares that begin with a range of pairs of values, as keys of 8 bytes; a pi
 from __future__ import annotations
 
 import threading
-from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property, partial
@@ -136,7 +135,7 @@ class _Pass:
     pairs: range
     pieces_left: list[Name]
     """Of the whole search."""
-    chunks: defaultdict[int, list[bytes]] = field(default_factory=lambda: defaultdict(list))
+    chunks: dict[int, list[bytes]] = field(default_factory=dict)
     searchers: int = 0
     sample: list[tuple[NDArray[Any], bool]] = field(default_factory=list)
     """Some representatives, and whether they stand for their complements."""
@@ -188,7 +187,7 @@ class Passes:
     def _search(self, running: _Pass, stop: Stop) -> None:
         def keep(bucket: int, keys: bytes) -> None:
             if bucket & ~1 in self._wanted:
-                running.chunks[bucket].append(keys)
+                running.chunks.setdefault(bucket, []).append(keys)  # Unlike a defaultdict, this is one step.
 
         def deal(mirrored: bool, squares: NDArray[Any]) -> None:
             dealer.deal(squares, mirrored)
