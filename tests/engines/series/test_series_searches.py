@@ -66,7 +66,7 @@ def test_a_stream_of_bimagic_squares(cli):
 @pytest.mark.parametrize(
     ("arguments", "status", "cause"),
     [
-        ("8 -f bimagic -f pandiagonal --engine series", 3, "years"),
+        ("8 -f bimagic -f pandiagonal --engine series", 3, "would take about"),
         ("5 --values 1..9 --repeats --engine series", 2, "repeated values"),
         ("8 -f bimagic --threads 2", 3, "would take about"),
         ("6 --engine series", 3, "years"),
