@@ -29,6 +29,15 @@ cdef struct Walk:
     int stride
     uint64_t random
     Roulette* roulette  # for random descents, or NULL
+    const uint8_t* halvings  # for a thinned search, or NULL: a loop tries each value with a chance of 2**-this
+
+
+cdef inline uint64_t random_bits(Walk* walk) noexcept nogil:
+    """SplitMix64."""
+    walk.random += 0x9E3779B97F4A7C15ULL
+    cdef uint64_t bits = (walk.random ^ walk.random >> 30) * 0xBF58476D1CE4E5B9ULL
+    bits = (bits ^ bits >> 27) * 0x94D049BB133111EBULL
+    return bits ^ bits >> 31
 
 
 cdef inline Value base_of(const Form* form, const Value* cells) noexcept nogil:
@@ -108,6 +117,11 @@ cdef bint walk_masks(Walk* walk, int level, Unused unused) noexcept nogil:
     cdef Unused left
     cdef int i
     cdef Mask candidates = unused.bits & search.allowed[step.cell]
+    if walk.halvings != NULL:
+        for i in range(walk.halvings[level]):
+            candidates &= random_bits(walk)
+        if not candidates:
+            return False
     for i in range(step.gap_count):
         candidates &= where_positive(base_of(&step.gaps[i], cells), step.gaps[i].slope)
     for i in range(step.exclusion_count):
@@ -146,7 +160,7 @@ cdef bint walk_sorted(Walk* walk, int level) noexcept nogil:
     cdef Value* cells = walk.cells
     cdef Value bases[MAX_CELLS]
     cdef Value x
-    cdef int i, place, held = search.taken_count
+    cdef int i, place, held = search.taken_count, stride = walk.stride
     cdef Span span = search.span[step.cell]
     for i in range(step.gap_count):
         span = span_positive(search, span, base_of(&step.gaps[i], cells), step.gaps[i].slope)
@@ -154,9 +168,12 @@ cdef bint walk_sorted(Walk* walk, int level) noexcept nogil:
         form = &step.forced[i]
         bases[i] = base_of(form, cells)
         span = narrowed(search, span, form.cell, bases[i], form.slope, form.divisor)
-    if walk.stride > 1:
+    if walk.halvings != NULL:
+        stride = 1 << walk.halvings[level]
+        span.first += random_bits(walk) & (stride - 1)
+    elif stride > 1:
         walk.random = walk.random * 6364136223846793005ULL + 1442695040888963407ULL
-        span.first += (walk.random >> 33) % walk.stride
+        span.first += (walk.random >> 33) % stride
     place = span.first
     while place < span.end:
         if must_stop(search, 1):
@@ -173,7 +190,7 @@ cdef bint walk_sorted(Walk* walk, int level) noexcept nogil:
                 if walk_sorted(walk, level + 1) if walk.roulette == NULL else descend_from(walk, level + 1, search.unused):
                     return True
             give_back(search, held)
-        place += walk.stride
+        place += stride
     return False
 
 

@@ -64,6 +64,8 @@ cdef bint descend_from(Walk* walk, int level, Unused unused) noexcept nogil:
         chance /= stage.threshold
         if chance < 1:
             stage.credit += chance  # Evenly spaced survivors vary less than independent ones.
+            if not walk.roulette.guided:  # But equal steps could pick the same child of every parent.
+                stage.credit += <int64_t>random_bits(walk) * 2.0**-63 * min(chance, 1 - chance)
             if stage.credit < 1:
                 return False
             stage.credit -= 1

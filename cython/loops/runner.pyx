@@ -150,6 +150,28 @@ cdef class Run:
             for stage in roulette.stages[: table.depth + 1]
         ]
 
+    def thinned(self, Table table, fixed, bytes halvings, int64_t rounds, uint64_t seed):
+        """Thinned searches, one after another. Returns how many squares each found, of those that found any."""
+        cdef Walk walk
+        cdef uint64_t before
+        cdef int cell
+        self.begin(&walk, table, 1, seed)
+        walk.keep, walk.among, walk.halvings = 1, 1, halvings
+        for cell, value in fixed:
+            walk.cells[cell] = value
+            self.use(value)
+        yields = []
+        with nogil:
+            while rounds and not must_stop(&self.search, 1):
+                rounds, before = rounds - 1, self.search.found
+                if walk_masks(&walk, 0, self.search.unused) if walk.masks else walk_sorted(&walk, 0):
+                    break
+                if self.search.found > before:
+                    with gil:
+                        yields.append(self.search.found - before)
+        self.finish()
+        return yields
+
     cdef void begin(self, Walk* walk, Table table, int stride, uint64_t seed) noexcept:
         memset(walk, 0, sizeof(Walk))
         walk.search, walk.steps, walk.depth = &self.search, table.steps, table.depth

@@ -6,15 +6,7 @@ import pytest
 import magicenum as me
 from magicenum.api.sampling import sample
 from magicenum.engines.loops import cut
-
-
-def assert_uniform(drawn, population):
-    """Every draw is one of the population, and chi-squared is within five deviations of its mean."""
-    places = {square.tobytes(): place for place, square in enumerate(population)}
-    seen = np.bincount([places[square.tobytes()] for square in drawn], minlength=len(population))
-    expected, freedom = len(drawn) / len(population), len(population) - 1
-    assert seen.min() > 0
-    assert abs(((seen - expected) ** 2).sum() / expected - freedom) <= 5 * math.sqrt(2 * freedom)
+from uniformity import assert_uniform
 
 
 @pytest.mark.parametrize(
@@ -73,7 +65,8 @@ def test_the_command_writes_the_same_squares(cli):
 @pytest.mark.parametrize(
     ("arguments", "status", "cause"),
     [
-        ((6,), 3, "--approximate"),
+        ((10,), 3, "--approximate"),
+        ((6, "--size", 10**7, "--engine", "loops"), 3, "--approximate"),
         ((4, "--size", 10**15), 3, "memory"),
         ((5, "--timeout", 0.01), 3, "timeout"),
         ((6, "-f", "pandiagonal"), 1, "no such square"),

@@ -42,3 +42,11 @@ def test_the_test_for_integer_solutions_matches_trying_every_residue():
         assert (_first_never_whole(range(3), forced) is None) == solvable
         outcomes.add(solvable)
     assert outcomes == {True, False}
+
+
+def test_samples_that_all_took_the_last_child_do_not_pass_for_a_tiny_search():
+    # The first five levels never prune, so an even selection gave every parent its largest value, and none went on.
+    loops = (16, 18, 0, 6, 9, 10, 11, 8, 15, 22, 1, 2, 3, 4, 7, 14, 21, 28)
+    plan = Compiler(prepare(Problem(7, "concentric"))).plan(loops, samples=12_800)
+    published = 8 * 3_835_791_613_181_952_000
+    assert published / 20 < plan.predicted_squares < published * 20

@@ -116,6 +116,7 @@ SEARCHES = {
     "stream": lambda **stop: sum(1 for _ in me.stream(5, **stop)),
     "sorted": lambda **stop: sum(1 for _ in me.batches(5, sort=True, **stop)),
     "sample": lambda **stop: me.sample(5, engine="table", **stop),
+    "uncounted": lambda **stop: me.sample(6, size=10**6, **stop),
     "estimate": lambda **stop: me.estimate(6, seconds=1000, **stop),
     "swaps": lambda **stop: me.estimate(30, seconds=1000, **stop),
     "approximate": lambda **stop: me.sample(8, size=10**5, approximate=True, **stop),

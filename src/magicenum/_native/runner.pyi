@@ -43,3 +43,6 @@ class Run:
         stride: int,
         seed: int,
     ) -> list[tuple[float, float, float, int, int]]: ...
+    def thinned(
+        self, table: Table, fixed: Iterable[tuple[int, int]], halvings: bytes, rounds: int, seed: int
+    ) -> list[int]: ...

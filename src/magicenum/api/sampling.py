@@ -32,13 +32,13 @@ def sample(
     executor: Executor | None = None,
     cancel: Event | None = None,
 ) -> NDArray[np.int64]:
-    """An exactly uniform random square, or with `size` a (size, n, n) array of independent ones, which may repeat.
+    """A uniform random square, or with `size` a (size, n, n) array of independent ones, which may repeat.
 
-    It counts the squares first, so it is for problems that can be counted. With `unique` it draws standard forms,
-    each class as likely as any other. A `seed` gives the same squares for any number of threads. The other
-    arguments are those of `count`. ImpossibleError is raised if there is no square.
+    It counts the squares first or, where that would take over an hour, thins the search at random, which reaches
+    order 8. With `unique` it draws standard forms, each class as likely as any other. A `seed` gives the same squares
+    for any number of threads. The other arguments are those of `count`. ImpossibleError is raised if there is none.
 
-    With `approximate` the squares come from a chain of swaps. They are only nearly uniform, but need no count, and
+    With `approximate` the squares come from a chain of swaps. They are only nearly uniform, but
     go up to order 40. TimeLimitError is raised if the chain does not mix.
     """
     settings = make_settings(threads, progress, timeout, cancel, force, executor=executor)

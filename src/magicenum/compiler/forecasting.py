@@ -80,7 +80,16 @@ class Sampler:
         return Population(b"".join(parts), keep, parents.known + level.cells, growth.survived)
 
     def forecast(self, plan: Plan, keep: int) -> Forecast:
-        entered, representatives = [0] * len(plan.levels), 0
+        forecast, in_step = self._follow(plan, [keep])
+        if in_step and not forecast.representatives:
+            # Every parent passed on the same child, say its last, and that may be what killed the samples.
+            second, _ = self._follow(plan, [keep, keep * 5 // 7 + 1])
+            return second if second.representatives else forecast
+        return forecast
+
+    def _follow(self, plan: Plan, keeps: Sequence[int]) -> tuple[Forecast, bool]:
+        """The levels take `keeps` in turn. Also says whether a selection fell in step with the parents."""
+        entered, representatives, in_step = [0] * len(plan.levels), 0, False
         for bounds, _ in plan.halves():
             population = self.root(plan.fixed)
             for depth, level in enumerate(plan.levels):
@@ -89,12 +98,13 @@ class Sampler:
                 )
                 if population.held and not growth.children and population.size > population.held * UNIT:
                     growth = growth._replace(survived=population.size // population.held // 2)  # Some were not tried.
+                keep = keeps[depth % len(keeps)]
+                in_step |= growth.children > keep == population.held and growth.children % keep == 0
                 population = self.select(population, level, bounds, depth, growth, keep)
                 entered[depth] += growth.entered
             representatives += population.size if population.held else 0
-        return Forecast(
-            tuple(min(nodes // UNIT, _LARGEST) for nodes in entered), min(representatives // UNIT, _LARGEST)
-        )
+        sizes = tuple(min(nodes // UNIT, _LARGEST) for nodes in entered)
+        return Forecast(sizes, min(representatives // UNIT, _LARGEST)), in_step
 
     def _stride(self, parents: Population) -> int:
         return 1 if parents.held < _VALUES_TRIED // 8 else self.stride

@@ -13,10 +13,9 @@ from numpy.typing import NDArray
 from magicenum.algebra.obstacles import find_obstacle
 from magicenum.algebra.symmetry import Symmetry
 from magicenum.algebra.system import LinearSystem, prepare
-from magicenum.compiler.pipeline import Compiler
 from magicenum.compiler.plan import Plan
 from magicenum.control import Control
-from magicenum.engines.loops.descents import Estimator
+from magicenum.engines.loops.descents import Estimator, unordered_plan
 from magicenum.engines.propagate.engine import ENGINE as PROPAGATE
 from magicenum.engines.swaps.annealing import Annealer
 from magicenum.engines.swaps.chain import tables_of
@@ -187,9 +186,7 @@ class _Job:
     @cached_property
     def _loops(self) -> tuple[Plan, bool]:
         assert self.system
-        # Orderings would only kill samples late, on a condition that early levels know nothing of.
-        compiler = Compiler(self.system, symmetry=False)
-        return self.settings.control.during("planning", lambda: compiler.best_plan(most_nodes=10**8)), compiler.masks
+        return self.settings.control.during("planning", unordered_plan, self.system)
 
     def _descend(self, seed: int, control: Control, seconds: float = 0.0, samples: int = 0) -> Estimated:
         estimator = Estimator(*self._loops, seed, self.settings.threads, control)

@@ -1,4 +1,4 @@
-"""Exactly uniform random squares: count every piece, draw places among all, and fetch the squares at those places.
+"""Uniform random squares: count every piece, draw places among all, and fetch the squares at those places.
 
 The search finds one representative of each orbit, and all orbits have one size. So a uniform representative,
 moved by a uniform element of the group, is a uniform square.
@@ -7,6 +7,8 @@ moved by a uniform element of the group, is a uniform square.
 from collections.abc import Callable, Iterable
 from contextlib import closing, suppress
 from dataclasses import dataclass
+from functools import partial
+from random import Random
 from typing import Any
 
 import numpy as np
@@ -27,7 +29,11 @@ from magicenum.search.settings import Settings
 from magicenum.search.sorting import sorted_squares
 from magicenum.search.stream import converter
 
+Draw = Callable[[], NDArray[Any] | None]
+
 _BYTES_PER_CELL, _BYTES_PER_DRAW = 24, 64
+_LONGEST_COUNT = 3600.0
+"""In CPU seconds, so that threads do not change which squares a seed gives. Beyond it, see uncounted.py."""
 _MOST_SORTED = 200_000
 """So few representatives are sorted at no cost, and then a seed picks the same squares with every kernel."""
 
@@ -41,11 +47,9 @@ def sample(request: Request, size: int, seed: int | None, settings: Settings) ->
         return np.empty((0, *problem.shape), np.int64)
     if isinstance(search, Impossible):
         return search
-    way_forward = "an exactly uniform sample needs a full count, so use --approximate for a nearly uniform one"
-    settings.refuse_if_endless(search.seconds, way_forward)
-    settings.load(search)
+    draw = _uncounted(search, size, seed, settings) or _counted(search, size, random, settings)
     with control.phase("sampling"):
-        squares = _draw_candidates(search, size, random, settings)
+        squares = draw()
         if squares is None:
             return Impossible("a full search found none")
         step = max(1, BATCH_CELLS // problem.size)
@@ -54,6 +58,24 @@ def sample(request: Request, size: int, seed: int | None, settings: Settings) ->
             control.check()
         control.report(1.0)
     return converter(problem, np.dtype(np.int64))(squares)
+
+
+def _counted(search: Listing, size: int, random: np.random.Generator, settings: Settings) -> Draw:
+    way_forward = "a uniform sample of these needs a full count, so use --approximate for a nearly uniform one"
+    settings.refuse_if_endless(search.seconds, way_forward)
+    settings.load(search)
+    return partial(_draw_candidates, search, size, random, settings)
+
+
+def _uncounted(search: Listing, size: int, seed: int | None, settings: Settings) -> Draw | None:
+    if search.seconds < _LONGEST_COUNT or settings.force or settings.executor or search.request.engine != "auto":
+        return None
+    from magicenum.search.uncounted import draw_uncounted, thinning_for
+
+    if not (thinning := thinning_for(search, size, Random(seed).getrandbits(64), settings)):
+        return None
+    isometries = search.group.isometries if _lists_standard_forms(search) else ()
+    return partial(draw_uncounted, thinning, size, isometries, settings)
 
 
 def require_room(problem: Problem, size: int) -> None:

@@ -13,7 +13,7 @@ from magicenum.cli.problem import engine_option, force_option, problem_options, 
 @problem_options
 @unique_option
 @click.option("--size", type=int, default=1, metavar="K", help="How many to draw; they may repeat. [default: 1]")
-@click.option("--approximate", is_flag=True, help="Nearly uniform squares, which need no count; up to order 40.")
+@click.option("--approximate", is_flag=True, help="Nearly uniform squares, from swaps; up to order 40.")
 @seed_option
 @output_options
 @engine_option
@@ -37,7 +37,7 @@ def command(
     quiet: bool,
     **description: Any,
 ) -> None:
-    """Draw exactly uniform random squares of any problem that can be counted, or nearly uniform ones of others."""
+    """Draw uniform random squares, up to about order 8, or nearly uniform larger ones."""
     from magicenum.api.options import make_settings
     from magicenum.api.sampling import draw_squares
     from magicenum.api.streaming import value_dtype

@@ -21,7 +21,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from magicenum._native.runner import Run, Table, Values
+from magicenum.algebra.system import LinearSystem
 from magicenum.compiler.forecasting import stride_for
+from magicenum.compiler.pipeline import Compiler
 from magicenum.compiler.plan import Plan
 from magicenum.control import Control, Stop
 from magicenum.model.errors import TimeLimitError
@@ -75,6 +77,13 @@ class Mean(NamedTuple):
 def mean_of(figures: Sequence[float]) -> Mean:
     """The mean and its standard error; the order of the figures makes no difference."""
     return Mean(fmean(figures), stdev(figures) / math.sqrt(len(figures)) if len(figures) > 1 else 0.0)
+
+
+def unordered_plan(system: LinearSystem) -> tuple[Plan, bool]:
+    """A plan for descents, and whether its values fit masks."""
+    # Orderings would only kill samples late, on a condition that early levels know nothing of.
+    compiler = Compiler(system, symmetry=False)
+    return compiler.best_plan(most_nodes=10**8), compiler.masks
 
 
 class Estimator:
