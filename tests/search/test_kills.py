@@ -11,8 +11,10 @@ def test_a_count_survives_kills_and_a_second_process(cli, tmp_path):
     for reached, how in ((20_000_000, signal.SIGKILL), (60_000_000, signal.SIGTERM), (90_000_000, signal.SIGINT)):
         with magicenum(*command) as process:
             wait_until(lambda reached=reached: saved(path)["count"] > reached, process)
+            process.send_signal(signal.SIGSTOP)  # Or it could finish while the second one starts.
             assert cli(*command) == (2, "", f"magicenum: The checkpoint '{path}' is in use by another process.\n")
             process.send_signal(how)
+            process.send_signal(signal.SIGCONT)
             out, err = process.communicate()
         assert out == "" and not saved(path)["complete"]
         if how != signal.SIGKILL:

@@ -31,7 +31,7 @@ def sheets(file: IO[bytes], blank: str | None) -> Iterator[tuple[str, Iterator[I
         book = CalamineWorkbook.from_filelike(_vetted(file))
         for each in book.sheets_metadata:
             if each.visible == SheetVisibleEnum.Visible:
-                sheet = book.get_sheet_by_name(each.name)
+                sheet = book.get_sheet_by_name(each.name, load_merged_cells=False)
                 _require_modest(*(edge + 1 for edge in sheet.end or (0, 0)))
                 table = sheet.to_python(skip_empty_area=False)
                 yield each.name, (_item(cells, line, blank) for line, cells in enumerate(table, 1))
