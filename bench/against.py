@@ -47,7 +47,8 @@ CALLS = {
 def command_seconds(python: str, job: str) -> tuple[bytes, float]:
     with tempfile.TemporaryDirectory() as folder:
         run = timed(lambda: subprocess.check_output([python, "-m", "magicenum", *job.split()], cwd=folder))
-    return run.result, run.wall
+    # Releases may choose different squares, so only a count is compared in full.
+    return run.result if "count" in job else b"%d numbers" % len(run.result.split()), run.wall
 
 
 def call_seconds(python: str, job: str) -> tuple[bytes, float]:
