@@ -8,10 +8,8 @@ from typing import TYPE_CHECKING, Any, Literal
 import numpy as np
 from numpy.typing import NDArray
 
-from magicenum.api.given import given_puzzles
 from magicenum.api.options import Settings, checked_seed, make_settings
 from magicenum.control import ProgressFunction
-from magicenum.formats.display import Grid
 from magicenum.model.errors import Impossible, InputError, warn
 from magicenum.model.numbers import whole_number
 from magicenum.model.problem import FamilyLike, Problem, require_searchable
@@ -79,6 +77,8 @@ def complete(
         raise InputError(f"{start} are infinitely many completions; list the values, or see `formulas` for them all.")
     if abnormal:
         warn(f"As {abnormal}, any integers were allowed.")
+    from magicenum.formats.display import Grid  # NumPy's masked arrays are slow to import, and the command needs none.
+
     return as_array([outcome.square], problem.shape)[0].view(Grid)  # type: ignore[no-any-return]
 
 
@@ -108,6 +108,8 @@ def _read_grid(grid: Any, blank: int | str | None) -> tuple[int, list[list[int |
     """The order, rows with None for the blanks, and the sum if the grid states it."""
     if isinstance(grid, int | np.integer):
         return whole_number(grid, "The order", least=1), None, None
+    from magicenum.api.given import given_puzzles
+
     first, *others = given_puzzles(grid, blank=blank, fractions=False)
     if others:
         raise InputError(f"One grid is needed, not {1 + len(others):,}; pass them one at a time.")

@@ -31,7 +31,7 @@ class LineKernel:
 
     def __init__(self, lines: Lines, target: str | None = None) -> None:
         self.lines, self.series = lines, ranked_series(lines)
-        self._order, self._diagonals = lines.order, lines.diagonals
+        self._order, self._diagonals, self._has_complement = lines.order, lines.diagonals, lines.has_complement
         self._kernel = _native.load("series_lines", target)
         self._rows_named = lines.order
 
@@ -79,7 +79,7 @@ class LineKernel:
         mask = self.series[rank]
         twin = complement(mask, self._order)
         # Twins with one value in common could be a row and a column, so both are searched.
-        if not self.lines.has_complement or twin == mask or (mask & twin).bit_count() == 1:
+        if not self._has_complement or twin == mask or (mask & twin).bit_count() == 1:
             return SeriesPiece((rank,))
         # The first twin stands for the squares that have either one, and the second for those that have both.
         return SeriesPiece((rank,), mirrored=True) if mask < twin else SeriesPiece((rank - 1, rank))
