@@ -4,7 +4,8 @@
 #include "lanes.h"
 #include "unrolling.h"
 
-/* Each inline function must be specialised for the order that it is called with. */
+/* Each inline function must be specialised for the order that it is called with. This needs Cython 3.3: before it, the
+   inline helpers that convert Python ints call themselves. */
 #undef CYTHON_INLINE
 #define CYTHON_INLINE inline __attribute__((always_inline))
 
