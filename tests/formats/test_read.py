@@ -461,6 +461,16 @@ def batches(draw):
     return np.ma.MaskedArray(values, draw(arrays(bool, values.shape))) if draw(st.booleans()) else values
 
 
+@pytest.mark.parametrize("shape", [(2, 2), (2, 3), (12,), (3, 3)])
+@pytest.mark.parametrize("start", [None, 0, 1])
+@pytest.mark.parametrize("more", [-1, 0, 1])
+def test_a_line_that_fills_the_given_shape_is_not_taken_for_headings(shape, start, more):
+    width = int(np.prod(shape))
+    first = [None] * width if start is None else [*range(start, start + width)]
+    lines = [first] + [first[turn % width :] + first[: turn % width] for turn in range(1, width + more + 1)]
+    assert read(text_of(lines).replace("None", "_"), shape=shape) == np.reshape(lines, (-1, *shape)).tolist()
+
+
 @settings(max_examples=300)
 @given(batches(), st.sampled_from(FORMATS))
 def test_what_is_written_is_read_back(tmp_path, batch, format):

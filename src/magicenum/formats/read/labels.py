@@ -1,26 +1,29 @@
 """Taking the labels off a table, as data frames and spreadsheets save them."""
 
+import math
 from typing import Any
 
 from magicenum.formats.read.arrays import has_equal_sums, is_varied
 from magicenum.formats.read.rows import LEAST_ORDER, LineError, Row, Table, is_flat, is_number, listed
+from magicenum.model.cells import Shape
 
 
-def without_labels(rows: Table) -> Table:
+def without_labels(rows: Table, shape: Shape | None) -> Table:
     """Drop column headings, row names, a last column of words, and a line that gives the order."""
     head, body = rows[0], rows[1:]
     width = len(rows[-1].cells)
     if any(len(row.cells) != width for row in body) or not (width and 0 < len(head.cells) <= width + 1):
         return rows
     if (_fits(rows, width - 1) or _fits(rows, width - 2)) and all(map(ends_in_word, rows)):
-        return without_labels([row.cut(0, -1) for row in rows])
+        return without_labels([row.cut(0, -1) for row in rows], shape)
     headings = head.cells[1:] if head.cells[0] in ("", None) else head.cells
     if _names_columns(headings, width - 1) and _fits(body, width - 1):
         return [row.cut(1) for row in body] if _names_rows(body) or len(body) != width - 1 else rows
     if len(body) >= width >= LEAST_ORDER and len(body) % width == 0 and head.span.start == 0:
         if listed(head.cells[: len(head.span)]) in ([width], [width, width]) and len(body) == width:
             return body
-        if not is_flat(width) and (_names_columns(head.cells, width) or listed(head.cells) == [None] * width):
+        is_whole = is_flat(width) or (shape and width == math.prod(shape))
+        if not is_whole and (_names_columns(head.cells, width) or listed(head.cells) == [None] * width):
             return body
     has_empty_cells = any(isinstance(row.cells, list) and "" in row.cells for row in body)
     if has_empty_cells and len(rows) == width >= LEAST_ORDER and listed(head.cells) == [*range(width)]:

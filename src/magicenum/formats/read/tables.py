@@ -70,7 +70,7 @@ def _solid_square(rows: Table) -> list[Table]:
 
 def _grids_of_band(rows: Table, shape: Shape | None) -> list[Table]:
     for table in filter(None, (rows, _cropped(rows))):
-        grids = [without_totals(each) for each in side_by_side(table, shape) or [without_labels(table)]]
+        grids = [without_totals(each) for each in side_by_side(table, shape) or [without_labels(table, shape)]]
         first, width = grids[0], len(grids[0][0].cells)
         suits = not shape or width == math.prod(shape) or (shape == (width, width) and len(first) % width == 0)
         # Among empty cells that make a square as they stand, a label may well be a clue.
