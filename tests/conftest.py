@@ -29,6 +29,7 @@ def private_cache(tmp_path_factory):
 @pytest.fixture
 def cli(capfd, monkeypatch):
     """Run the command line in this process: cli("count", 4), or cli("check", "-", stdin="8 1 6/3 5 7/4 9 2")."""
+    monkeypatch.setattr("magicenum.cli.main._discard_output", lambda: None)  # It would replace pytest's capture file.
 
     def invoke(*arguments, stdin=""):
         data = stdin.encode() if isinstance(stdin, str) else stdin
