@@ -40,6 +40,16 @@ def test_the_public_functions_match_brute_force(case):
         assert sorted(map(tuple, me.squares(problem, unique=True).reshape(-1, size).tolist())) == classes
 
 
+@pytest.mark.parametrize("engine", ["auto", "table"])
+@pytest.mark.parametrize(
+    "equation",
+    [({6: 3, 9: 2, 5: 3}, 91), ({0: 2, 12: 3, 15: 2}, 75), ({1: 2, 2: 1, 13: 2}, 41), ({9: -2, 10: -1, 6: -2}, -56)],
+)
+def test_equations_that_relate_two_cells_through_a_divisor(equation, engine):
+    case = Case(4, "magic", [*range(1, 17)], equations=[equation])
+    assert me.count(case.problem(), engine=engine) == len(solutions(case)) > 0
+
+
 @settings(max_examples=40)
 @given(cases(), st.booleans())
 def test_sorting_block_by_block_matches_brute_force(case, unique):

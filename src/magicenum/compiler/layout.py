@@ -35,7 +35,7 @@ def lay_out(system: LinearSystem, loops: Sequence[int], group: Group, *, complem
         # The next loop's candidates already test its own class.
         coming = next((cells for cells in tableau.classes if following in cells), [])
         lookaheads = tuple(
-            Lookahead(lead, tuple(_shortened(partner, known | {lead}, stated) for partner in partners))
+            Lookahead(lead, tuple(_shortened_shift(partner, lead, known, stated) for partner in partners))
             for lead, partners in (tableau.lookaheads() if look_ahead else ())
             if lead not in coming
         )
@@ -84,6 +84,12 @@ def node_cost(level: Level) -> int:
     """The relative time of one node. A division is dear, since it keeps the level out of the vector lanes."""
     cost = 6 + len(level.forced) + len(level.conditions) + sum(len(ahead.partners) for ahead in level.lookaheads)
     return cost * (4 if any(formula.divisor > 1 for formula in level.forced) else 1)
+
+
+def _shortened_shift(formula: Formula, lead: int, known: set[int], stated: dict[frozenset[int], Formula]) -> Formula:
+    """A lookahead moves whole masks, so it cannot use a shorter formula that has a divisor."""
+    shorter = _shortened(formula, known | {lead}, stated)
+    return shorter if shorter.is_shift_of(lead) else formula
 
 
 def _shortened(formula: Formula, known: set[int], stated: dict[frozenset[int], Formula]) -> Formula:
