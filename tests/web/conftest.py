@@ -41,7 +41,7 @@ def page(browser, address):
     """Every test also shows that the page fetches nothing from elsewhere, and that its scripts raise no error."""
     context = browser.new_context(permissions=["clipboard-read", "clipboard-write"])
     page, faults = context.new_page(), []
-    page.on("pageerror", faults.append)
+    page.on("pageerror", lambda error: faults.append(error))
     page.on("console", lambda message: "Content Security Policy" in message.text and faults.append(message.text))
     page.on("request", lambda sent: sent.url.removeprefix("blob:").startswith(address) or faults.append(sent.url))
     page.goto(address)
