@@ -5,6 +5,8 @@ import sys
 
 import pytest
 
+_NO_GPU = ["--disable-gpu", "--disable-software-rasterizer"]  # To emulate one costs more than the pages do.
+
 
 @pytest.fixture(scope="session")
 def address():
@@ -27,7 +29,7 @@ def browser():
     program = next(filter(None, map(shutil.which, ["chromium", "chromium-browser", "google-chrome"])), None)
     with sync_playwright() as playwright:
         try:
-            chromium = playwright.chromium.launch(executable_path=program)
+            chromium = playwright.chromium.launch(executable_path=program, args=_NO_GPU)
         except Error:
             if os.environ.get("MAGICENUM_NEEDS_BROWSER"):
                 raise
@@ -36,15 +38,23 @@ def browser():
         chromium.close()
 
 
-@pytest.fixture
-def page(browser, address):
-    """Every test also shows that the page fetches nothing from elsewhere, and that its scripts raise no error."""
-    context = browser.new_context(permissions=["clipboard-read", "clipboard-write"])
-    page, faults = context.new_page(), []
+@pytest.fixture(scope="module")
+def window(browser, address):
+    """A tab, and what has gone wrong in it. To open one takes longer than most tests, so they share it."""
+    page, faults = browser.new_page(permissions=["clipboard-read", "clipboard-write"]), []
     page.on("pageerror", lambda error: faults.append(error))
     page.on("console", lambda message: "Content Security Policy" in message.text and faults.append(message.text))
     page.on("request", lambda sent: sent.url.removeprefix("blob:").startswith(address) or faults.append(sent.url))
+    return page, faults
+
+
+@pytest.fixture
+def page(window, address):
+    """Newly loaded. Every test also shows that it fetches nothing from elsewhere, and raises no error."""
+    page, faults = window
+    faults.clear()
+    page.set_viewport_size({"width": 900, "height": 640})
     page.goto(address)
     yield page
-    context.close()
+    page.unroute_all()
     assert faults == []

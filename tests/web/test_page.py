@@ -73,22 +73,20 @@ def test_solving_step_by_step_and_at_once(page):
     assert shown(page) == "8 _ 7 _ 6 _ _ 10 _"
 
 
-@pytest.mark.parametrize(
-    ("example", "answer"),
-    [
-        ("Decimals", "0.8 0.1 0.6 0.3 0.5 0.7 0.4 0.9 0.2"),
-        ("Fractions", "2/3 1/12 1/2 1/4 5/12 7/12 1/3 3/4 1/6"),
-        ("Dürer’s square", "16 3 2 13 5 10 11 8 9 6 7 12 4 15 14 1"),  # noqa: RUF001
-    ],
-)
-def test_the_examples(page, example, answer):
-    press(page, example)
-    puzzle = shown(page)
-    press(page, "Solve")
-    expect(page.locator(".verdict")).to_contain_text("the only answer")
-    assert shown(page) == answer
-    press(page, "Hide answer")
-    assert shown(page) == puzzle
+def test_the_examples(page):
+    answers = {
+        "Decimals": "0.8 0.1 0.6 0.3 0.5 0.7 0.4 0.9 0.2",
+        "Fractions": "2/3 1/12 1/2 1/4 5/12 7/12 1/3 3/4 1/6",
+        "Dürer’s square": "16 3 2 13 5 10 11 8 9 6 7 12 4 15 14 1",  # noqa: RUF001
+    }
+    for example, answer in answers.items():
+        press(page, example)
+        puzzle = shown(page)
+        press(page, "Solve")
+        expect(page.locator(".verdict")).to_contain_text("the only answer")
+        assert shown(page) == answer
+        press(page, "Hide answer")
+        assert shown(page) == puzzle
 
 
 def test_pasting_from_a_spreadsheet(page):
@@ -98,24 +96,23 @@ def test_pasting_from_a_spreadsheet(page):
     expect(page.get_by_role("img", name="Column 2: 28 so far")).to_be_visible()
 
 
-@pytest.mark.parametrize(
-    ("text", "answer"),
-    [
-        ("Magic sum: 18\n_ 1 _\n_ _ _\n4 _ _", "9 1 8 5 6 7 4 11 3"),
-        ("8 0 6/0 0 0/0 0 0", "8 1 6 3 5 7 4 9 2"),
-        ("_ 0 _/_ _ _/6 _ 2", "14 0 10 4 8 12 6 16 2"),
-        ("2x 1 6\n_ _ 7\nx _ 2", "8 1 6 3 5 7 4 9 2"),
-        ("Use the numbers 3 to 11\n4 9 _\n_ _ _\n_ _ _", "4 9 8 11 7 3 6 5 10"),
-        ("Each line multiplies to 216\n12 1 _\n_ _ _\n_ _ _", "12 1 18 9 6 4 2 36 3"),
-        ("0,8 _ 0,6\n_ 0,5 _\n_ _ _", "0,8 0,1 0,6 0,3 0,5 0,7 0,4 0,9 0,2"),
-    ],
-)
-def test_a_pasted_puzzle_is_read_as_solve_reads_it(page, text, answer):
-    paste(page, text)
-    expect(page.locator("#solve .sum.row").first).not_to_be_empty()
-    press(page, "Solve")
-    expect(page.locator(".verdict")).to_contain_text("the only answer")
-    assert shown(page) == answer
+def test_a_pasted_puzzle_is_read_as_solve_reads_it(page):
+    answers = {
+        "Magic sum: 18\n_ 1 _\n_ _ _\n4 _ _": "9 1 8 5 6 7 4 11 3",
+        "8 0 6/0 0 0/0 0 0": "8 1 6 3 5 7 4 9 2",
+        "_ 0 _/_ _ _/6 _ 2": "14 0 10 4 8 12 6 16 2",
+        "2x 1 6\n_ _ 7\nx _ 2": "8 1 6 3 5 7 4 9 2",
+        "Use the numbers 3 to 11\n4 9 _\n_ _ _\n_ _ _": "4 9 8 11 7 3 6 5 10",
+        "0,8 _ 0,6\n_ 0,5 _\n_ _ _": "0,8 0,1 0,6 0,3 0,5 0,7 0,4 0,9 0,2",
+        "Each line multiplies to 216\n12 1 _\n_ _ _\n_ _ _": "12 1 18 9 6 4 2 36 3",
+    }
+    for text, answer in answers.items():
+        paste(page, text)
+        expect(page.locator(".verdict")).to_be_empty()  # The last puzzle's goes once this one has been read.
+        expect(page.locator("#solve .sum.row").first).not_to_be_empty()
+        press(page, "Solve")
+        expect(page.locator(".verdict")).to_contain_text("the only answer")
+        assert shown(page) == answer
 
 
 def test_a_title_that_leaves_the_sum_in_doubt_is_not_passed_over(page):
@@ -160,7 +157,9 @@ def test_markup_stays_text(page):
     expect(page.locator("#solve .state")).to_contain_text(markup)
     press(page, "Solve")
     expect(page.get_by_role("alert")).to_contain_text(markup)
-    open_tab(page, "Worksheet").get_by_label("Title").fill(markup)
+    panel = open_tab(page, "Worksheet")
+    panel.get_by_label("Puzzles").fill("1")
+    panel.get_by_label("Title").fill(markup)
     press(page, "Make worksheet")
     expect(page.locator(".ready h2")).to_have_text(markup)
     expect(page.locator("main img")).to_have_count(0)
@@ -247,17 +246,15 @@ def test_a_joint_table_is_grouped_and_fits_a_phone(page):
     assert page.evaluate("document.documentElement.scrollWidth") <= 320
 
 
-@pytest.mark.parametrize(
-    ("field", "text", "button", "sentence"),
-    [
-        ("Condition", "dett = 0", "Browse", "did you mean 'det'?"),
+def test_a_bad_expression_gets_its_sentence(page):
+    panel = open_tab(page, "Explore")
+    for field, text, button, sentence in [
         ("And by", "1/(r1c1 - 1)", "Count", "divides by zero"),
-    ],
-)
-def test_a_bad_expression_gets_its_sentence(page, field, text, button, sentence):
-    open_tab(page, "Explore").get_by_label(field).fill(text)
-    press(page, button)
-    expect(page.get_by_role("alert")).to_contain_text(sentence)
+        ("Condition", "dett = 0", "Browse", "did you mean 'det'?"),
+    ]:
+        panel.get_by_label(field).fill(text)
+        press(page, button)
+        expect(page.get_by_role("alert")).to_contain_text(sentence)
 
 
 def test_a_long_count_shows_progress_and_stops(page):
@@ -281,12 +278,12 @@ def test_an_estimate_is_shown_in_powers_of_ten(page):
     expect(page.locator(".total")).to_have_text(re.compile("about 1.7780 × 10¹⁹ .* standard error of 0.0094 × 10¹⁹"))
 
 
-@pytest.mark.parametrize("tab", ["Solve", "Make", "Worksheet", "Explore"])
-def test_nothing_sticks_out_at_phone_width(page, tab):
+def test_nothing_sticks_out_at_phone_width(page):
     page.set_viewport_size({"width": 320, "height": 640})
-    sizes = open_tab(page, tab).get_by_label("Size")
-    sizes.select_option(index=sizes.locator("option").count() - 1)
-    if tab == "Make":
-        press(page, "Make")
-        expect(page.locator("#make .cell")).to_have_count(32 * 32)
-    assert page.evaluate("document.documentElement.scrollWidth") <= 320
+    for tab in ("Solve", "Worksheet", "Explore", "Make"):
+        sizes = open_tab(page, tab).get_by_label("Size")
+        sizes.select_option(index=sizes.locator("option").count() - 1)
+        if tab == "Make":
+            press(page, "Make")
+            expect(page.locator("#make .cell")).to_have_count(32 * 32)
+        assert page.evaluate("document.documentElement.scrollWidth") <= 320, tab
