@@ -1,4 +1,4 @@
-"""Checks the OEIS sequences of oeis.toml term by term, and writes their table: python bench/oeis.py [A-NUMBER ...]."""
+"""Checks the OEIS sequences of oeis.toml term by term: python bench/oeis.py [A-NUMBER ...]."""
 
 import argparse
 import json
@@ -15,8 +15,6 @@ from sympy import primerange
 from harness import Goals, cpu_seconds, expect, magicenum
 
 DATA = Path(__file__).with_suffix(".toml")
-PAGE = Path(__file__).parents[1] / "docs" / "records.md"
-HEAD = "| OEIS | a(n) | `magicenum` | n | listed to | CPU s |\n| --- | --- | --- | --- | --- | --- |\n"
 BLANK = re.compile(r"\{(\d*)n([+-]\d+)?\}")
 MINUTE = 60
 
@@ -139,27 +137,6 @@ def check(row: Row, span: range) -> float:
     return cpu_seconds() - start
 
 
-def table_line(row: Row, seconds: float) -> str:
-    end = max(row.published)
-    cells = [
-        f"[{row.name}](https://oeis.org/{row.name})",
-        row.what,
-        f"`{row.command_for(row.span)}`",
-        f"{row.span[0]}–{row.span[-1]}" if row.span[-1] < end else f"{row.span[0]}–**{end}**",
-        f"{end} ({row.b_file:,})" if row.b_file else str(end),
-        f"{seconds:.1f}",
-    ]
-    return f"| {' | '.join(cells)} |\n"
-
-
-def write_line(rows: dict[str, Row], name: str, line: str) -> None:
-    """Put one line into the page's table, and keep those of the other rows."""
-    before, rest = PAGE.read_text().split(HEAD)
-    old = re.match(r"(\|.*\n)*", rest)[0]
-    lines = {re.search(r"A\d{6}", each)[0]: each for each in old.splitlines(keepends=True)} | {name: line}
-    PAGE.write_text(before + HEAD + "".join(lines.get(each, "") for each in rows) + rest.removeprefix(old))
-
-
 def main() -> None:
     rows = {name: Row(name, **fields) for name, fields in tomllib.loads(DATA.read_text()).items()}
     parser = argparse.ArgumentParser(description=__doc__)
@@ -179,7 +156,6 @@ def main() -> None:
         seconds = check(row, row.span)
         whole += row.span[-1] == max(row.published) and seconds <= MINUTE
         goals.note(f"{row.name}, to {row.span[-1]} of {max(row.published)}: {row.what}", f"{seconds:.1f} s")
-        write_line(rows, row.name, table_line(row, seconds))
     if not options.names and not options.further:
         goals.at_least("sequences that reach their last listed term in a minute", whole, 30, "")
     goals.finish()

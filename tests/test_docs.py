@@ -1,4 +1,4 @@
-"""Runs the examples in the README and docs/: `console` blocks in a shell, `pycon` blocks as doctests.
+"""Runs the examples in the README and docs/: `console` blocks as commands, `pycon` blocks as doctests.
 
 A command must exit with status 0, unless a comment on its line says otherwise, as in `# status 2`.
 """
@@ -6,8 +6,11 @@ A command must exit with status 0, unless a comment on its line says otherwise, 
 import doctest
 import os
 import re
+import shlex
 import subprocess
 import sys
+import tomllib
+from contextlib import redirect_stderr
 from pathlib import Path
 
 import click
@@ -20,34 +23,46 @@ from magicenum.cli.main import magicenum as group
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 FLAGS = doctest.ELLIPSIS | doctest.NORMALIZE_WHITESPACE
+# A shell would do nothing to such a command but split it into words, so it needs no process of its own.
+PLAIN = re.compile(r"magicenum( [\w.,:=/+-]+| '[^']*')*( +#.*)?")
 
 
-def run_console(block):
+def run_in_shell(command):
     prelude = 'magicenum() { "$PYTHON" -m magicenum "$@"; }; python() { "$PYTHON" "$@"; }\n'
+    result = subprocess.run(
+        ["bash", "-o", "pipefail", "-c", prelude + command],
+        env={**os.environ, "PYTHON": sys.executable},
+        stdout=subprocess.PIPE,
+        stderr=subprocess.STDOUT,
+        text=True,
+    )
+    return result.returncode, result.stdout
+
+
+def run_in_process(command, cli):
+    with redirect_stderr(sys.stdout):
+        status, out, _ = cli(*shlex.split(command, comments=True)[1:])
+    return status, out
+
+
+def run_console(block, cli):
     for command, expected in re.findall(r"^\$ ((?:.*\\\n)*.*)\n((?:(?!\$ ).*\n)*)", block, re.MULTILINE):
-        environment = {**os.environ, "PYTHON": sys.executable}
-        result = subprocess.run(
-            ["bash", "-o", "pipefail", "-c", prelude + command],
-            env=environment,
-            stdout=subprocess.PIPE,
-            stderr=subprocess.STDOUT,
-            text=True,
-        )
-        assert doctest.OutputChecker().check_output(expected, result.stdout, FLAGS), f"$ {command}\n{result.stdout}"
-        status = re.search(r"#.*\bstatus (\d+)", command)
-        assert result.returncode == (int(status[1]) if status else 0), f"$ {command}"
+        status, shown = run_in_process(command, cli) if PLAIN.fullmatch(command) else run_in_shell(command)
+        assert doctest.OutputChecker().check_output(expected, shown, FLAGS), f"$ {command}\n{shown}"
+        stated = re.search(r"#.*\bstatus (\d+)", command)
+        assert status == (int(stated[1]) if stated else 0), f"$ {command}"
 
 
 @pytest.mark.parametrize(
     "page", [page for page in PAGES if re.search("```(console|pycon)", page.read_text())], ids=lambda p: p.name
 )
-def test_examples(page, tmp_path, monkeypatch):
+def test_examples(page, cli, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     (tmp_path / "examples").symlink_to(ROOT / "examples")
     names = {"me": me, "np": np}
     for kind, block in re.findall(r"^```(console|pycon)\n(.*?)^```", page.read_text(), re.MULTILINE | re.DOTALL):
         if kind == "console":
-            run_console(block)
+            run_console(block, cli)
         else:
             test = doctest.DocTestParser().get_doctest(block, names, page.name, None, 0)
             assert not doctest.DocTestRunner(optionflags=FLAGS).run(test, clear_globs=False).failed
@@ -87,3 +102,12 @@ def test_every_command_and_flag_is_documented():
     }
     assert [name for name in commands if not re.search(rf"(magicenum |`){name}\b", text)] == []
     assert [flag for flag in flags if spellings.get(flag, flag) not in text] == []
+
+
+def test_the_oeis_commands_are_those_that_the_benchmark_checks():
+    checked = tomllib.loads((ROOT / "bench" / "oeis.toml").read_text())
+    shown = re.findall(r"(?m)^\| \[(A\d+)\].*`(.*)` \| (\d+) \|$", (ROOT / "docs" / "sequences.md").read_text())
+    assert shown
+    for name, command, last in shown:
+        row = checked[name]
+        assert (command, int(last)) == (row["command"], row.get("last", row["offset"] + len(row["terms"].split()) - 1))
