@@ -1,17 +1,20 @@
 import json
 import sys
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import nullcontext
 from dataclasses import dataclass
 from fractions import Fraction
 from itertools import permutations
+from math import inf
 from types import SimpleNamespace
 
 import pytest
 
 import magicenum as me
 from magicenum.algebra.group import Group
+from magicenum.control import Control
 from magicenum.engines import choose
-from magicenum.engines.base import Engine, Search
+from magicenum.engines.base import Engine, Request, Search
 from magicenum.engines.shards import dealt
 from magicenum.model import families
 
@@ -29,7 +32,8 @@ def chosen(problem):
         (me.Problem(5), "series"),
         (me.Problem(5, clues={"c1": 1}), "series"),
         (me.Problem(5, clues={"c1": 1, "c2": 12, "c13": 13}), "table"),
-        (me.Problem(7, "ultramagic"), "loops"),
+        (me.Problem(4, values="1..100", sum=202), "loops"),
+        pytest.param(me.Problem(7, "ultramagic"), "loops", marks=pytest.mark.slow),
         (me.Problem(6, "concentric"), "coefficient"),
         (me.Problem(7, "associative"), "coefficient"),
         (me.Problem(6, values="0..4", repeats=True, sum=4), "coefficient"),
@@ -69,6 +73,37 @@ def test_loops_that_cannot_win_are_not_planned_with_care(monkeypatch):
         == "coefficient"
     )
     assert 0 < max(widths) <= 4
+
+
+@pytest.mark.parametrize(
+    ("offers", "asked", "winner"),
+    [
+        ({"a": (1, 9), "b": (0.2, 5), "c": (6, 0)}, "ba", "b"),
+        ({"a": (1, 2), "b": (0.2, 0.9), "c": (0.5, 0.7)}, "bc", "c"),
+        ({"a": (inf, 0), "b": (1, 1e12)}, "b", "b"),
+        ({"a": (inf, 7), "b": (inf, 3)}, "a", "a"),
+        ({"a": (0.2, None), "b": (1, 50), "c": (inf, 0)}, "ab", "b"),
+        ({"a": (0.2, None), "b": (inf, 0)}, "a", None),
+    ],
+)
+def test_engines_plan_while_their_guesses_beat_the_best_offer(monkeypatch, offers, asked, winner):
+    """Each has a guess and a forecast, which is None if it finds the problem too large as it plans."""
+    planned = []
+
+    def engine(name, guess, seconds):
+        def prepare(request, control):
+            planned.append(name)
+            if seconds is None:
+                raise me.TooLargeError(name)
+            return Permuting(request, Group((), ()), seconds)
+
+        return Engine(name, frozenset({"count"}), frozenset(), "", prepare, guess=lambda request: guess)
+
+    monkeypatch.setattr(choose, "ENGINES", tuple(offers))
+    monkeypatch.setattr(choose, "find_engine", lambda name: engine(name, *offers[name]))
+    with nullcontext() if winner else pytest.raises(me.TooLargeError, match="a"):
+        assert choose.choose(Request(me.Problem(3)), Control()).engine == winner
+    assert "".join(planned) == asked
 
 
 def test_the_command(cli):

@@ -111,9 +111,10 @@ def streamed(problem, unique, sort, engine, options, patch):
 
 
 def ways(options):
-    """The series engine takes seconds whatever the problem, and its first and last options cover the others."""
+    """Some engines take seconds whatever the option, and the first and last options cover the others."""
+    lengthy = ("loops", "series", "coefficient", "propagate")
     every = [
-        pytest.param(engine, option, marks=[pytest.mark.slow] * (engine == "series" and option in options[1:-1]))
+        pytest.param(engine, option, marks=[pytest.mark.slow] * (engine in lengthy and option in options[1:-1]))
         for engine, option in product(["auto", *COUNTERS], options)
     ]
     return pytest.mark.parametrize(("engine", "option"), every)

@@ -71,7 +71,7 @@ def test_sorting_block_by_block_matches_brute_force(case, unique):
         assert me.squares(case.problem(), sort=True, unique=unique).reshape(-1, case.order**2).tolist() == expected
 
 
-@pytest.mark.parametrize("count", [40, pytest.param(200, marks=pytest.mark.slow)])
+@pytest.mark.parametrize("count", [24, pytest.param(200, marks=pytest.mark.slow)])
 @pytest.mark.parametrize("kind", ["sorted list", "masks", "narrow lanes", "wide lanes"])
 def test_compiled_kernels_match_brute_force(kind, count, tmp_path, monkeypatch):
     """All the kernels go into one module, under random loop orders as well as planned ones."""

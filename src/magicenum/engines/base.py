@@ -15,6 +15,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any, Literal, NamedTuple, TypeAlias
 
 from magicenum import _native
+from magicenum._native.targets import TARGETS
 from magicenum.algebra.formula import Formula
 from magicenum.algebra.group import Group
 from magicenum.control import Control, Stop
@@ -80,6 +81,11 @@ class Request(NamedTuple):
     def instruction_set(self) -> str:
         """The one to forecast for. Shards take no account of the CPU, so that every machine makes the same choice."""
         return "avx2" if self.shard[1] > 1 else _native.instruction_set()
+
+    @property
+    def slowness(self) -> float:
+        """The usual time of that instruction set's kernels, in that of the fastest."""
+        return TARGETS[self.instruction_set].slowness / TARGETS["avx512"].slowness
 
 
 @dataclass(eq=False, repr=False)  # Every start would wait for them to be generated.
@@ -225,10 +231,10 @@ class Engine(NamedTuple):
     """For the work that is done in pieces. None means that the request's cut cannot be repeated."""
     refusal: Callable[[Request], MagicEnumError | None] = lambda request: None
     """Any reason, apart from a feature, why it cannot take a request."""
-    drawback: Callable[[Request], str | None] = lambda request: None
-    """Any reason why `auto` should take it only if no other engine will do, as a clause that follows "as"."""
-    unrivalled_seconds: Callable[[Request], float] = lambda request: 0.0
-    """For a large problem: an offer from it below this is plainly the best, so that no other engine need plan."""
+    guess: Callable[[Request], float] = lambda request: 0.0
+    """The seconds that it hopes to take, planning included, from a glance. It is not asked once an offer is as good."""
+    plans_in_stages: bool = False
+    """Its plans improve with effort. A count asks it for a hasty one, and again once the others have offered."""
     trial: Callable[[Request, Control], Search | Impossible | None] = lambda request, control: None
     """A search that has proved to be over sooner than any other could be planned, if it has one."""
     finds_early: bool = False

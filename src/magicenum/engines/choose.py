@@ -1,19 +1,19 @@
 """The one list of engines, and the choice among them."""
 
+import math
 import sys
 from collections.abc import Iterable, Iterator
-from contextlib import nullcontext, suppress
+from contextlib import suppress
 from importlib import import_module
 from typing import NamedTuple
 
-from magicenum._native.targets import TARGETS
 from magicenum.algebra.pool import require_values
 from magicenum.control import Control
 from magicenum.engines.base import Ability, Engine, Listing, Request, Search
-from magicenum.model.durations import DAY
+from magicenum.engines.guesses import AT_ONCE
 from magicenum.model.errors import Impossible, InputError, MagicEnumError, TooLargeError, unknown_name
 from magicenum.model.features import first_unhonoured
-from magicenum.model.problem import Problem, is_plain
+from magicenum.model.problem import Problem
 
 ENGINES = (
     "loops",
@@ -30,8 +30,6 @@ ENGINES = (
 """Each is a folder whose `engine.py` has an ENGINE. It is imported only when it is asked."""
 _COVERED = {"propagate": ("fixed", "propagate")}
 """The two name their cuts alike, and shards and checkpoints that were begun under the one name may be either's."""
-_STAGED = ("loops", "table")
-"""Their plans improve with effort. A count asks them for a hasty one first, and again once the others have offered."""
 _TASKS: dict[Ability, str] = {
     "count": "count squares",
     "unique": "count with --unique",
@@ -49,11 +47,8 @@ _TASKS: dict[Ability, str] = {
 }
 _NEEDED: dict[str, Ability] = {"count": "count", "sample": "list", "stream": "list", "sort": "sort"}
 
-NEGLIGIBLE_SECONDS = 0.05
-"""No more engines are asked once one offers this, as asking them would take longer."""
 HOPELESS_SECONDS = 1e7
 """Nobody reads a stream that long to its end, so only the wait for its first squares matters."""
-_SMALL_PROBLEM_CELLS = 25
 
 
 class Offer(NamedTuple):
@@ -98,7 +93,7 @@ def _choose(request: Request, control: Control) -> Offer:
         return known
     if tried := _unlisted(request, control) or _tried(request, control):
         return tried
-    best = _obvious(request, control) or _cheapest(request, control)
+    best = _cheapest(request, control)
     if (
         request.cut is None
         and request.limit is None
@@ -152,17 +147,11 @@ def prepare(name: str, request: Request, control: Control) -> Search | Impossibl
         raise _cannot_repeat()
     if request.cut and isinstance(search, Search) and control.during("planning", lambda: search.cut) != request.cut:
         raise _cannot_repeat()
-    if isinstance(search, Listing) and search.looks_at_squares and request.verb in ("count", "sample"):
-        search.seconds += _sifting_seconds(search, control)
+    is_counted = request.verb in ("count", "sample") and cost(search) <= HOPELESS_SECONDS
+    if is_counted and isinstance(search, Listing) and search.looks_at_squares and not search.is_brief:
+        # No engine's own forecast includes working expressions out on its squares.
+        search.seconds += request.slowness * control.during("planning", search.sieve(search.group).forecast)
     return search
-
-
-def _sifting_seconds(search: Listing, control: Control) -> float:
-    """For working expressions out on its squares, which no engine's own forecast includes."""
-    if search.is_brief or search.seconds > HOPELESS_SECONDS:
-        return 0.0
-    slowness = TARGETS[search.request.instruction_set].slowness / TARGETS["avx512"].slowness
-    return slowness * control.during("planning", search.sieve(search.group).forecast)
 
 
 def cost(search: Search | Impossible) -> float:
@@ -216,51 +205,55 @@ def _tried(request: Request, control: Control) -> Offer | None:
     return None
 
 
-def _obvious(request: Request, control: Control) -> Offer | None:
-    """That of an engine which has no rival here. The others could plan for longer than it takes to count."""
-    is_large = request.problem.size > _SMALL_PROBLEM_CELLS or not is_plain(request.problem)
-    if request.engine == "auto" and request.cut is None and is_large:
-        for name in ENGINES:
-            if (most := find_engine(name).unrivalled_seconds(request)) and not refusal(name, request):
-                with suppress(TooLargeError):
-                    if cost(search := prepare(name, request._replace(rival_seconds=max(most, DAY)), control)) < most:
-                        return Offer(name, search)
-    return None
-
-
 def _cheapest(request: Request, control: Control) -> Offer:
-    """Of those that take the request without a drawback; or else the first that takes it at all."""
-    names = named_engines(request)
+    """Engines plan in the order of their guesses, for as long as those are better than the best offer."""
+    names = list(named_engines(request))
     require_values(request.problem)
     is_hasty = request.verb == "count" and request.cut is None
     offers: dict[str, Search | Impossible] = {}
-    refusals, reserves = [], []
+    errors: dict[str, MagicEnumError] = {}
+    too_large: list[str] = []
+    enough = math.inf
 
     def against(rivals: Iterable[str]) -> Request:
         return request._replace(rival_seconds=min([request.rival_seconds, *(cost(offers[name]) for name in rivals)]))
 
-    def cheapest() -> Offer:
-        return Offer(*min(offers.items(), key=lambda offer: cost(offer[1])))
-
-    for name in names:
-        asked = against(offers) if name not in _STAGED else request._replace(rival_seconds=0) if is_hasty else request
+    for guess, name in _by_guess(names, request):
+        if guess >= enough and (offers or too_large):
+            break
+        asked = against(offers)
+        if find_engine(name).plans_in_stages:
+            asked = request._replace(rival_seconds=0) if is_hasty else request
         if error := refusal(name, asked):
-            refusals.append(error)
-        elif find_engine(name).drawback(asked):
-            reserves.append(name)
+            errors[name] = error
+            continue
+        try:
+            offers[name] = search = prepare(name, asked, control)
+        except TooLargeError as error:  # Some limits show only in the planning.
+            errors[name] = error
+            too_large.append(name)
+            continue
+        if isinstance(search, Impossible) or search.is_brief:
+            return Offer(name, search)
+        # A limit does not end the asking, so that it seldom changes which squares come first.
+        enough = min(enough, max(cost(search), search.seconds))
+    if not offers:
+        raise errors[min(too_large, key=names.index, default=names[-1])]
+    staged = [name for name in offers if is_hasty and find_engine(name).plans_in_stages]
+    for name in staged:
+        offers[name] = prepare(name, against(offers.keys() - staged), control)
+    return min((Offer(name, offers[name]) for name in names if name in offers), key=lambda offer: cost(offer.search))
+
+
+def _by_guess(names: list[str], request: Request) -> Iterator[tuple[float, str]]:
+    """An engine that is ready at once does not wait for the rest to be imported."""
+    later = []
+    for name in names:
+        if (guess := find_engine(name).guess(request) if names[1:] else AT_ONCE) <= AT_ONCE:
+            yield AT_ONCE, name
         else:
-            with suppress(TooLargeError) if offers else nullcontext():  # Some limits show only in the planning.
-                offers[name] = prepare(name, asked, control)
-            if isinstance(search := cheapest().search, Impossible) or search.is_brief:
-                return cheapest()
-            # A limit does not end the asking, so that it seldom changes which squares come first.
-            if max(cost(search), search.seconds) < NEGLIGIBLE_SECONDS:
-                break
-    for name in offers.keys() & _STAGED if is_hasty else ():
-        offers[name] = prepare(name, against(offers.keys() - _STAGED), control)
-    if not (offers or reserves):
-        raise refusals[-1]
-    return cheapest() if offers else Offer(reserves[0], prepare(reserves[0], request, control))
+            later.append((guess, name))
+    yield from sorted(later, key=lambda guessed: guessed[0])
 
 
 def _cannot_repeat() -> InputError:

@@ -7,7 +7,8 @@ from typing import Any, Unpack
 
 from magicenum.control import Control
 from magicenum.engines.base import Key, Request, Search
-from magicenum.engines.choose import ENGINES, NEGLIGIBLE_SECONDS, choose, cost, find_engine
+from magicenum.engines.choose import ENGINES, choose, cost, find_engine
+from magicenum.engines.guesses import AT_ONCE
 from magicenum.model.errors import EnvironmentFailure, Impossible, InputError, TooLargeError
 from magicenum.model.problem import FamilyLike, Problem, as_problem
 from magicenum.run.job import open_search
@@ -114,7 +115,7 @@ def _second_search(first: Search, control: Control) -> tuple[str, Search | Impos
         return f"a second route of the {algorithm} engine", control.during("planning", second_route)
     best, least = None, math.inf
     for name in ENGINES:
-        if find_engine(name).algorithm != algorithm and least > NEGLIGIBLE_SECONDS:
+        if find_engine(name).algorithm != algorithm and least > AT_ONCE:
             with suppress(InputError, TooLargeError, EnvironmentFailure):  # It does not take this count.
                 offer = choose(first.request._replace(engine=name, rival_seconds=least), control)
                 if cost(offer.search) < least:

@@ -7,6 +7,7 @@ from magicenum.algebra.pool import require_values
 from magicenum.control import Control
 from magicenum.engines import choose
 from magicenum.engines.base import Request
+from magicenum.engines.guesses import LAST_RESORT
 from magicenum.formats.measurements import rough_seconds
 from magicenum.formats.tables import format_table
 from magicenum.model.durations import rough_duration
@@ -147,8 +148,8 @@ def _offered(name: str, request: Request, control: Control, best: choose.Offer) 
     reason = None
     if isinstance(search, Impossible):
         reason = f"There are no squares, because {search.reason}."
-    elif not chosen and (drawback := choose.find_engine(name).drawback(request._replace(rival_seconds=least))):
-        reason = f"It is a last resort, as {drawback}."
+    elif not chosen and choose.find_engine(name).guess(request) == LAST_RESORT:
+        reason = "It is a last resort for this job, asked only if no other engine takes it."
     elif not chosen and choose.cost(search) < least:
         reason = f"It is not asked, as the {best.engine} engine is quick enough."
     elif search.memory:

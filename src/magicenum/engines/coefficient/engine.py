@@ -1,17 +1,12 @@
 """The engine that counts without listing, at a cost that does not depend on how many squares there are."""
 
 from magicenum.engines.base import Engine, Request, lazily
-from magicenum.model.durations import DAY
+from magicenum.engines.guesses import LAST_RESORT, SOON, WORTH_ANY_PLAN
 from magicenum.model.errors import TooLargeError
 from magicenum.model.features import LINEAR, features
 from magicenum.model.problem import Problem, rule_equations
 
 MOST_VALUES = 4096
-_WORTH_PLANNING_SECONDS = 1.0
-_FEW_CELLS = 25
-"""Loops for so few are soon planned, and their forecasts are sound."""
-_REPEATS_SECONDS = 30.0
-"""The loops of a large square with repeats can take so long to plan."""
 
 
 def _refusal(request: Request) -> TooLargeError | None:
@@ -20,20 +15,11 @@ def _refusal(request: Request) -> TooLargeError | None:
     return None
 
 
-def _drawback(request: Request) -> str | None:
-    if not any(features(request.problem)):
-        return "a plain square has no pairs, rings or repeats for it to use"
-    if request.rival_seconds < _WORTH_PLANNING_SECONDS:
-        return "another engine would be done before it had made a plan"
-    return None
-
-
-def _unrivalled_seconds(request: Request) -> float:
-    if request.problem.size <= _FEW_CELLS:
-        return 0.0
-    if request.problem.repeats and {name for name, _ in features(request.problem)} <= {"values", "repeats", "sum"}:
-        return _REPEATS_SECONDS
-    return DAY if _falls_apart(request.problem) else 0.0
+def _guess(request: Request) -> float:
+    if not (names := {name for name, _ in features(request.problem)}):
+        return LAST_RESORT  # A plain square has no pairs, rings or repeats for it to use.
+    has_only_repeats = request.problem.repeats and names <= {"values", "repeats", "sum"}
+    return SOON if has_only_repeats or _falls_apart(request.problem) else WORTH_ANY_PLAN
 
 
 def _falls_apart(problem: Problem) -> bool:
@@ -61,6 +47,5 @@ ENGINE = Engine(
     "counts the solutions of linear equations, and lists none",
     lazily("coefficient.search", "prepare"),
     _refusal,
-    _drawback,
-    _unrivalled_seconds,
+    _guess,
 )

@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 from magicenum.algebra.pool import require_values
 from magicenum.engines.base import Engine, Request, lazily
+from magicenum.engines.guesses import AT_ONCE, LAST_RESORT, WORTH_ANY_PLAN, free_cells
 from magicenum.model.endless import first_values
 from magicenum.model.errors import EnvironmentFailure, InputError, MagicEnumError, TooLargeError
 from magicenum.model.features import EQUATIONAL
@@ -12,7 +13,6 @@ from magicenum.model.problem import Problem
 NOT_INSTALLED = "Formulas need Normaliz; pip install PyNormaliz, which is the formulas extra."
 _FEW_CELLS, _FEW_FREE_CELLS = 10, 7
 """With more of both, distinct values make too many polyhedra."""
-_WORTH_STARTING_SECONDS = 1.0
 _FILLING_SECONDS = 1e-9
 
 
@@ -41,7 +41,7 @@ def require_reach(problem: Problem) -> None:
     if not problem.repeats and problem.size > _FEW_CELLS:
         if problem.values and len(problem.values) < 2 * problem.size:
             raise TooLargeError("With distinct values the cone engine needs at least twice as many as there are cells.")
-        if (free := _free_cells(problem)) > _FEW_FREE_CELLS:
+        if (free := free_cells(problem)) > _FEW_FREE_CELLS:
             raise TooLargeError(
                 f"With distinct values the cone engine takes up to {_FEW_CELLS} cells, or {_FEW_FREE_CELLS} free ones, "
                 f"not {problem.size} with {free} free."
@@ -50,17 +50,8 @@ def require_reach(problem: Problem) -> None:
 
 def plain_seconds(problem: Problem) -> float:
     """To try every value in every free cell, which is more than any search would take."""
-    free = max(0, _free_cells(problem) - isinstance(problem.sum, int))
+    free = max(0, free_cells(problem) - isinstance(problem.sum, int))
     return _FILLING_SECONDS * min(int(len(require_values(problem)) ** free), 10**100)
-
-
-def _free_cells(problem: Problem) -> int:
-    """When the sum is free too."""
-    from magicenum.algebra.elimination import Echelon, sparse
-    from magicenum.model.problem import rule_equations
-
-    forms = (sparse([*terms, (problem.size, -of_sum)]) for terms, of_sum, *_ in rule_equations(problem))
-    return problem.size + 1 - len(Echelon(forms).rows) - sum(len(values) == 1 for _, values in problem._clues)
 
 
 def _refusal(request: Request) -> MagicEnumError | None:
@@ -76,23 +67,13 @@ def _refusal(request: Request) -> MagicEnumError | None:
     return None if find_spec("PyNormaliz") else EnvironmentFailure(NOT_INSTALLED)
 
 
-def _drawback(request: Request) -> str | None:
-    if request.shard[1] > 1:
-        return "it cannot share out its work"
-    if request.rival_seconds < _WORTH_STARTING_SECONDS:
-        return "another engine would be done before Normaliz had started"
-    return None
-
-
-def _unrivalled_seconds(request: Request) -> float:
-    """The more values there are, the longer the others take to plan, and the less they can offer."""
+def _guess(request: Request) -> float:
+    """Normaliz takes a while to start, which pays where there are many values to a cell."""
     problem = request.problem
-    values = len(problem.values or ())
-    if _drawback(request) or values <= problem.size * (1 if problem.repeats else 8):
-        return 0.0
-    if plain_seconds(problem) < _WORTH_STARTING_SECONDS:
-        return 0.0
-    return 30.0 if problem.repeats and values > 8 * problem.size else 1.0
+    if request.shard[1] > 1:
+        return LAST_RESORT  # It cannot share out its work.
+    has_many_values = len(problem.values or ()) > problem.size * (1 if problem.repeats else 8)
+    return AT_ONCE if has_many_values and plain_seconds(problem) >= 1 else WORTH_ANY_PLAN
 
 
 ENGINE = Engine(
@@ -102,8 +83,7 @@ ENGINE = Engine(
     "takes linear equations and inequalities over evenly spaced values, and lists no squares",
     lazily("cone.search", "prepare"),
     _refusal,
-    _drawback,
-    _unrivalled_seconds,
+    _guess,
     derivation=lazily("cone.derivation", "derivation"),
     basis=lazily("cone.derivation", "basis"),
 )

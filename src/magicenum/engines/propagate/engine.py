@@ -1,14 +1,14 @@
 """The search behind `complete`, as an engine: slower than the others at each step, but it honours every rule."""
 
 from magicenum.engines.base import LISTING, Engine, Request, lazily
+from magicenum.engines.guesses import LAST_RESORT, WORTH_ANY_PLAN
 from magicenum.model.features import LINE_RULES, LINEAR
 from magicenum.model.problem import highest_power
 
 
-def _drawback(request: Request) -> str | None:
-    if highest_power(request.problem) > 1 and request.problem.clues:
-        return None  # No other engine prunes on those clues.
-    return "it is slow at each step, and its forecast can be far too low"
+def _guess(request: Request) -> float:
+    """It is slow at each step, and its forecast can be far too low. But no other prunes on the clues of powers."""
+    return WORTH_ANY_PLAN if highest_power(request.problem) > 1 and request.problem.clues else LAST_RESORT
 
 
 ENGINE = Engine(
@@ -17,7 +17,7 @@ ENGINE = Engine(
     LINEAR | LINE_RULES | {"inequalities"},
     "takes equations, inequalities, powers, products, and sums or cells that must differ",
     lazily("propagate.search", "prepare"),
-    drawback=_drawback,
+    guess=_guess,
     trial=lazily("propagate.search", "trial"),
     teams={
         "find": lazily("propagate.solver", "teams"),

@@ -1,7 +1,18 @@
 """The engine that places whole lines at a time."""
 
-from magicenum.engines.base import LISTING, Engine, lazily
+from magicenum.engines.base import LISTING, Engine, Request, lazily
+from magicenum.engines.guesses import LAST_RESORT, SOON, WORTH_ANY_PLAN
 from magicenum.model.features import LINEAR
+
+
+def _guess(request: Request) -> float:
+    order = request.problem.order or 0
+    if order > 5 and request.verb != "count":
+        return LAST_RESORT  # It has to list every series before its first square.
+    if request.shard[1] > 1 and lazily("series.offer", "is_too_uneven")(request):
+        return LAST_RESORT
+    return SOON if order < 5 else 3 * SOON if order == 5 else WORTH_ANY_PLAN
+
 
 ENGINE = Engine(
     "series",
@@ -10,7 +21,6 @@ ENGINE = Engine(
     "takes squares of distinct values whose rows and columns have one sum",
     lazily("series.offer", "prepare"),
     lazily("series.offer", "refusal"),
-    lazily("series.offer", "drawback"),
-    lazily("series.offer", "unrivalled_seconds"),
+    _guess,
     finds_early=True,  # The cheap pieces of multimagic squares come first.
 )

@@ -9,7 +9,7 @@ from magicenum.engines.series import cross
 from magicenum.engines.series.search import has_only_lines, prepare_normal
 from magicenum.model.errors import Impossible, InputError
 from magicenum.model.lines import columns, diagonals, rows
-from magicenum.model.problem import Problem, allowed_values, has_normal_values, highest_power, line_kinds
+from magicenum.model.problem import Problem, has_normal_values, highest_power, line_kinds
 
 MAX_ORDER = 8
 """A series is a mask of 64 bits."""
@@ -76,19 +76,6 @@ def _why_not_sorted(problem: Problem) -> str | None:
     return "sorts in blocks only magic squares of order 5 that use all their values, where those span at most 32"
 
 
-def drawback(request: Request) -> str | None:
-    problem = request.problem
-    if request.shard[1] > _MOST_SHARDS and request.verb != "sort" and _goes_to_and_fro(request):
-        return "its pieces are too uneven for so many shards"
-    if request.verb != "count" and (problem.order or 0) > cross.ORDER:
-        return "it has to list every series before its first square"
-    return None
-
-
-def unrivalled_seconds(request: Request) -> float:
-    """With so few rules, loops of order 5 need seconds to plan and to compile."""
-    problem = request.problem
-    if problem.order != cross.ORDER or line_kinds(problem) - {rows, columns, diagonals} or request.verb == "sort":
-        return 0.0
-    narrowed = len(allowed_values(problem))  # A family can narrow cells as clues do.
-    return 4.5 if narrowed <= 1 and narrowed + len(problem.equations) <= 2 else 0.0
+def is_too_uneven(request: Request) -> bool:
+    """For its number of shards."""
+    return request.shard[1] > _MOST_SHARDS and request.verb != "sort" and _goes_to_and_fro(request)

@@ -1,8 +1,8 @@
 """The pieces and the plans of the loops engine, on the table kernel."""
 
-from magicenum.engines.base import LISTING, Engine, lazily
+from magicenum.engines.base import LISTING, lazily
 from magicenum.engines.loops.engine import ENGINE as LOOPS
 
-ENGINE = Engine(
-    LOOPS.algorithm, LISTING | {"sort"}, LOOPS.features, LOOPS.scope, lazily("loops.offer", "prepare_table")
+ENGINE = LOOPS._replace(
+    abilities=LISTING | {"sort"}, prepare=lazily("loops.offer", "prepare_table"), refusal=lambda _: None, teams={}
 )
