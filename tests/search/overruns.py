@@ -1,8 +1,8 @@
-"""Makes pieces seem too long, without a clock."""
+"""Makes pieces and whole calls seem too long, without a clock."""
 
 from itertools import count
 
-from magicenum.control import Stop
+from magicenum.control import Control, Stop
 
 
 def overrun(patch, attempts):
@@ -19,3 +19,11 @@ def overrun(patch, attempts):
     patch.setattr("magicenum.threads.Stop", new_stop)
     patch.setattr("magicenum.run.worker.Stop", new_stop)
     return failed
+
+
+def expire(patch, timeout, condition):
+    """A timeout of this length runs out as soon as the condition holds."""
+    real = Control.elapsed.fget
+    patch.setattr(
+        Control, "elapsed", property(lambda self: real(self) + timeout * bool(self.timeout == timeout and condition()))
+    )

@@ -6,11 +6,13 @@ import signal
 import socket
 import subprocess
 import sys
-from contextlib import ExitStack
+from contextlib import ExitStack, contextmanager
 
 import pytest
 
 import magicenum as me
+from magicenum.run.cluster import ANSWER_SECONDS
+from search.overruns import expire
 from search.processes import magicenum, running, saved, wait_until
 
 distributed = pytest.importorskip("distributed")
@@ -20,31 +22,65 @@ QUIET = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
 
 
 class Cluster:
-    def __init__(self, stack, folder):
-        self.stack, self.folder, file = stack, folder, folder / "scheduler.json"
-        self.scheduler = self.start("scheduler", "--port", 0, "--scheduler-file", file)
+    def __init__(self, stack, folder, **environment):
+        self.folder, file = folder, folder / "scheduler.json"
+        self.scheduler = stack.enter_context(dask("scheduler", "--port", 0, "--scheduler-file", file, **environment))
         wait_until(lambda: file.exists() and file.read_text().endswith("}"), self.scheduler)
         self.address = json.loads(file.read_text())["address"]
+        self.watcher = stack.enter_context(distributed.Client(self.address, set_as_default=False))
 
-    def start(self, *arguments, **options):
-        return self.stack.enter_context(running("-m", "dask", *arguments, *LOOPBACK, **QUIET, **options))
+    def size(self):
+        return len(self.watcher.nthreads())
 
-    def workers(self, count, **options):
+    @contextmanager
+    def worker(self, **environment):
+        """One more worker, which the scheduler knows of during the block and not after it."""
+        before = self.size()
         arguments = ("worker", self.address, "--no-nanny", "--nthreads", 1, "--local-directory", self.folder)
-        started = [self.start(*arguments, **options) for _ in range(count)]
-        with distributed.Client(self.address) as client:
-            client.wait_for_workers(count, timeout=120)
-        return started
+        try:
+            with dask(*arguments, **environment) as process:
+                wait_until(lambda: self.size() > before, process)
+                yield process
+        finally:
+            if self.scheduler.poll() is None:
+                wait_until(lambda: self.size() <= before, self.scheduler)
+
+
+def dask(*arguments, **environment):
+    return running("-m", "dask", *arguments, *LOOPBACK, **QUIET, env=os.environ | environment)
+
+
+@pytest.fixture(scope="module")
+def cluster(tmp_path_factory):
+    """It has one sound worker, and gives up on a task as soon as a worker dies with it."""
+    with ExitStack() as stack:
+        cluster = Cluster(stack, tmp_path_factory.mktemp("dask"), DASK_DISTRIBUTED__SCHEDULER__ALLOWED_FAILURES="0")
+        cluster.sound_worker = stack.enter_context(cluster.worker())
+        yield cluster
 
 
 @pytest.fixture
-def cluster(tmp_path):
+def stack():
     with ExitStack() as stack:
-        yield Cluster(stack, tmp_path)
+        yield stack
 
 
-def test_a_count_outlives_a_worker_and_resumes_after_the_scheduler(cli, cluster, tmp_path):
-    doomed, _ = cluster.workers(2)
+def calls_of(patch, name):
+    """A list that grows with each call of this method of Dask's clients."""
+    calls, real = [], getattr(distributed.Client, name)
+    patch.setattr(distributed.Client, name, lambda *arguments: calls.append(name) or real(*arguments))
+    return calls
+
+
+def test_a_count_waits_for_a_worker_outlives_one_and_resumes_after_the_scheduler(cli, stack, tmp_path, monkeypatch):
+    cluster = Cluster(stack, tmp_path)
+    with monkeypatch.context() as patch:
+        polls = calls_of(patch, "nthreads")
+        expire(patch, 600, lambda: len(polls) > 2)
+        status, _, err = cli("count", 4, "--dask", cluster.address, "--timeout", 600)
+    assert status == 3 and "no workers yet" in err
+
+    doomed, _ = (stack.enter_context(cluster.worker()) for _ in range(2))
     assert cli("stream", 4, "--dask", cluster.address) == cli("stream", 4)
     with distributed.Client(cluster.address) as client:
         assert me.count(4, executor=client) == me.count(4, executor=client.get_executor()) == 7040
@@ -67,7 +103,6 @@ def test_a_count_outlives_a_worker_and_resumes_after_the_scheduler(cli, cluster,
 
 
 def test_a_result_that_cannot_be_fetched_is_worked_out_again_but_not_for_ever(cli, cluster, monkeypatch):
-    cluster.workers(1)
     gather, failures = distributed.Client._gather, []
 
     async def failing(self, *arguments, **options):
@@ -85,21 +120,19 @@ def test_a_result_that_cannot_be_fetched_is_worked_out_again_but_not_for_ever(cl
     assert outcome == (4, "", "magicenum: The executor failed (CommClosedError: lost).\n")
 
 
-def test_no_worker_and_then_one_of_another_version(cli, cluster, tmp_path):
-    status, _, err = cli("count", 4, "--dask", cluster.address, "--timeout", 2)
-    assert status == 3 and "no workers yet" in err
+def test_a_worker_of_another_version(cli, cluster, tmp_path):
     (metadata := tmp_path / "other" / "magicenum-0.0.1.dist-info").mkdir(parents=True)
     (metadata / "METADATA").write_text("Metadata-Version: 2.1\nName: magicenum\nVersion: 0.0.1\n")
-    cluster.workers(1, env=os.environ | {"PYTHONPATH": os.pathsep.join([str(metadata.parent), *sys.path])})
-    status, out, err = cli("count", 4, "--dask", cluster.address)
+    with cluster.worker(PYTHONPATH=os.pathsep.join([str(metadata.parent), *sys.path])):
+        status, out, err = cli("count", 4, "--dask", cluster.address)
     assert (status, out) == (4, "") and "has magicenum 0.0.1" in err and err.count("\n") == 1
 
 
 def test_a_worker_without_the_package(cli, cluster, tmp_path):
     (broken := tmp_path / "broken").mkdir()
     (broken / "magicenum.py").write_text("raise ImportError")
-    cluster.workers(1, env=os.environ | {"PYTHONPATH": str(broken)})
-    status, _, err = cli("count", 4, "--dask", cluster.address, "--timeout", 60)
+    with cluster.worker(PYTHONPATH=str(broken)):
+        status, _, err = cli("count", 4, "--dask", cluster.address, "--timeout", 60)
     assert status == 4 and "cannot import magicenum" in err
 
 
@@ -107,8 +140,8 @@ def test_an_unreachable_scheduler_is_one_sentence(cli):
     with socket.socket() as unused:
         unused.bind(("127.0.0.1", 0))
         address = f"tcp://127.0.0.1:{unused.getsockname()[1]}"
-    sentence = f"magicenum: No Dask scheduler answered at '{address}' within 0.5 s.\n"
-    assert cli("count", 4, "--dask", address, "--timeout", 0.5) == (4, "", sentence)
+    sentence = f"magicenum: No Dask scheduler answered at '{address}' within 0.1 s.\n"
+    assert cli("count", 4, "--dask", address, "--timeout", 0.1) == (4, "", sentence)
 
 
 @pytest.mark.parametrize("address", ["", "tcp://127.0.0.1:port", "nonsense://127.0.0.1"])
@@ -124,7 +157,6 @@ def test_without_dask_the_package_is_named(cli, monkeypatch):
 
 
 def test_another_python_is_found_before_any_code_is_sent(cli, cluster, monkeypatch):
-    cluster.workers(1)
     system = distributed.versions.get_system_info() | {"python": "3.99.0.final.0"}
     monkeypatch.setattr(distributed.versions, "get_system_info", lambda: system)
     for sender in ("run", "run_on_scheduler", "submit"):
@@ -133,24 +165,25 @@ def test_another_python_is_found_before_any_code_is_sent(cli, cluster, monkeypat
     assert (status, out, err.count("\n")) == (4, "", 1) and "but this is 3.99" in err
 
 
-def test_a_frozen_worker_does_not_hold_up_the_check(cli, cluster, monkeypatch):
-    (worker,) = cluster.workers(1)
-    worker.send_signal(signal.SIGSTOP)
-    assert cli("count", 4, "--dask", cluster.address, "--timeout", 1).status == 3
-    monkeypatch.setattr("magicenum.run.cluster.ANSWER_SECONDS", 1)
-    status, _, err = cli("count", 4, "--dask", cluster.address)
-    assert status == 4 and "has not answered" in err
+@pytest.mark.parametrize(("limit", "status", "words"), [(600, 3, "timeout"), (ANSWER_SECONDS, 4, "has not answered")])
+def test_a_frozen_worker_does_not_hold_up_the_check(cli, cluster, stack, monkeypatch, limit, status, words):
+    cluster.sound_worker.send_signal(signal.SIGSTOP)
+    stack.callback(cluster.sound_worker.send_signal, signal.SIGCONT)
+    questions = calls_of(monkeypatch, "get_versions")
+    expire(monkeypatch, limit, lambda: questions)
+    outcome = cli("count", 4, "--dask", cluster.address, "--timeout", 600)
+    assert outcome.status == status and words in outcome.err
 
 
-def test_a_task_that_dask_gives_up_on_is_sent_again(tmp_path):
-    with ExitStack() as stack, pytest.MonkeyPatch.context() as patch:
-        patch.setenv("DASK_DISTRIBUTED__SCHEDULER__ALLOWED_FAILURES", "0")
-        cluster, path = Cluster(stack, tmp_path), tmp_path / "saved"
-        doomed, _ = cluster.workers(2)
-        with magicenum("count", 5, "--unique", "--dask", cluster.address, "--checkpoint", path) as process:
-            wait_until(lambda: saved(path)["count"] > 30_000_000, process)
-            doomed.kill()
-            assert process.communicate(timeout=120) == ("275305224\n", "")
+def test_a_task_that_dask_gives_up_on_is_sent_again(cluster, tmp_path):
+    path = tmp_path / "saved"
+    with (
+        cluster.worker() as doomed,
+        magicenum("count", 5, "--unique", "--dask", cluster.address, "--checkpoint", path) as process,
+    ):
+        wait_until(lambda: saved(path)["count"] > 30_000_000, process)
+        doomed.kill()
+        assert process.communicate(timeout=120) == ("275305224\n", "")
 
 
 def test_tls_without_certificates_says_so(cli):

@@ -24,10 +24,10 @@ def test_a_count_survives_kills_and_a_second_process(cli, tmp_path):
     assert cli(*command).out == "275305224\n"
 
 
-@pytest.mark.parametrize("name", ["squares.npy", "squares.txt"])
-def test_a_killed_stream_ends_in_the_file_of_a_plain_one(cli, tmp_path, name):
+@pytest.mark.parametrize(("name", "options"), [("squares.npy", ("--dtype", "int16")), ("squares.txt", ())])
+def test_a_killed_stream_ends_in_the_file_of_a_plain_one(cli, tmp_path, name, options):
     path, plain = tmp_path / "saved", tmp_path / f"plain-{name}"
-    problem = ("stream", 5, "--unique", "--limit", 2_000_000)
+    problem = ("stream", 5, "--unique", "--limit", 2_000_000, *options)
     command = (*problem, "-o", tmp_path / name, "--checkpoint", path)
     for _ in range(2):
         before = saved(path)["written"]["squares"]

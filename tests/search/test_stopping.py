@@ -17,6 +17,7 @@ from magicenum.engines.series.lines import LineKernel
 from magicenum.progress_bar import ProgressBar
 from magicenum.threads import as_finished
 from magicenum.web import jobs
+from search.overruns import expire
 
 PHASES = {
     "solving": "magicenum.algebra.system.solve_equations",
@@ -66,9 +67,12 @@ def test_planning_heeds_the_timeout_and_shows_progress(monkeypatch, verb):
     planned.cache_clear()
     monkeypatch.setattr(PHASES["planning"], stuck := Stuck())
     heard = []
+    expire(monkeypatch, 600, lambda: (0, True) in heard)
     with pytest.raises(me.TimeLimitError, match="timeout"):
-        verb(me.Problem(3, values="5..15"), timeout=1, progress=heard.append)
-    assert stuck.began.is_set() and not stuck.ended and set(heard) == {0}
+        verb(
+            me.Problem(3, values="5..15"), timeout=600, progress=lambda done: heard.append((done, stuck.began.is_set()))
+        )
+    assert stuck.began.is_set() and not stuck.ended and {done for done, _ in heard} == {0}
 
 
 def test_a_compiler_that_hangs_is_killed(tmp_path, monkeypatch):
@@ -110,8 +114,8 @@ def many_equations():
     ids=["primes", "equations"],
 )
 def test_slow_input_heeds_the_timeout(cli, command, problem):
-    status, out, err = cli(command, *problem, "--timeout", 0.3)
-    assert (status, out) == (3, "") and "0.3 s" in err
+    status, out, err = cli(command, *problem, "--timeout", 0.1)
+    assert (status, out) == (3, "") and "0.1 s" in err
 
 
 def test_an_estimate_keeps_to_its_seconds(cli):
