@@ -5,11 +5,11 @@ SymPy would take longer to import than most of them take to derive, and minutes 
 
 import math
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Sequence
 from fractions import Fraction
-from functools import lru_cache
+from functools import lru_cache, reduce
 from itertools import accumulate, pairwise
-from operator import add, sub
+from operator import add, or_, sub
 from typing import NamedTuple
 
 _TERMS_PER_HALVING = 20
@@ -32,15 +32,22 @@ class GeneratingFunction(NamedTuple):
         """The least n from which the terms are those of the quasi-polynomial."""
         return self.shift + len(self.numerator) - sum(self.denominator)
 
+    def term(self, n: int) -> int:
+        return self.terms(range(n, n + 1))[0]
+
     def terms(self, wanted: range) -> list[int]:
         """The coefficients of these powers of t, which ascend."""
         length = max(0, wanted[-1] + 1 - self.shift) if wanted else 0
         if length > _TERMS_PER_HALVING * len(wanted) * (len(self.numerator) + sum(self.denominator)):
             return list(map(self._distant_term, wanted))
-        series = [*self.numerator[:length], *[0] * (length - len(self.numerator))]
-        for exponent in self.denominator:
-            _divide(series, exponent)
+        series = times_factors(self.numerator, length, _quotient((), self.denominator))
         return [series[n - self.shift] if n >= self.shift else 0 for n in wanted]
+
+    def over(self, denominator: tuple[int, ...]) -> "GeneratingFunction":
+        """The same function with another denominator, which must have all its poles."""
+        length = len(self.numerator) + sum(denominator) - sum(self.denominator)
+        numerator = times_factors(self.numerator, length, _quotient(denominator, self.denominator))
+        return GeneratingFunction(tuple(numerator), denominator, self.shift)
 
     def polynomials(self) -> list[tuple[Fraction, ...]]:
         """The quasi-polynomial: for each remainder of n modulo the period, the coefficients from n^0."""
@@ -61,19 +68,20 @@ class GeneratingFunction(NamedTuple):
         return numerator[0] if numerator and n == 0 else 0
 
 
-def from_terms(terms: Sequence[int], denominator: Sequence[int]) -> list[int]:
-    """The first coefficients of the numerator of the function that begins with these terms."""
-    numerator = list(terms)
-    for exponent in denominator:
-        numerator[exponent:] = map(sub, numerator[exponent:], numerator[:-exponent])
-    return numerator
+def times_factors(series: Sequence[int], length: int, factors: Counter[int]) -> list[int]:
+    """So many coefficients of a series times these powers of each 1 - t^d."""
+    product = [*series[: max(0, length)], *[0] * (length - len(series))]
+    for exponent, power in factors.most_common():
+        for _ in range(power):
+            product[exponent:] = map(sub, product[exponent:], product[:-exponent])
+        for _ in range(-power):
+            _divide(product, exponent)
+    return product
 
 
 def shortened(function: GeneratingFunction, other_denominator: Iterable[int]) -> GeneratingFunction:
     """Without the poles that are known to cancel, as the function can also be written over another denominator."""
-    denominator = _denominator_with(_poles(function.denominator) & _poles(other_denominator))
-    terms = function.terms(range(function.shift, function.valid_from + sum(denominator)))
-    return GeneratingFunction(tuple(from_terms(terms, denominator)), denominator, function.shift)
+    return function.over(_denominator_with(_poles(function.denominator) & _poles(other_denominator)))
 
 
 def weighted_sum(parts: Iterable[tuple[int, GeneratingFunction]]) -> GeneratingFunction:
@@ -83,12 +91,9 @@ def weighted_sum(parts: Iterable[tuple[int, GeneratingFunction]]) -> GeneratingF
     numerators: dict[tuple[int, ...], list[int]] = defaultdict(list)
     for weight, function in parts:
         _add_to(numerators[function.denominator], [weight * k for k in function.numerator], function.shift - shift)
-    poles: Counter[int] = Counter()
-    for denominator in numerators:
-        poles |= _poles(denominator)
-    common, total = _denominator_with(poles), list[int]()
+    common, total = _denominator_with(reduce(or_, map(_poles, numerators), Counter())), list[int]()
     for denominator, numerator in numerators.items():
-        _add_to(total, _scaled(numerator, _quotient(common, denominator)))
+        _add_to(total, GeneratingFunction(tuple(numerator), denominator).over(common).numerator)
     return GeneratingFunction(tuple(total), common, shift)
 
 
@@ -97,15 +102,15 @@ def simplified(function: GeneratingFunction) -> GeneratingFunction:
     used = [power for power, coefficient in enumerate(function.numerator) if coefficient]
     if not used:
         return GeneratingFunction(())
-    whole = list(function.numerator[used[0] : used[-1] + 1])
-    numerator, poles = whole, _poles(function.denominator)
+    function = function._replace(numerator=function.numerator[used[0] : used[-1] + 1], shift=function.shift + used[0])
+    numerator, poles = list(function.numerator), _poles(function.denominator)
     for order in sorted(poles, reverse=True):
-        inverse = {exponent: -times for exponent, times in _cyclotomic(order).items()}
-        while poles[order] and (smaller := _scaled(numerator, inverse)):
-            numerator, poles[order] = smaller, poles[order] - 1
-    denominator = _denominator_with(+poles)
-    numerator = _scaled(whole, _quotient(denominator, function.denominator))
-    return GeneratingFunction(tuple(numerator), denominator, function.shift + used[0])
+        inverse = _over_cyclotomic(order)
+        degree = -sum(exponent * power for exponent, power in inverse.items())
+        # A quotient that is a polynomial ends so many coefficients sooner.
+        while poles[order] and not any((quotient := times_factors(numerator, len(numerator), inverse))[-degree:]):
+            numerator, poles[order] = quotient[:-degree], poles[order] - 1
+    return function.over(_denominator_with(+poles))
 
 
 def _poles(denominator: Iterable[int]) -> Counter[int]:
@@ -134,27 +139,12 @@ def _divisors(number: int) -> frozenset[int]:
 
 
 @lru_cache(maxsize=4096)
-def _cyclotomic(order: int) -> Counter[int]:
-    """The polynomial whose roots are the roots of unity of this order, as the power of each 1 - t^d."""
-    factors = Counter([order])
+def _over_cyclotomic(order: int) -> Counter[int]:
+    """1 over the polynomial whose roots are the roots of unity of this order, as the power of each 1 - t^d."""
+    factors = Counter({order: -1})
     for divisor in _divisors(order) - {order}:
-        factors.subtract(_cyclotomic(divisor))
+        factors.subtract(_over_cyclotomic(divisor))
     return factors
-
-
-def _scaled(polynomial: list[int], factors: Mapping[int, int]) -> list[int]:
-    """The polynomial times these powers of each 1 - t^d; or an empty list, if that is no polynomial."""
-    for exponent, times in factors.items():
-        for _ in range(times):
-            polynomial = list(map(sub, polynomial + [0] * exponent, [0] * exponent + polynomial))
-    polynomial = polynomial.copy()
-    for exponent, times in sorted(factors.items(), reverse=True):
-        for _ in range(-times):
-            _divide(polynomial, exponent)
-            if any(polynomial[-exponent:]):
-                return []
-            del polynomial[-exponent:]
-    return polynomial
 
 
 def _divide(series: list[int], exponent: int) -> None:

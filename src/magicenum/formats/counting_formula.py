@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from fractions import Fraction
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
@@ -43,8 +43,7 @@ class CountingFormula:
         self.period, self.valid_from = function.period, function.valid_from
 
     def __call__(self, n: int) -> int:
-        n = whole_number(n, "The term's number")
-        return self._function.terms(range(n, n + 1))[0]
+        return self._function.term(whole_number(n, "The term's number"))
 
     @cached_property
     def polynomials(self) -> list[Polynomial]:
@@ -97,29 +96,22 @@ class CountingFormula:
         return f"The quasi-polynomial has the period {self.period:,}; it is written out up to {MOST_PERIOD:,}."
 
     def _text(self) -> str:
-        above, below = self._fraction(latex=False)
-        below = f"({below})" if len(set(self.denominator)) > 1 else below
-        lines = [f"sum of a(n)*t^n = {f'{above}/{below}' if below else above}"]
+        lines = [f"sum of a(n)*t^n = {self._function_in(latex=False)}"]
         if self.period > MOST_PERIOD:
             return f"{lines[0]}\n{self._too_long}"
-        lines.append(f"for n >= {self.valid_from}:" if self._has_exceptions else "")
+        lines += [f"for n >= {self.valid_from}:"] * self._has_exceptions
         for polynomial, modulus, remainders in self._cases():
-            top, divisor = _over_one_divisor(polynomial, latex=False)
             condition = f" if n mod {modulus} = {', '.join(map(str, remainders))}" if remainders else ""
-            value = top if divisor == 1 else f"{_bracketed(top)}/{divisor}"
-            lines.append(f"a(n) = {value}{condition or ' otherwise' * (modulus > 1)}")
-        return "\n".join(filter(None, lines))
+            lines.append(f"a(n) = {_polynomial(polynomial, latex=False)}{condition or ' otherwise' * (modulus > 1)}")
+        return "\n".join(lines)
 
     def _latex(self) -> str:
-        above, below = self._fraction(latex=True)
-        lines = [r"\sum_n a(n)\,t^n &= " + (rf"\frac{{{above}}}{{{below}}}" if below else above)]
+        lines = [r"\sum_n a(n)\,t^n &= " + self._function_in(latex=True)]
         if self.period <= MOST_PERIOD:
             rows = []
             for polynomial, modulus, remainders in self._cases():
-                top, divisor = _over_one_divisor(polynomial, latex=True)
                 condition = rf"n \equiv {', '.join(map(str, remainders))} \pmod{{{modulus}}}"
-                value = top if divisor == 1 else rf"\frac{{{top}}}{{{divisor}}}"
-                rows.append((value, condition if remainders else r"\text{otherwise}"))
+                rows.append((_polynomial(polynomial, latex=True), condition if remainders else r"\text{otherwise}"))
             cases = " \\\\\n".join(" & ".join(row) for row in rows)
             value = rows[0][0] if len(rows) == 1 else f"\\begin{{cases}}\n{cases}\n\\end{{cases}}"
             lines.append(f"a(n) &= {value}" + rf" \quad (n \ge {self.valid_from})" * self._has_exceptions)
@@ -129,7 +121,7 @@ class CountingFormula:
     def _has_exceptions(self) -> bool:
         return self.valid_from > 0 or self._function.shift < 0
 
-    def _fraction(self, latex: bool) -> tuple[str, str]:
+    def _function_in(self, latex: bool) -> str:
         numerator, denominator, shift = self._function
         times = " " if latex else "*"
         above = _sum(enumerate(numerator), "t", latex)
@@ -140,7 +132,8 @@ class CountingFormula:
         elif denominator and not latex:
             above = _bracketed(above)
         factors = Counter(f"(1 - {_power('t', exponent, latex)})" for exponent in denominator)
-        return above, times.join(_power(factor, power, latex) for factor, power in factors.items())
+        below = times.join(_power(factor, power, latex) for factor, power in factors.items())
+        return _fraction(above, f"({below})" if len(factors) > 1 and not latex else below, latex) if below else above
 
     def _cases(self) -> list[tuple[Polynomial, int, list[int]]]:
         """Each polynomial, a modulus, and its remainders. The one that holds wherever no other does has none."""
@@ -161,10 +154,16 @@ def _shortest(remainders: list[int], modulus: int) -> tuple[int, list[int]]:
     return modulus, remainders
 
 
-def _over_one_divisor(polynomial: Sequence[Fraction], latex: bool) -> tuple[str, int]:
+def _polynomial(polynomial: Polynomial, latex: bool) -> str:
+    """Over one divisor."""
     divisor = math.lcm(*(coefficient.denominator for coefficient in polynomial))
     terms = [(power, int(coefficient * divisor)) for power, coefficient in enumerate(polynomial)]
-    return _sum(reversed(terms), "n", latex), divisor
+    above = _sum(reversed(terms), "n", latex)
+    return above if divisor == 1 else _fraction(above if latex else _bracketed(above), str(divisor), latex)
+
+
+def _fraction(above: str, below: str, latex: bool) -> str:
+    return rf"\frac{{{above}}}{{{below}}}" if latex else f"{above}/{below}"
 
 
 def _sum(terms: Iterable[tuple[int, int]], variable: str, latex: bool) -> str:

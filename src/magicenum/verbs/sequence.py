@@ -12,10 +12,11 @@ from magicenum.algebra.motions import preserving_motions
 from magicenum.algebra.pool import require_values
 from magicenum.engines.base import Engine
 from magicenum.engines.choose import able_to
-from magicenum.engines.questions import Derivation, Over, Question, Term
-from magicenum.engines.terms import Terms
+from magicenum.engines.questions import Derivation, Over, Question
+from magicenum.engines.terms import Term, term_at
 from magicenum.formats.counting_formula import CountingFormula
 from magicenum.model.durations import DAY, rough_duration
+from magicenum.model.endless import is_among
 from magicenum.model.errors import EnvironmentFailure, InputError, TooLargeError, quoted, unknown_name, warn
 from magicenum.model.problem import FamilyLike, Problem, as_problem, has_sum
 from magicenum.run.job import count_motions
@@ -99,11 +100,13 @@ def run_sequence(
     if terms is None and not (formula or basis):
         raise InputError("Say which terms are wanted, as in --terms 0..20, or ask for the --formula.")
     wanted, result = _parse_terms(terms), Sequence()
-    finder = _Finder(_terms_of(problem, over, unique, settings), settings)
+    finder = _Finder(_question(problem, over, unique, settings), settings)
     if basis:
         result.basis = _basis(finder.question)
     if formula:
-        finder.plan(math.inf, required=True)
+        finder.plan(math.inf)
+        if isinstance(finder.obstacle, EnvironmentFailure):
+            raise finder.obstacle
         if finder.obstacle:
             formula = False
             _explain(finder.obstacle, tell if wanted else None)
@@ -123,12 +126,8 @@ def run_sequence(
 class _Finder:
     """Counts term by term, until a formula would be quicker than the terms that are left."""
 
-    def __init__(self, terms: Terms, settings: Settings) -> None:
-        self._terms, self._settings = terms, settings
-        plain = terms._replace(isometries=(), has_every_motion=False)
-        self.question = Question(
-            terms.problem, terms.over, plain.at, terms.control, settings.memory, settings.threads, terms.isometries
-        )
+    def __init__(self, question: Question, settings: Settings) -> None:
+        self.question, self._settings = question, settings
         self._derivation: Derivation | None = None
         self._function: GeneratingFunction | None = None
         self._planned_for = _WORTH_A_FORMULA_SECONDS / _PATIENCE
@@ -136,29 +135,30 @@ class _Finder:
         """Why there is no formula."""
 
     def terms(self, wanted: range) -> Iterator[tuple[int, int]]:
-        count = 0
+        count, problem = 0, self.question.problem
         for done, n in enumerate(wanted):
-            if done and wanted.step == 1 and self._terms.is_as_before(n):
-                yield n, count
-                continue
-            left, term = wanted[done:], None
-            if not (function := self._function_within(_TERM_SECONDS * len(left))):
-                try:
-                    term = self._terms.at(n)
-                except (InputError, TooLargeError):
-                    if not (function := self._function_within(math.inf)):
-                        if isinstance(self.obstacle, EnvironmentFailure):  # A formula might well have given it.
-                            raise self.obstacle from None
-                        raise
-                else:
-                    function = self._function_within((_TERM_SECONDS + term.seconds) * len(left))
-            if function:
-                yield from _in_stretches(function, left)
-                return
-            assert term
-            yield n, (count := self._counted(n, term))
+            # Over the largest value, a term is that of n - 1 unless n is a value.
+            if not done or wanted.step > 1 or self.question.over == "sum" or _is_a_value(n, problem):
+                if isinstance(way := self._quickest(n, len(wanted) - done), GeneratingFunction):
+                    yield from _in_stretches(way, wanted[done:])
+                    return
+                count = self._counted(n, way)
+            yield n, count
 
-    def plan(self, rival_seconds: float, required: bool = False) -> None:
+    def _quickest(self, n: int, terms_left: int) -> GeneratingFunction | Term:
+        if function := self._function_within(_TERM_SECONDS * terms_left):
+            return function
+        try:
+            term = term_at(self.question, n)
+        except (InputError, TooLargeError):
+            if function := self._function_within(math.inf):
+                return function
+            if isinstance(self.obstacle, EnvironmentFailure):  # A formula might well have given it.
+                raise self.obstacle from None
+            raise
+        return self._function_within((_TERM_SECONDS + term.seconds) * terms_left) or term
+
+    def plan(self, rival_seconds: float) -> None:
         """Look for a way to a formula, with an effort to suit what it could save."""
         settings, self._planned_for = self._settings, rival_seconds
         limit = None if settings.force and rival_seconds == math.inf else rival_seconds
@@ -170,8 +170,6 @@ class _Finder:
                 raise TooLargeError(f"It would take about {rough_duration(offer.seconds)} of CPU time.")
             self._derivation, self.obstacle = offer, None
         except (InputError, TooLargeError, EnvironmentFailure) as error:
-            if required and isinstance(error, EnvironmentFailure):
-                raise
             self.obstacle = error
 
     def function(self) -> GeneratingFunction | None:
@@ -180,7 +178,7 @@ class _Finder:
             self._derivation = None
             try:
                 with self._settings.control.phase("deriving the formula"):
-                    total, classes = derivation.derive(), max(1, len(self.question.isometries))
+                    total, classes = derivation.derive(self.question), max(1, len(self.question.isometries))
                     function = total._replace(numerator=tuple(each // classes for each in total.numerator))
                     self._check(function, derivation)
                 self._function = function
@@ -199,11 +197,11 @@ class _Finder:
         span = range(start, start + len(function.numerator) + (1 + max(_CHECKED)) * max([1, *function.denominator]))
         found = [n for n, count in zip(span, function.terms(span), strict=True) if count] or [*span[:: len(span) - 1]]
         chosen = [found[place] for place in _CHECKED if place < len(found)]
-        first = self._terms.at(chosen[0])
+        first = term_at(self.question, chosen[0])
         self._confirm(function, chosen[0], first)
         for n in (function.shift - 1, *chosen[1:]):
             try:
-                term = self._terms.at(n, first.engine if derivation.terms_used else "auto")
+                term = term_at(self.question, n, first.engine if derivation.terms_used else "auto")
             except (InputError, TooLargeError):
                 return
             if term.seconds > max(_CHECK_SECONDS, derivation.seconds / 20):
@@ -211,7 +209,7 @@ class _Finder:
             self._confirm(function, n, term)
 
     def _confirm(self, function: GeneratingFunction, n: int, term: Term) -> None:
-        if (count := self._counted(n, term)) != (given := function.terms(range(n, n + 1))[0]):
+        if (count := self._counted(n, term)) != (given := function.term(n)):
             raise EnvironmentFailure(
                 f"The formula gives {given:,} at {n}, but the {term.engine} engine counts {count:,}; "
                 "magicenum, Normaliz or this machine is at fault, so there is no formula."
@@ -223,7 +221,7 @@ class _Finder:
             return term.value()
 
 
-def _terms_of(problem: Problem, over: Over, unique: bool, settings: Settings) -> Terms:
+def _question(problem: Problem, over: Over, unique: bool, settings: Settings) -> Question:
     if not (isinstance(over, str) and over in ("sum", "largest")):
         raise unknown_name("kind of sequence", over, ("sum", "largest"))
     if not problem.endless:
@@ -234,14 +232,20 @@ def _terms_of(problem: Problem, over: Over, unique: bool, settings: Settings) ->
         raise InputError("This problem has no magic sum; --over largest counts its squares by their largest value.")
     control = settings.control.without_progress()
     each_term = settings._replace(control=control, force=True)  # Its length has been judged.
-    terms = Terms(problem, over, lambda search: count_search(search, each_term).total, control, settings.memory)
+    question = Question(
+        problem, over, lambda search: count_search(search, each_term).total, control, settings.memory, settings.threads
+    )
     if not unique:
-        return terms
+        return question
     motions = count_motions(problem, control)
     isometries = control.during("planning", preserving_motions, problem, over == "sum")
     if len(isometries) < motions:
         warn(f"Of the {motions:,} symmetries, the rules keep {len(isometries)}, so unique merges squares by no others.")
-    return terms._replace(isometries=isometries, has_every_motion=len(isometries) == motions)
+    return question._replace(isometries=isometries, has_every_motion=len(isometries) == motions)
+
+
+def _is_a_value(n: int, problem: Problem) -> bool:
+    return is_among(problem.endless, n) if problem.endless else n in (problem.values or ())
 
 
 def _parse_terms(terms: object) -> range:

@@ -17,7 +17,7 @@ from magicenum.control import Control
 from magicenum.engines.base import USUAL_MEMORY
 from magicenum.engines.cone import faces
 from magicenum.engines.cone.engine import progression_of
-from magicenum.engines.cone.normaliz import Normaliz, OutOfTime
+from magicenum.engines.cone.normaliz import Normaliz
 from magicenum.engines.cone.region import region_of
 
 pytestmark = pytest.mark.filterwarnings("ignore:Of the 8")
@@ -95,7 +95,7 @@ ENDLESS_JOB = me.Problem(7, **FROM_0)
 def test_normaliz_heeds_a_timeout_and_its_allowance():
     with pytest.raises(me.TimeLimitError):
         me.sequence(ENDLESS_JOB, formula=True, force=True, timeout=0.3)
-    with pytest.raises(OutOfTime):
+    with pytest.raises(me.TooLargeError, match="could not even find"):
         Normaliz(Control(), USUAL_MEMORY).rays([cone_of(ENDLESS_JOB)], 0.1)
     assert not children(os.getpid())
 

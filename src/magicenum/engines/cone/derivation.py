@@ -4,7 +4,7 @@ import heapq
 import math
 from collections import Counter
 from collections.abc import Sequence
-from functools import lru_cache
+from functools import partial
 from itertools import islice
 
 from magicenum.algebra.generating import GeneratingFunction, simplified, weighted_sum
@@ -13,15 +13,15 @@ from magicenum.engines.cone.engine import Progression, progression_of, require_r
 from magicenum.engines.cone.faces import CALL_SECONDS, Faces, Peeling
 from magicenum.engines.cone.fit import degrees_of_transport, fit
 from magicenum.engines.cone.flats import flats
-from magicenum.engines.cone.normaliz import Normaliz, OutOfTime
+from magicenum.engines.cone.normaliz import Normaliz
 from magicenum.engines.cone.region import MOST_POLYHEDRA, Polyhedron, Region, Row, equal_cells, region_of
 from magicenum.engines.questions import Derivation, Question
 from magicenum.model.cells import Permutation
 from magicenum.model.errors import InputError, TooLargeError
 
 _START_SECONDS = 0.05
-_RAY_SECONDS = (0.1, 2.0)
-"""The least and the most that finding the rays is given. A cone that needs more could hardly be triangulated."""
+_LEAST_RAY_SECONDS, _MOST_RAY_SECONDS = 0.1, 2.0
+"""What finding the rays is given. A cone that needs more could hardly be triangulated."""
 _SHARE_FOR_PLANNING = 1 / 16
 _FLAT_SECONDS, _MOST_FLATS = 4e-6, 1_000_000
 _PEELING_SECONDS = 0.2
@@ -30,9 +30,6 @@ _WORTH_FITTING_SECONDS, _WORTH_THREADS_SECONDS = 3.0, 1.0
 _SMALL_DIMENSION, _LARGE_DIMENSION = 12, 20
 _FEW_MORE_FACETS = 8
 """A cone with hardly more facets than dimensions has few rays, however large it is."""
-
-_last_survey: dict[tuple[Polyhedron, ...], list[tuple[Row, ...]] | float] = {}
-"""The rays, or the time that was too short to find them. A count is often planned twice."""
 
 
 def derivation(question: Question, values: Progression | None = None) -> Derivation:
@@ -44,8 +41,7 @@ def derivation(question: Question, values: Progression | None = None) -> Derivat
     # With distinct values, only the identity leaves a square as it is.
     motions = question.isometries if problem.repeats else ()
     weights = control.during("planning", _weights, region, motions, min(effort / _FLAT_SECONDS, _MOST_FLATS))
-    is_whole = len(region.polyhedra) == 1 and not region.excluded and region.polyhedra[0].is_cone
-    whole = region.polyhedra[0] if is_whole else None
+    whole = region.cone
 
     def fitted(cone: Polyhedron, degrees: Sequence[int]) -> Derivation | None:
         offer = fit(question, cone, region.origin, degrees)
@@ -57,45 +53,45 @@ def derivation(question: Question, values: Progression | None = None) -> Derivat
         raise TooLargeError("The terms that would prove it are too hard to count.")
     others = [polyhedron for polyhedron in weights if not (by_fit and polyhedron == whole)]
     sample = _sample(others)
-    rays = dict(zip(sample, _survey(sample, question, effort), strict=True))
+    rays = dict(zip(sample, _rays(sample, question, effort), strict=True))
     peelings = {
-        each: control.during("planning", _peeling, each, rays[each], effort > _PEELING_SECONDS) for each in sample
+        each: control.during("planning", Faces(each, rays[each]).peeling, effort > _PEELING_SECONDS) for each in sample
     }
     if whole in peelings and peelings[whole].seconds > _WORTH_FITTING_SECONDS:
         offer = fitted(whole, [ray[-2] for ray in rays[whole]])
         if offer and offer.seconds < peelings[whole].seconds:
             by_fit, others = offer, others[1:]
-    typical = sum(peelings[each].seconds for each in sample[1:]) / max(1, len(sample) - 1)
-    routes = [peelings.get(each) or Peeling(max(typical, CALL_SECONDS), {0: each}, []) for each in others]
-    seconds = sum(route.seconds for route in routes)
-
-    def derive() -> GeneratingFunction:
-        normaliz = Normaliz(control, question.memory, question.threads if seconds > _WORTH_THREADS_SECONDS else 1)
-        found = iter(normaliz.functions([leaf for route in routes for leaf in route.leaves.values()]))
-        parts = [(weights[whole], by_fit.derive())] if whole and by_fit else []
-
-        def total() -> GeneratingFunction:
-            functions = [route.function(list(islice(found, len(route.leaves)))) for route in routes]
-            return simplified(weighted_sum([*parts, *zip(map(weights.__getitem__, others), functions, strict=True)]))
-
-        numerator, denominator, shift = control.during("adding up", total)
-        return GeneratingFunction(numerator, denominator, shift + region.origin if numerator else 0)
-
+    typical = max(CALL_SECONDS, sum(peelings[each].seconds for each in sample[1:]) / max(1, len(sample) - 1))
+    routes = [(weights[each], peelings.get(each) or Peeling(typical, {0: each}, [])) for each in others]
+    seconds = sum(route.seconds for _, route in routes)
+    derive = partial(_added_up, routes, [(weights[whole], by_fit)] if whole and by_fit else [], region.origin)
     if by_fit:
         return Derivation(seconds + by_fit.seconds, derive, by_fit.terms_used)
     return Derivation(seconds + _START_SECONDS, derive)
 
 
+def _added_up(
+    routes: list[tuple[int, Peeling]], fits: list[tuple[int, Derivation]], origin: int, question: Question
+) -> GeneratingFunction:
+    """Each route and fit comes with its weight."""
+    is_long = sum(route.seconds for _, route in routes) > _WORTH_THREADS_SECONDS
+    normaliz = Normaliz(question.control, question.memory, question.threads if is_long else 1)
+    found = iter(normaliz.functions([leaf for _, route in routes for leaf in route.leaves.values()]))
+    fitted = [(weight, each.derive(question)) for weight, each in fits]
+    peeled = ((weight, route.function(list(islice(found, len(route.leaves))))) for weight, route in routes)
+    total = question.control.during("adding up", lambda: simplified(weighted_sum([*fitted, *peeled])))
+    return total._replace(shift=total.shift + origin) if total.numerator else total
+
+
 def basis(question: Question) -> list[list[int]]:
     """The flat squares that are no sum of two others. Every square is a sum of them."""
     values = progression_of(question.problem)
-    region = region_of(question.problem, values, None)
-    if values.least or region.excluded or len(region.polyhedra) != 1 or not region.polyhedra[0].is_cone:
+    if not (cone := region_of(question.problem, values, None).cone) or values.least:
         raise InputError(
             "There is a basis only if the sum of any two squares is another: "
             "that needs --repeats, --values 0.., and no rule with a constant or with <, > or !=."
         )
-    found = Normaliz(question.control, question.memory, question.threads).basis(region.polyhedra[0])
+    found = Normaliz(question.control, question.memory, question.threads).basis(cone)
     return [[values.step * steps for steps in square] for square in found]
 
 
@@ -118,28 +114,14 @@ def _sample(polyhedra: list[Polyhedron]) -> tuple[Polyhedron, ...]:
     return tuple(dict.fromkeys([*polyhedra[:1], *polyhedra[1 :: max(1, len(polyhedra) // _SURVEYED)], *worst]))
 
 
-@lru_cache(maxsize=2 * _SURVEYED)
-def _peeling(polyhedron: Polyhedron, rays: tuple[Row, ...], may_peel: bool) -> Peeling:
-    if any(ray[-2] <= 0 and not ray[-1] for ray in rays):
-        raise InputError("The sum does not bound every cell, so the squares with one sum may have no end.")
-    return Faces(polyhedron, rays).peeling(may_peel)
-
-
-def _survey(polyhedra: tuple[Polyhedron, ...], question: Question, effort: float) -> list[tuple[Row, ...]]:
+def _rays(polyhedra: tuple[Polyhedron, ...], question: Question, effort: float) -> list[list[Row]]:
+    seconds = None
     if polyhedra and question.rival_seconds is not None:
         dimension, facets = polyhedra[0].dimension, len(polyhedra[0].inequalities)
         if _LARGE_DIMENSION < dimension < facets - _FEW_MORE_FACETS:
             raise TooLargeError(f"Normaliz would have to triangulate a cone of {dimension} dimensions.")
-    least, most = _RAY_SECONDS
-    seconds = None if question.rival_seconds is None else min(max(effort, least), most)
-    known = _last_survey.get(polyhedra, 0.0)
-    if isinstance(known, float) and not (seconds and seconds <= known):
-        try:
-            known = Normaliz(question.control, question.memory).rays(polyhedra, seconds)
-        except OutOfTime:
-            known = seconds or 0.0
-        _last_survey.clear()
-        _last_survey[polyhedra] = known
-    if isinstance(known, float):
-        raise TooLargeError("Normaliz could not even find the cone's rays in the time that planning may take.")
-    return known
+        seconds = min(max(effort, _LEAST_RAY_SECONDS), _MOST_RAY_SECONDS)
+    found = Normaliz(question.control, question.memory).rays(polyhedra, seconds)
+    if any(ray[-2] <= 0 and not ray[-1] for rays in found for ray in rays):
+        raise InputError("The sum does not bound every cell, so the squares with one sum may have no end.")
+    return found

@@ -8,7 +8,7 @@ faces, many of which a symmetry shows to be alike.
 import math
 from collections import Counter
 from collections.abc import Sequence
-from functools import cached_property
+from functools import cache, cached_property
 from operator import mul
 from random import Random
 from typing import NamedTuple
@@ -56,6 +56,7 @@ class Faces:
         columns = zip(*reversed(self._heights), strict=True)
         self._tight = [int("".join("0" if height else "1" for height in column), 2) for column in columns]
         self._whole = (1 << len(rays)) - 1
+        self._representative = cache(self._least_image)
 
     def peeling(self, may_peel: bool = True) -> Peeling:
         """The cheaper of the whole cone and its peeled faces."""
@@ -117,7 +118,7 @@ class Faces:
                 union[self._representative(each)] -= weight
         return {each: weight for each, weight in union.items() if weight}
 
-    def _representative(self, face: Face) -> Face:
+    def _least_image(self, face: Face) -> Face:
         places = self._tight_on(face)
         image = min(self._images, key=lambda image: sum(1 << image[place] for place in places))
         least = self._whole

@@ -6,12 +6,15 @@ sums of that one and any other. By reciprocity the numerator then is g shorter, 
 """
 
 import math
+from collections import Counter
 from collections.abc import Iterable
+from functools import partial
 from operator import mul
 
-from magicenum.algebra.generating import GeneratingFunction, from_terms
+from magicenum.algebra.generating import GeneratingFunction, times_factors
 from magicenum.engines.cone.region import Polyhedron
 from magicenum.engines.questions import Derivation, Question
+from magicenum.engines.terms import term_at
 from magicenum.model.errors import InputError, TooLargeError
 
 _MOST_TERMS = 500
@@ -30,15 +33,19 @@ def fit(question: Question, cone: Polyhedron, origin: int, degrees: Iterable[int
         return None
     try:
         # Not every sum need have a square. The engine that suits the longest count is also quick with the others.
-        last = question.term(origin + (len(needed) - 1) // denominator[0] * denominator[0], "auto")
+        last = term_at(question._replace(isometries=()), origin + (len(needed) - 1) // denominator[0] * denominator[0])
     except (InputError, TooLargeError):
         return None
-
-    def derive() -> GeneratingFunction:
-        numerator = from_terms([question.term(n, last.engine).value() for n in needed], denominator)
-        return GeneratingFunction((*numerator, *reversed(numerator[: length - len(needed)])), denominator)
-
+    derive = partial(_from_terms, needed, last.engine, length, denominator)
     return Derivation(_TIMES_THE_LAST_TERM * last.seconds + _PLANNING_SECONDS * len(needed), derive, needed)
+
+
+def _from_terms(
+    needed: range, engine: str, length: int, denominator: tuple[int, ...], question: Question
+) -> GeneratingFunction:
+    terms = [term_at(question._replace(isometries=()), n, engine).value() for n in needed]
+    numerator = times_factors(terms, len(terms), Counter(denominator))
+    return GeneratingFunction((*numerator, *reversed(numerator[: length - len(terms)])), denominator)
 
 
 def degrees_of_transport(cone: Polyhedron) -> list[int] | None:

@@ -2,16 +2,15 @@
 
 import marshal
 import os
-import select
 import signal
 import subprocess
 import sys
 from collections.abc import Sequence
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from importlib.util import find_spec
 from pathlib import Path
 from tempfile import TemporaryFile
-from typing import IO, Any, NamedTuple
+from typing import Any, NamedTuple
 
 from magicenum.algebra.generating import GeneratingFunction, shortened
 from magicenum.control import TICK_SECONDS, Control
@@ -21,24 +20,20 @@ from magicenum.engines.cone.region import Polyhedron, Row
 from magicenum.model.errors import EnvironmentFailure, TooLargeError
 
 
-class OutOfTime(Exception):
-    """Normaliz has had the CPU time that it was allowed."""
-
-
 class Normaliz(NamedTuple):
     control: Control
     memory: int
     """For each process."""
     threads: int = 1
 
-    def rays(self, polyhedra: Sequence[Polyhedron], seconds: float | None) -> list[tuple[Row, ...]]:
+    def rays(self, polyhedra: Sequence[Polyhedron], seconds: float | None) -> list[list[Row]]:
         """Of the cone over each. A ray's last entry is the multiple of the constants, so that a vertex has one."""
         cones = []
         for polyhedron in polyhedra:
             level = (*[0] * (polyhedron.size + 1), 1)
             inequalities, equations = [*polyhedron.inequalities, level], [*polyhedron.equations]
             cones.append(_listed(inequalities=inequalities, equations=equations + [level] * polyhedron.is_cone))
-        return [tuple(map(tuple, rays)) for rays in self._results("ExtremeRays", cones, seconds)]
+        return [list(map(tuple, rays)) for rays in self._results("ExtremeRays", cones, seconds)]
 
     def functions(self, polyhedra: Sequence[Polyhedron]) -> list[GeneratingFunction]:
         """For each, the number of lattice points by n."""
@@ -73,25 +68,22 @@ class Normaliz(NamedTuple):
         results: list[Any] = [None] * len(cones)
         with ExitStack() as stack:
             processes = [_started(stack, marshal.dumps((*settings, cones[i::count]))) for i in range(count)]
-            for index, (process, errors) in enumerate(processes):
-                results[index::count] = self._answer(process, errors)
+            for index, process in enumerate(processes):
+                results[index::count] = self._answer(process)
         return results
 
-    def _answer(self, process: subprocess.Popen[bytes], errors: IO[bytes]) -> Any:
-        assert process.stdout
-        (waiting := select.poll()).register(process.stdout)
-        self.control.report(0.0)
-        while not waiting.poll(1000 * TICK_SECONDS):
+    def _answer(self, process: subprocess.Popen[bytes]) -> Any:
+        output = None
+        while output is None:
             self.control.report(0.0)
-        answer = process.stdout.read()
-        if (status := process.wait()) == 0:
-            return marshal.loads(answer)
-        errors.seek(0)
-        complaint = (
-            " ".join(errors.read().decode(errors="replace").strip().split("\n")[-2:]).strip().rpartition("Error: ")[2]
-        )
+            with suppress(subprocess.TimeoutExpired):
+                output = process.communicate(timeout=TICK_SECONDS)
+        if (status := process.returncode) == 0:
+            return marshal.loads(output[0])
+        last_lines = output[1].decode(errors="replace").strip().split("\n")[-2:]
+        complaint = " ".join(last_lines).strip().rpartition("Error: ")[2]
         if status == -signal.SIGPROF:
-            raise OutOfTime
+            raise TooLargeError("Normaliz could not even find the cone's rays in the time that planning may take.")
         if status == worker.OUT_OF_MEMORY or "alloc" in complaint.lower():
             raise TooLargeError(f"Normaliz needs more than the {self.memory / 1e9:g} GB that --memory allows.")
         if "too huge" in complaint:
@@ -101,18 +93,17 @@ class Normaliz(NamedTuple):
         raise EnvironmentFailure(f"Normaliz failed with status {status}{': ' * bool(complaint)}{complaint[:200]}.")
 
 
-def _started(stack: ExitStack, job: bytes) -> tuple[subprocess.Popen[bytes], IO[bytes]]:
-    """A worker that ends when the stack does, and what it writes to standard error."""
-    question, errors = (stack.enter_context(TemporaryFile()) for _ in range(2))  # noqa: SIM115
-    question.write(job)
-    question.seek(0)
-    command = [sys.executable, "-S", "-P", worker.__file__]
+def _started(stack: ExitStack, job: bytes) -> subprocess.Popen[bytes]:
+    """A worker that ends when the stack does."""
     # Threads that spin while they wait would take the cores from those that have work.
-    environment = {"OMP_WAIT_POLICY": "passive", **os.environ}
-    process = subprocess.Popen(command, stdin=question, stdout=subprocess.PIPE, stderr=errors, env=environment)
+    command, environment = [sys.executable, "-S", "-P", worker.__file__], {"OMP_WAIT_POLICY": "passive", **os.environ}
+    with TemporaryFile() as file:
+        file.write(job)
+        file.seek(0)
+        process = subprocess.Popen(command, stdin=file, stdout=subprocess.PIPE, stderr=subprocess.PIPE, env=environment)
     stack.enter_context(process)
     stack.callback(process.kill)
-    return process, errors
+    return process
 
 
 def _homogeneous(cone: Polyhedron, width: int) -> dict[str, Any]:

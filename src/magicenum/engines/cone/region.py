@@ -53,6 +53,12 @@ class Region(NamedTuple):
     excluded: tuple[Row, ...]
     origin: int
 
+    @property
+    def cone(self) -> Polyhedron | None:
+        """All of it, if that is one cone."""
+        is_whole = len(self.polyhedra) == 1 and not self.excluded
+        return self.polyhedra[0] if is_whole and self.polyhedra[0].is_cone else None
+
 
 def region_of(problem: Problem, values: Progression, over: Over | None) -> Region:
     """With no `over`, n has no part in it."""

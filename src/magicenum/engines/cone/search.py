@@ -13,8 +13,7 @@ from magicenum.control import Control, Stop
 from magicenum.engines.base import Counts, Cut, Name, Request, Search
 from magicenum.engines.cone.derivation import derivation
 from magicenum.engines.cone.engine import plain_seconds, progression_of
-from magicenum.engines.questions import Derivation, Over, Question
-from magicenum.engines.terms import Terms
+from magicenum.engines.questions import Derivation, Question
 from magicenum.model.cells import Permutation
 from magicenum.model.endless import largest_value
 from magicenum.model.errors import CancelledError, EnvironmentFailure, Impossible, TooLargeError
@@ -33,21 +32,23 @@ def prepare(request: Request, control: Control) -> "ConeSearch | Impossible":
         if isinstance(system := control.during("planning", linear_system, problem), Impossible):
             return system
         isometries = control.during("planning", lambda: Symmetry(system).isometries)
-    search = ConeSearch(request, Group((), isometries), 0.0)
     has_rivals = request.engine == "auto" and request.cut is None and not problem.endless
     rival_seconds = min(request.rival_seconds, plain_seconds(problem)) if has_rivals else math.inf
+    question, _ = _as_a_term(request, isometries, control, Stop())
+    values = progression_of(problem)._replace(steps=None) if question.over == "largest" else None
     try:
-        plan, _ = search.planned(control, Stop(), None if request.cut else rival_seconds)
+        plan = derivation(question._replace(rival_seconds=None if request.cut else rival_seconds), values)
     except EnvironmentFailure as failure:
         if not has_rivals:
             raise
         raise TooLargeError(str(failure)) from None  # The others can do without Normaliz.
-    search.seconds = plan.seconds * (request.shard[0] == 0)
-    return search
+    return ConeSearch(request, Group((), isometries), plan.seconds * (request.shard[0] == 0), plan)
 
 
 @dataclass
 class ConeSearch(Search):
+    derivation: Derivation
+
     @property
     def is_shared(self) -> bool:
         return False
@@ -67,30 +68,31 @@ class ConeSearch(Search):
 
     def counter(self) -> Callable[[Name, Stop], Counts]:
         def count(_: Name, stop: Stop) -> Counts:
+            isometries = self.group.isometries
+            question, n = _as_a_term(self.request, isometries, Control(progress=lambda _: _heed(stop)), stop)
             try:
-                plan, n = self.planned(Control(progress=lambda _: _heed(stop)), stop, None)
-                return {None: plan.derive().terms(range(n, n + 1))[0] // len(self.group.isometries)}
+                return {None: self.derivation.derive(question).term(n) // len(isometries)}
             except CancelledError:
                 return {}
 
         return count
 
-    def planned(self, control: Control, stop: Stop, rival_seconds: float | None) -> tuple[Derivation, int]:
-        """The way to a formula, and the n whose term is the count."""
-        problem, memory = self.request.problem, self.request.memory
-        values, run = progression_of(problem), partial(_count_here, control=control, stop=stop)
 
-        def question(problem: Problem, over: Over) -> Question:
-            term = Terms(problem, over, run, control, memory).at
-            return Question(problem, over, term, control, memory, 1, self.group.isometries, rival_seconds)
-
-        # The sum becomes the variable if it leaves no use for greater values, and otherwise the greatest value does.
-        kind = "odd:" if values.least % 2 else "even:"
-        endless = f"{kind * (values.step == 2)}{values.least}.."
-        if isinstance(problem.sum, int) and has_sum(problem) and values.step <= 2 and _is_unbound(problem, endless):
-            return derivation(question(restated(problem, values=endless, sum=None), "sum")), problem.sum
-        largest = require_values(problem)[-1]
-        return derivation(question(problem, "largest"), values._replace(steps=None)), largest
+def _as_a_term(
+    request: Request, isometries: Sequence[Permutation], control: Control, stop: Stop
+) -> tuple[Question, int]:
+    """A sequence, and the n whose term is the count."""
+    problem, run = request.problem, partial(_count_here, control=control, stop=stop)
+    question, values = (
+        Question(problem, "largest", run, control, request.memory, 1, isometries),
+        progression_of(problem),
+    )
+    # The sum becomes the variable if it leaves no use for greater values, and otherwise the greatest value does.
+    kind = "odd:" if values.least % 2 else "even:"
+    endless = f"{kind * (values.step == 2)}{values.least}.."
+    if isinstance(problem.sum, int) and has_sum(problem) and values.step <= 2 and _is_unbound(problem, endless):
+        return question._replace(problem=restated(problem, values=endless, sum=None), over="sum"), problem.sum
+    return question, require_values(problem)[-1]
 
 
 def _is_unbound(problem: Problem, endless: str) -> bool:
