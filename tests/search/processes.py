@@ -1,10 +1,13 @@
 """Real processes, for the tests that kill them."""
 
 import json
+import multiprocessing
+import os
 import subprocess
 import sys
 import time
 from contextlib import contextmanager, suppress
+from importlib import import_module
 
 
 @contextmanager
@@ -28,10 +31,38 @@ def magicenum(*arguments, **options):
     return running("-c", code, *arguments, **options)
 
 
+class Dask(multiprocessing.context.ForkServerProcess):
+    """`dask scheduler` or `dask worker`. It is forked from a process that has done Dask's slow import once for all."""
+
+    def __init__(self, command, *arguments, first_on_path=None, settings=None):
+        super().__init__(daemon=True)
+        self.command, self.arguments = command, [*map(str, arguments)]
+        self.first_on_path, self.settings = first_on_path, settings or {}
+
+    def __enter__(self):
+        multiprocessing.set_forkserver_preload(["distributed.cli.dask_scheduler", "distributed.cli.dask_worker"])
+        self.start()
+        return self
+
+    def __exit__(self, *_):
+        self.kill()
+        self.join()
+
+    def run(self):
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stderr.fileno())
+        if self.first_on_path:
+            sys.path.insert(0, str(self.first_on_path))
+        with import_module("dask").config.set(self.settings):
+            import_module(f"distributed.cli.dask_{self.command}").main(self.arguments)
+
+    def poll(self):
+        return self.exitcode
+
+
 def wait_until(condition, process):
     deadline = time.monotonic() + 120
     while not condition():
-        assert process.poll() is None, process.communicate()
+        assert process.poll() is None, process if isinstance(process, Dask) else process.communicate()
         assert time.monotonic() < deadline
         time.sleep(0.005)
 

@@ -4,7 +4,6 @@ import json
 import os
 import signal
 import socket
-import subprocess
 import sys
 from contextlib import ExitStack, contextmanager
 
@@ -13,18 +12,18 @@ import pytest
 import magicenum as me
 from magicenum.run.cluster import ANSWER_SECONDS
 from search.overruns import expire
-from search.processes import magicenum, running, saved, wait_until
+from search.processes import Dask, magicenum, saved, wait_until
 
 distributed = pytest.importorskip("distributed")
 
 LOOPBACK = ("--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0")
-QUIET = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
 
 
 class Cluster:
-    def __init__(self, stack, folder, **environment):
+    def __init__(self, stack, folder, settings=None):
         self.folder, file = folder, folder / "scheduler.json"
-        self.scheduler = stack.enter_context(dask("scheduler", "--port", 0, "--scheduler-file", file, **environment))
+        scheduler = Dask("scheduler", "--port", 0, "--scheduler-file", file, *LOOPBACK, settings=settings)
+        self.scheduler = stack.enter_context(scheduler)
         wait_until(lambda: file.exists() and file.read_text().endswith("}"), self.scheduler)
         self.address = json.loads(file.read_text())["address"]
         self.watcher = stack.enter_context(distributed.Client(self.address, set_as_default=False))
@@ -33,12 +32,12 @@ class Cluster:
         return len(self.watcher.nthreads())
 
     @contextmanager
-    def worker(self, **environment):
+    def worker(self, first_on_path=None):
         """One more worker, which the scheduler knows of during the block and not after it."""
         before = self.size()
         arguments = ("worker", self.address, "--no-nanny", "--nthreads", 1, "--local-directory", self.folder)
         try:
-            with dask(*arguments, **environment) as process:
+            with Dask(*arguments, *LOOPBACK, first_on_path=first_on_path) as process:
                 wait_until(lambda: self.size() > before, process)
                 yield process
         finally:
@@ -46,15 +45,11 @@ class Cluster:
                 wait_until(lambda: self.size() <= before, self.scheduler)
 
 
-def dask(*arguments, **environment):
-    return running("-m", "dask", *arguments, *LOOPBACK, **QUIET, env=os.environ | environment)
-
-
 @pytest.fixture(scope="module")
 def cluster(tmp_path_factory):
     """It has one sound worker, and gives up on a task as soon as a worker dies with it."""
     with ExitStack() as stack:
-        cluster = Cluster(stack, tmp_path_factory.mktemp("dask"), DASK_DISTRIBUTED__SCHEDULER__ALLOWED_FAILURES="0")
+        cluster = Cluster(stack, tmp_path_factory.mktemp("dask"), {"distributed.scheduler.allowed-failures": 0})
         cluster.sound_worker = stack.enter_context(cluster.worker())
         yield cluster
 
@@ -123,15 +118,16 @@ def test_a_result_that_cannot_be_fetched_is_worked_out_again_but_not_for_ever(cl
 def test_a_worker_of_another_version(cli, cluster, tmp_path):
     (metadata := tmp_path / "other" / "magicenum-0.0.1.dist-info").mkdir(parents=True)
     (metadata / "METADATA").write_text("Metadata-Version: 2.1\nName: magicenum\nVersion: 0.0.1\n")
-    with cluster.worker(PYTHONPATH=os.pathsep.join([str(metadata.parent), *sys.path])):
+    with cluster.worker(first_on_path=metadata.parent):
         status, out, err = cli("count", 4, "--dask", cluster.address)
     assert (status, out) == (4, "") and "has magicenum 0.0.1" in err and err.count("\n") == 1
 
 
-def test_a_worker_without_the_package(cli, cluster, tmp_path):
+def test_a_worker_without_the_package(cli, stack, tmp_path):
+    cluster = Cluster(stack, tmp_path)  # A sound worker could take every task.
     (broken := tmp_path / "broken").mkdir()
     (broken / "magicenum.py").write_text("raise ImportError")
-    with cluster.worker(PYTHONPATH=str(broken)):
+    with cluster.worker(first_on_path=broken):
         status, _, err = cli("count", 4, "--dask", cluster.address, "--timeout", 60)
     assert status == 4 and "cannot import magicenum" in err
 
@@ -167,8 +163,8 @@ def test_another_python_is_found_before_any_code_is_sent(cli, cluster, monkeypat
 
 @pytest.mark.parametrize(("limit", "status", "words"), [(600, 3, "timeout"), (ANSWER_SECONDS, 4, "has not answered")])
 def test_a_frozen_worker_does_not_hold_up_the_check(cli, cluster, stack, monkeypatch, limit, status, words):
-    cluster.sound_worker.send_signal(signal.SIGSTOP)
-    stack.callback(cluster.sound_worker.send_signal, signal.SIGCONT)
+    os.kill(cluster.sound_worker.pid, signal.SIGSTOP)
+    stack.callback(os.kill, cluster.sound_worker.pid, signal.SIGCONT)
     questions = calls_of(monkeypatch, "get_versions")
     expire(monkeypatch, limit, lambda: questions)
     outcome = cli("count", 4, "--dask", cluster.address, "--timeout", 600)
@@ -176,6 +172,7 @@ def test_a_frozen_worker_does_not_hold_up_the_check(cli, cluster, stack, monkeyp
 
 
 def test_a_task_that_dask_gives_up_on_is_sent_again(cluster, tmp_path):
+    assert cluster.watcher.run_on_scheduler(lambda dask_scheduler: dask_scheduler.allowed_failures) == 0
     path = tmp_path / "saved"
     with (
         cluster.worker() as doomed,

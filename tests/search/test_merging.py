@@ -44,7 +44,7 @@ def test_missing_and_doubled_shards_are_named(cli, record):
     names = [record(name, f"{index}/8") for name, index in zip("abcd", (0, 2, 2, 6), strict=True)]
     causes = "of 8, shard 2 ('b', 'c') is doubled; of 8, shards 1,3-5,7 are missing"
     assert cli("merge", *names) == (2, "", f"magicenum: There is no total: {causes}.\n")
-    odd = [record(f"odd{index}", f"{index}/60") for index in range(1, 60, 2)]
+    odd = [record(f"odd{index}", f"{index}/60", 3) for index in range(1, 60, 2)]
     assert f"shards {','.join(map(str, range(0, 60, 2)))} are missing" in cli("merge", *odd).err
     assert "shards 1-999999999 are missing" in cli("merge", record("vast", "0/1000000000")).err
 

@@ -61,7 +61,7 @@ def test_a_shard_is_the_same_without_vectors_or_a_compiler(cli, problem):
 def test_a_shard_of_residues_never_passes_for_a_count(cli, tmp_path, monkeypatch):
     """Here `auto` takes the coefficient engine, which is made to share even so short a count."""
     monkeypatch.setattr("magicenum.engines.coefficient.search._UNSHARED_SECONDS", 0)
-    monkeypatch.setattr("magicenum.engines.coefficient.engine._FEW_CELLS", 0)
+    monkeypatch.setattr("magicenum.engines.coefficient.engine.SOON", 0)
     problem, total = me.Problem(4, values="0..5", repeats=True, sum=5), 1904  # OEIS A093199
     record = json.loads(cli("count", 4, "--values", "0..5", "--repeats", "--sum", 5, "--shard", "0/2").out)
     assert record["residues"] and "count" not in record and "counts" not in record
