@@ -47,7 +47,7 @@ def best_seconds(n, name):
 def direct(goals):
     for name, method in METHODS.items():
         # A method may work differently at odd, singly even and doubly even orders.
-        for n in (n for n in (2000, 2001, 2002) if method.orders.include(n) and n <= method.largest_order):
+        for n in (n for n in (2000, 2001, 2002) if method.orders.include(n) and n <= method.orders.largest):
             seconds = best_seconds(n, name)
             goals.at_most(f"{name}, order {n}", seconds, 0.5)
             tracemalloc.start()
@@ -59,7 +59,7 @@ def direct(goals):
 def growth(goals):
     """Both sizes are past the caches, and past the size up to which the allocator recycles memory."""
     for name, method in METHODS.items():
-        if method.largest_order > 6000:
+        if method.orders.largest > 6000:
             small = next(filter(method.orders.include, range(3000, 3008)))
             ratio = best_seconds(small + 3000, name) / best_seconds(small, name)
             goals.at_most(f"{name}: power of n in the time, from {small} to {small + 3000}", np.log2(ratio), 2.5, "")

@@ -18,36 +18,36 @@ def choose_method(n: int, name: object, families: set[str], options: Collection[
     if n > LARGEST_ORDER:
         raise TooLargeError(f"Order {n:,} is too large: squares are made up to order {LARGEST_ORDER:,}.")
     _require_existence(n, families)
-    able = [other for other in METHODS.values() if other.orders.include(n) and n <= other.largest_order]
+    able = [other for other in METHODS.values() if other.orders.include(n) and n <= other.orders.largest]
     # Every rule holds for the square of order 1.
     suitable = [other for other in able if n == 1 or families <= other.families(n)]
     if not suitable and method is None and not options and n <= MAX_SWAPPED_ORDER:
         return None
     if not suitable:
         raise unknown_method(f"square of order {n} that is {listed(families)}")
-    suitable.sort(key=lambda other: seeded and not other.seeded)
+    suitable.sort(key=lambda other: seeded and "random" not in other.keywords)
     if method is None and not options:
         return suitable[0]
 
     if method is None:
         candidates = [METHODS["step"]] if "step" in options else [*suitable, *able, *METHODS.values()]
-        method = next(other for other in candidates if not set(options).isdisjoint(other.options))
+        method = next(other for other in candidates if not set(options).isdisjoint(other.keywords))
     advice = f"'{suitable[0].name}' would do"
     if not method.orders.include(n):
         raise InputError(
             f"The {method.name} method does not take order {n} (its orders: {method.orders.text}); {advice}."
         )
-    if n > method.largest_order:
-        raise TooLargeError(f"The {method.name} method goes up to order {method.largest_order}; {advice} for {n}.")
+    if n > method.orders.largest:
+        raise TooLargeError(f"The {method.name} method goes up to order {method.orders.largest}; {advice} for {n}.")
     for option in options:
-        if option not in method.options:
-            takers = listed([other.name for other in METHODS.values() if option in other.options])
+        if option not in method.keywords:
+            takers = listed([other.name for other in METHODS.values() if option in other.keywords])
             raise InputError(
                 f"The {method.name} method takes no {_OPTION_NAMES.get(option, option)}; that is for {takers}."
             )
-    if method.plan and options:
+    if method.is_walk and options:
         return method  # The walk itself tells which families it gives.
-    promised = with_implied({"magic"}) if "units" in method.options and options else method.families(n)
+    promised = with_implied({"magic"}) if "units" in method.keywords and options else method.families(n)
     if n > 1 and not families <= promised:
         source = "from auxiliary squares that it is given" if options else f"at order {n}"
         raise InputError(

@@ -5,7 +5,7 @@ from functools import partial
 
 import numpy as np
 
-from magicenum.construct.catalogue import Method, Orders
+from magicenum.construct.catalogue import Method, Orders, with_implied
 from magicenum.construct.grids import Random, Square, counting, mirror_shuffle
 from magicenum.model.cells import Shape
 
@@ -19,20 +19,20 @@ _NEIGHBOURS = ((1, 0), (3, 2), (5, 4), (7, 6))
 def cube_method(shape: Shape, families: set[str]) -> Method | None:
     """The one that gives such a cube, if any does."""
     n, dimensions = shape[0], len(shape)
-    guarantees = ["associative"]
+    guarantees = {"magic", "associative"}
     if n % 2:
         name, idea, build = "digits", "each digit is a signed sum of the coordinates", _odd
         # Along a space diagonal, a digit goes up in steps of one of these.
-        guarantees += ["pandiagonal"] * all(math.gcd(step, n) == 1 for step in range(dimensions, -1, -2))
+        if all(math.gcd(step, n) == 1 for step in range(dimensions, -1, -2)):
+            guarantees.add("pandiagonal")
     elif not n % 4:
         name, idea, build = "diagonals", "complement half of the running order, in a chequered pattern", _doubly_even
     elif dimensions == 3 and n > 2:
         name, idea, build = "octants", "eight raised copies of a cube of odd side trade cells", _singly_even
     else:
         return None
-    promises = tuple((family, None) for family in guarantees)
-    method = Method(name, idea, Orders(str(n), n.__eq__), partial(build, dimensions=dimensions), promises, seeded=True)
-    return method if families <= method.families(n) else None
+    method = Method(name, idea, Orders(str(n), n.__eq__), partial(build, dimensions=dimensions), ("random",))
+    return method if families <= with_implied(guarantees) else None
 
 
 def _odd(n: int, dimensions: int, random: Random) -> Square:

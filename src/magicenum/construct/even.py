@@ -4,7 +4,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from magicenum.construct.grids import Square, counting, cyclic, running_order
-from magicenum.construct.steps import siamese
+from magicenum.construct.odd import siamese
 
 _L, _U, _X = [[4, 1], [2, 3]], [[1, 4], [2, 3]], [[1, 4], [3, 2]]
 

@@ -7,7 +7,6 @@ from magicenum.algebra.facing import facing_lines
 from magicenum.construct.grids import Random, Square
 from magicenum.control import Control
 
-LARGEST_ORDER = 500
 _NANOSECONDS_PER_SLICE = 5_000_000
 
 

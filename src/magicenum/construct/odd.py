@@ -1,18 +1,21 @@
-"""Methods for odd orders that lay down a whole run of values at a time."""
-
-import numpy as np
+"""The methods for odd orders that leave nothing to choose."""
 
 from magicenum.construct.grids import Square, counting, cyclic
+from magicenum.construct.steps import SIAMESE_BREAK, SIAMESE_STEP, Walk, follow
+
+
+def siamese(n: int) -> Square:
+    return follow(Walk(n, (1, n // 2 + 1), SIAMESE_STEP, SIAMESE_BREAK))
 
 
 def bachet(n: int) -> Square:
-    """Write n runs, slanting up and right, as a diamond; fold the four terraces that stick out inward."""
-    square = np.empty((n, n), np.int64)
-    along, terrace = counting(n), n // 2
-    folded = np.arange(-terrace, n + terrace) % n  # For each row or column of the diamond.
-    for run in range(n):
-        square[folded[run : run + n][::-1], folded[run : run + n]] = run * n + 1 + along
-    return square
+    """Once the diamond's terraces are folded inward, each slanting run begins two cells right of the last one's end."""
+    return follow(Walk(n, (n // 2 + 1, n // 2 + 2), SIAMESE_STEP, (0, 2)))
+
+
+def pheru(n: int) -> Square:
+    """With 1, n + 2, …, n² up the middle column, and n added at each knight's move, the values slant down and right."""
+    return follow(Walk(n, (n, n // 2 + 1), (1, 1), (-1, 0)))
 
 
 def lozenge(n: int) -> Square:
@@ -21,14 +24,3 @@ def lozenge(n: int) -> Square:
     square = cyclic((rows - middle) % n * n, -1)
     square += cyclic((middle - rows) % n + 1, 1)
     return square
-
-
-def pheru(n: int) -> Square:
-    """Fill the middle column; each column to the left is the last one, two cells higher and n greater."""
-    columns = np.empty((n, n), np.int64)
-    column = (n + 1) * counting(n)[::-1] + 1
-    for moves in range(n):
-        columns[(n // 2 - moves) % n] = column
-        column = np.roll(column, -2) + n
-        column[column > n * n] -= n * n
-    return columns.T.copy()

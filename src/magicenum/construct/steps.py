@@ -134,10 +134,6 @@ def follow(walk: Walk) -> Square:
     return square
 
 
-def siamese(n: int) -> Square:
-    return follow(Walk(n, (1, n // 2 + 1), SIAMESE_STEP, SIAMESE_BREAK))
-
-
 def _knight_break(n: int, step: Pair) -> Pair:
     """One cell back along the long leg; where 3 divides n that fails, and two along the short leg work."""
     down, right = (-leg // 2 * (abs(leg) == 2) if n % 3 else 2 * leg * (abs(leg) == 1) for leg in step)

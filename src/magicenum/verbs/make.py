@@ -11,15 +11,13 @@ from numpy.typing import ArrayLike
 
 from magicenum.construct import auxiliary
 from magicenum.construct.auxiliary import Split
-from magicenum.construct.catalogue import METHODS, find_method
-from magicenum.construct.choice import unknown_method
+from magicenum.construct.catalogue import find_method
+from magicenum.construct.choice import listed, unknown_method
 from magicenum.construct.construction import Construction
 from magicenum.construct.grids import Square
 from magicenum.construct.progression import UnevenSum, progression_for
 from magicenum.construct.steps import Walk
 from magicenum.control import Control
-from magicenum.formats.tables import format_table
-from magicenum.formats.text import TextLayout
 from magicenum.model.cells import Shape
 from magicenum.model.errors import Impossible, ImpossibleError, InputError, TooLargeError, warn
 from magicenum.model.families import find_families
@@ -27,6 +25,7 @@ from magicenum.model.features import EQUATIONAL, first_unhonoured
 from magicenum.model.figures import is_cube
 from magicenum.model.numbers import whole_number
 from magicenum.model.problem import MAX_ORDER, FamilyLike, Problem, rule_equations
+from magicenum.model.rules.equal_powers import EqualPowers
 from magicenum.verbs.given import given_grids
 from magicenum.verbs.numbers import NumberLike, exact
 from magicenum.verbs.options import SearchOptions, Settings, checked_seed, documents, settings_of
@@ -97,11 +96,12 @@ def check_steps(
     The result has `families` (empty if `make` would refuse the walk), `conditions` and a `verdict`.
     """
     order, walker = whole_number(order, "The order", 1), find_method(method)
-    if walker.plan is None:
+    if not walker.is_walk:
         raise InputError(f"The {walker.name} method has no steps to check; choose step or knight.")
     if not walker.orders.include(order):
         raise InputError(f"No steps give even a semi-magic square of order {order}: the order must be odd.")
-    return walker.plan(order, start=start, step=step, jump=jump)
+    walk: Walk = walker.build(order, start=start, step=step, jump=jump)
+    return walk
 
 
 def split(square: ArrayLike) -> Split:
@@ -134,13 +134,22 @@ def construction_for(
     numbers = [
         None if (each := options.pop(name, None)) is None else exact(each, what) for name, what in _NUMBERS.items()
     ]
-    if figure and not is_cube(figure) and numbers != [None] * 3:
+    is_normal = numbers == [None] * 3
+    if figure and not is_cube(figure) and not is_normal:
         raise InputError(f"A sum, a first value or an increment cannot go with {figure}; use `complete --values`.")
-    values = None if numbers == [None] * 3 else progression_for(shape, *numbers)
+    values = None if is_normal else progression_for(shape, *numbers)
     given = {name: value for name, value in options.items() if value is not None}
     given |= {name: _whole_numbers(given[name], name) for name in ("multiples", "units") if name in given}
+    if values and "abc" in given:
+        raise InputError("Lucas's a, b and c choose the values, so they go with no sum, first value or increment.")
     families = find_families(() if family is None else family)
-    return Construction(shape[0], method, families, checked_seed(seed), given, values, figure)
+    for each in families:
+        each.require_order(shape[0])
+        if values and not all(isinstance(rule, EqualPowers) for rule in each.rules):
+            raise InputError(
+                f"A sum, a first value or an increment cannot go with the {each.name} family; use `complete --values`."
+            )
+    return Construction(shape, figure, method, {each.name for each in families}, checked_seed(seed), given, values)
 
 
 def follow(construction: Construction, settings: Settings) -> Square:
@@ -153,73 +162,28 @@ def follow(construction: Construction, settings: Settings) -> Square:
     return construction.values.put_into(square) if construction.values else square
 
 
-def working(construction: Construction, square: Square) -> str:
-    """How the square was made: the method's idea, and its step conditions, formulas or auxiliary squares."""
-    if isinstance(construction.values, UnevenSum):
-        return "No consecutive whole numbers have this sum, so the square was solved for."
-    lines = [
-        f"{construction.method.name}: {construction.method.idea}"
-        if construction.method
-        else f"The {'figure' if construction.figure else 'square'} was searched for."
-    ]
-    if construction.walk:
-        lines.append(conditions_text(construction.walk))
-    elif lucas := construction.formulas():
-        (top, *rows), abc = lucas
-        lines += [format_table(top, rows, "<<<"), "with a = {}, b = {}, c = {}".format(*abc)]
-    for title, part in construction.auxiliary_squares(square).items():
-        grid = b"".join(TextLayout("grid", part.shape, None).render(part[None], first=True))
-        lines += ["", f"{title}:", grid.decode().removesuffix("\n")]
-    if construction.values:
-        first, increment = map(construction.values.notation.write, construction.values[:2])
-        lines += ["", f"Each value v then becomes {first} + {increment} × (v − 1)."]
-    return "\n".join(lines)
-
-
-def conditions_text(walk: Walk) -> str:
-    rows = [(each.needed_for, each.quantity, each.value, "yes" if each.holds else "no") for each in walk.conditions]
-    table = format_table(("needed for", "step H,K, break L,M", "value", f"coprime to {walk.order}"), rows, "<<><")
-    return f"{table}\n{walk.verdict}"
-
-
-def describe_methods() -> list[dict[str, Any]]:
-    return [
-        {
-            "name": method.name,
-            "idea": method.idea,
-            "orders": method.orders.text,
-            "largest_order": method.largest_order,
-            "guarantees": method.promise,
-            "seed": method.seeded,
-        }
-        for method in METHODS.values()
-    ]
-
-
-def _normal_sum(construction: Construction) -> int | None:
-    """That of a cube. A figure's Problem does not work it out from the values, and searches go faster with it."""
-    figure = construction.figure
-    return construction.order * (construction.size + 1) // 2 if figure and is_cube(figure) else None
+def _problem(construction: Construction, **options: Any) -> Problem:
+    """A figure's Problem does not work its sum out from the values, so a cube is told it. Searches are then faster."""
+    figure, order = construction.figure, construction.order
+    total = order * (math.prod(construction.shape) + 1) // 2 if figure and is_cube(figure) else None
+    return Problem(None if figure else order, construction.families or None, figure=figure, sum=total, **options)
 
 
 def _verify_cube(construction: Construction, cube: Square) -> None:
     from magicenum.analysis.verdict import Judge
 
-    total = _normal_sum(construction)
-    rules = Problem(None, construction.families, figure=construction.figure, values="any", repeats=True, sum=total)
-    if not ((verdict := Judge(rules)(cube.ravel().tolist())) and verdict.normal):
+    verdict = Judge(_problem(construction, values="any", repeats=True))(cube.ravel().tolist())
+    if not (verdict and verdict.normal):
         raise AssertionError(f"A construction gave a grid that is {verdict!r}")
 
 
 def _searched(construction: Construction, settings: Settings) -> Square:
-    from magicenum.verbs.complete import as_array
     from magicenum.verbs.filler.search import find_completion
 
-    figure, wanted, control = construction.figure, construction.wanted, settings.control
+    thing, control = construction.figure or f"square of order {construction.order}", settings.control
+    wanted = f"{thing} that is {listed(construction.families or ['magic'])}"
     try:
-        problem = Problem(
-            None if figure else construction.order, construction.families, figure=figure, sum=_normal_sum(construction)
-        )
+        problem = _problem(construction)
     except InputError:  # All that is left to be wrong is its size.
         raise unknown_method(wanted) from None
     control.overdue = f"No method is known for a {wanted}, and a search found none in {{:g}} s."
@@ -231,7 +195,7 @@ def _searched(construction: Construction, settings: Settings) -> Square:
         raise unknown_method(f"{wanted}, and a brief search found none") from None
     if isinstance(found, Impossible):
         raise ImpossibleError(f"There is no {wanted}, because {found.reason}.")
-    return as_array([found.square], problem.shape)[0]  # type: ignore[no-any-return]
+    return np.array(found.square, np.int64).reshape(problem.shape)
 
 
 def _with_uneven_values(construction: Construction, wanted: UnevenSum, control: Control) -> Square:
@@ -239,15 +203,10 @@ def _with_uneven_values(construction: Construction, wanted: UnevenSum, control: 
     from magicenum.verbs.complete import as_array
     from magicenum.verbs.filler.tidy import tidy_answer
 
-    if (
-        construction.names_a_method
-        or construction.figure
-        or construction.order > MAX_ORDER
-        or abs(wanted.total) >= 2**62
-    ):
+    is_solvable = construction.order <= MAX_ORDER and abs(wanted.total) < 2**62 and not construction.figure
+    if not is_solvable or construction.method_name is not None or construction.options:
         raise InputError(wanted.refusal)
-    rules = Problem(construction.order, construction.families or None)
-    if first_unhonoured(rules, EQUATIONAL):
+    if first_unhonoured(rules := _problem(construction), EQUATIONAL):
         raise InputError(wanted.refusal)
     lattice = lattice_of(rule_equations(rules), rules.size, {rules.size: Fraction(wanted.total)}, control)
     if lattice is None or lattice.denominator > 1 or lattice.forces_repeats:

@@ -45,9 +45,10 @@ def command(
     **options: Any,
 ) -> None:
     """Make one square, cube or other figure: by a classical method, or by a search."""
+    from magicenum.construct.working import working
     from magicenum.formats.exact import write_exact
     from magicenum.formats.write import choose_format
-    from magicenum.verbs.make import construction_for, follow, working
+    from magicenum.verbs.make import construction_for, follow
 
     beside_explanation, is_named = explain and is_standard_stream(output), format is not None
     format = choose_format(format or ("grid" if beside_explanation else None), output)
@@ -55,21 +56,16 @@ def command(
         raise InputError("An explanation cannot share standard output with the npy format; add -o FILE.npy.")
     options |= _auxiliaries(options["multiples"], options["units"], auxiliary)
     construction = construction_for(order, method, families, seed, figure, **options)
-    verdict = (
-        [construction.walk.verdict]
-        if construction.walk and (construction.options or construction.random) and not explain
-        else []
-    )
-    for sentence in dict.fromkeys([*construction.cautions(), *verdict]):
-        note(sentence)
+    notes = list(construction.cautions())
+    if construction.walk and (construction.options or seed is not None) and not explain:
+        notes.append(construction.walk.verdict)
     if construction.searches_without_end:
-        thing = "figure" if figure else "square"
-        note(f"No construction gives such a {thing}, so it is searched for; --timeout limits that.")
+        notes.append(f"No construction gives such a {construction.thing}, so it is searched for; --timeout limits that.")
+    for sentence in dict.fromkeys(notes):
+        note(sentence)
     square = follow(construction, settings)
     if explain:
-        click.echo(working(construction, square))
-    if beside_explanation:
-        click.echo()
+        click.echo("\n".join(working(construction, square)) + "\n" * beside_explanation)
     write_exact([square], output, format)
     if format == "csv" and not is_named and square.ndim > 1 and square.size > 1:
         note("The square is one line of that file, as in any list of squares; --format grid writes a row a line.")
