@@ -25,24 +25,20 @@ def figure_panel(grid: NDArray[Any], figure: Figure, sums: bool) -> Panel:
     places = np.array(figure.places) * _SPACING
     places += _RADIUS + 2 - places.min(axis=0)
     width, height = places.max(axis=0) + _RADIUS + 2
-    totals = [
-        Fraction(sum(size * cells[cell] for cell, size in line.terms), line.sum_coefficient)
-        if sums and None not in cells
-        else None
-        for line in figure.lines
-    ]
+    totals: list[Fraction | None] = [None] * len(figure.lines)
+    if sums and None not in cells:
+        totals = [Fraction(sum(size * cells[cell] for cell, size in terms), of) for terms, of, *_ in figure.lines]
     usual = Counter(totals).most_common(1)[0][0]
     shapes: list[Primitive] = []
     for line, total in zip(figure.lines, totals, strict=True):
         members = [cell for cell, _ in line.terms]
         # A line from one layer to another, or between opposite cells, would run across the cells between them.
-        is_flat = grid.ndim < 3 or (
-            len(members) == len(grid) and len({cell // len(grid) ** 2 for cell in members}) == 1
-        )
+        layers = {cell // len(grid) ** 2 for cell in members}
+        is_flat = grid.ndim < 3 or (len(members) == len(grid) and len(layers) == 1)
         if is_flat or total != usual:
             shapes.append(Strokes(places[members][None], 2, scene.RULE if total == usual else scene.RED))
     texts = ["" if value is None else number_text(value) for value in cells]
-    size = fitted(0.9 * _RADIUS, 1.7 * _RADIUS, [text or " " for text in texts])
+    size = fitted(0.9 * _RADIUS, 1.7 * _RADIUS, texts)
     shapes += [Dot(x, y, _RADIUS, scene.PALE) for x, y in places.tolist()]
     shapes += [Label(x, y, size, scene.INK, text) for (x, y), text in zip(places.tolist(), texts, strict=True) if text]
     if usual is None:

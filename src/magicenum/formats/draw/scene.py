@@ -5,6 +5,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+A4 = (210 / 25.4 * 96, 297 / 25.4 * 96)
 INK, FAINT, RULE, PAPER = "#1b1f24", "#5f6b76", "#aab3bc", "#ffffff"
 BLUE, PALE, RED = "#1f66b3", "#dbe9f8", "#c8321e"
 LETTER_WIDTH = 0.64  # Of a digit, as a share of the font's size, in the widest of the usual fonts.
@@ -19,8 +20,8 @@ class Box(NamedTuple):
 
 
 class Raster(NamedTuple):
-    x: float
-    y: float
+    """It fills a square from its panel's corner."""
+
     side: float
     pixels: NDArray[np.uint8]
 
@@ -51,13 +52,16 @@ class Label(NamedTuple):
 
 
 Primitive = Box | Raster | Strokes | Dot | Label
-LAYERS = {Box: 0, Raster: 0, Strokes: 1, Dot: 2, Label: 3}
+_LAYERS = {Box: 0, Raster: 0, Strokes: 1, Dot: 2, Label: 3}
 
 
 class Panel(NamedTuple):
     width: float
     height: float
     shapes: list[Primitive]
+
+    def layered(self) -> list[Primitive]:
+        return sorted(self.shapes, key=lambda shape: _LAYERS[type(shape)])
 
 
 class Page(NamedTuple):

@@ -6,10 +6,8 @@ import textwrap
 import unicodedata
 
 from magicenum.formats.draw import scene
-from magicenum.formats.draw.scene import Label, Page, Panel, Primitive
+from magicenum.formats.draw.scene import A4, Label, Page, Panel, Primitive
 
-A4 = (794, 1123)
-PAPERS = {"a4": (210 / 25.4 * 96, 297 / 25.4 * 96), "letter": (8.5 * 96, 11.0 * 96)}
 _MARGIN, _GAP, _CAPTION = 24, 32, 26
 PRINT_MARGIN = 56
 _NOT_TEXT = re.compile(r"[\x00-\x1f\x7f-\x9f\ud800-\udfff\ufffe\uffff]")  # XML allows few of these.
@@ -29,8 +27,8 @@ def lay_out(panels: list[Panel], title: str, columns: int | None, paged: bool) -
     width = max(A4[0], content * A4[0] / (A4[0] - 2 * PRINT_MARGIN)) if paged else content + 2 * _MARGIN
     width = max(width, 280 if title else 0)
     margin = width * PRINT_MARGIN / A4[0] if paged else _MARGIN
-    heading = _heading(title, width - 2 * margin)
-    top = margin + heading.height
+    heading = paragraph(title, width - 2 * margin, max(18, (width - 2 * margin) / 32), "middle")
+    top = margin + heading.height + (_GAP / 4 if title else 0)
     rows = math.ceil(len(panels) / columns)
     if paged:
         rows = max(1, int((width * A4[1] / A4[0] - top - margin + _GAP) // step_y))
@@ -40,7 +38,7 @@ def lay_out(panels: list[Panel], title: str, columns: int | None, paged: bool) -
         row, column = divmod(index % (rows * columns), columns)
         if not row and not column:
             pages.append(Page(width, height, title, [(margin, margin, heading)] if title else []))
-        number = [_caption(index + 1)] if caption else []
+        number = [Label(0, -13, 13, scene.FAINT, f"No. {index + 1}", "start")] if caption else []
         x, y = (width - content) / 2 + column * step_x, top + caption + row * step_y
         pages[-1].panels.append((x, y, panel._replace(shapes=[*panel.shapes, *number])))
     return pages
@@ -51,16 +49,12 @@ def plain_text(text: str) -> str:
     return " ".join(_NOT_TEXT.sub(" ", text).split())
 
 
-def _caption(number: int) -> Label:
-    text = f"No. {number}"
-    return Label(len(text) * 3.6, -13, 13, scene.FAINT, text)
-
-
-def _heading(title: str, width: float) -> Panel:
-    size = max(18, width / 32)
-    wide = any(unicodedata.east_asian_width(letter) in "WF" for letter in title)
-    lines = textwrap.wrap(title, int(width / (size * (1 if wide else scene.LETTER_WIDTH))))
+def paragraph(text: str, width: float, size: float, anchor: str, letter: float = scene.LETTER_WIDTH) -> Panel:
+    """The text in lines, which are set to the "start" or the "middle". A letter's width is a share of the size."""
+    is_wide = any(unicodedata.east_asian_width(each) in "WF" for each in text)
+    lines = textwrap.wrap(text, int(width / (size * (1 if is_wide else letter))))
+    x = width / 2 if anchor == "middle" else 0
     shapes: list[Primitive] = [
-        Label(width / 2, size * (0.5 + 1.3 * index), size, scene.INK, line) for index, line in enumerate(lines)
+        Label(x, size * (0.7 + 1.45 * index), size, scene.INK, line, anchor) for index, line in enumerate(lines)
     ]
-    return Panel(width, size * (1.3 * len(lines) + 0.6) if lines else 0, shapes)
+    return Panel(width, 1.45 * size * len(lines), shapes)

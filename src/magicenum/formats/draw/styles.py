@@ -1,7 +1,7 @@
 """One grid as a panel of shapes, in each style."""
 
-from collections.abc import Callable, Iterator
-from typing import Any, NamedTuple
+from collections.abc import Iterable, Iterator
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -19,89 +19,77 @@ _LARGE_SIDE = 960
 _HEAT = np.array([(255, 250, 229), (253, 212, 124), (240, 136, 74), (186, 54, 85), (74, 20, 92)])
 _WATER = np.array([(176, 220, 247), (96, 174, 232), (24, 100, 180), (10, 48, 112)])
 _DRY = (246, 240, 226)
+_DARK = 375  # Where red, green and blue add up to no more, white text is the clearer.
+
+Cell = tuple[int, ...]
 
 
-class Board(NamedTuple):
-    """A square or a rectangle, and where it lies in its panel."""
+class Ruled:
+    """A square or a rectangle, and where its cells lie in a panel."""
 
-    square: NDArray[Any]
-    cell: float
-    top: float
-    numbered: bool
-
-    @property
-    def width(self) -> float:
-        return self.cell * len(self.square.T)
-
-    @property
-    def height(self) -> float:
-        return self.cell * len(self.square)
+    def __init__(self, values: NDArray[Any], texts: dict[Cell, str] | None, side: float, top: float = 0) -> None:
+        """`texts` has the cells that are not blank, or is None if they are too small for numbers."""
+        self.values, self.is_numbered, self.texts, self.side, self.top = values, texts is not None, texts or {}, side, top
+        self.height, self.width = (side * length for length in values.shape)
 
     def centre(self, row: Any, column: Any) -> tuple[Any, Any]:
-        return (column + 0.5) * self.cell, self.top + (row + 0.5) * self.cell
+        return (column + 0.5) * self.side, self.top + (row + 0.5) * self.side
 
-    def given(self) -> Iterator[tuple[int, int, str]]:
-        for row, values in enumerate(self.square.tolist()):
-            yield from ((row, column, number_text(value)) for column, value in enumerate(values) if value is not None)
+    def box(self, row: int, column: int, colour: str) -> Box:
+        return Box(*self.centre(row - 0.5, column - 0.5), self.side, colour)
 
-    def font_size(self, size: float, room: float) -> float:
-        return fitted(size * self.cell, room * self.cell, [text for _, _, text in self.given()])
+    def font_size(self, size: float, room: float = 0.82) -> float:
+        """Both are shares of a cell's side."""
+        return fitted(size * self.side, room * self.side, self.texts.values())
 
-
-def panel(square: NDArray[Any], style: str, sums: bool) -> Panel:
-    numbered = style == "numbers" or square.size <= MAX_NUMBERED_ORDER**2
-    sums = sums and numbered and not np.ma.is_masked(square)
-    longest = (
-        max((len(number_text(value)) for value in np.ma.compressed(square).tolist()), default=1) if numbered else 0
-    )
-    cell = min(max(_CELL, 10 * longest), 3 * _CELL) if numbered else _LARGE_SIDE / len(square)
-    margin = cell if sums else 0
-    board = Board(square, cell, 0.7 * margin, numbered)
-    shapes = [*(grid_lines(board) if numbered else ()), *STYLES[style](board), *(_sums(board) if sums else ())]
-    return Panel(board.width + margin, board.height + 1.4 * margin + _CAPTION * (style == "water"), shapes)
+    def rules(self) -> Iterator[Primitive]:
+        right, top, bottom = self.width, self.top, self.top + self.height
+        down, across = (self.side * np.arange(1, length) for length in self.values.shape)
+        if inner := [[(0, top + at), (right, top + at)] for at in down] + [[(at, top), (at, bottom)] for at in across]:
+            yield Strokes(np.array(inner), 1, scene.RULE)
+        yield Strokes(np.array([[(0, top), (right, top), (right, bottom), (0, bottom), (0, top)]]), 2, scene.INK)
 
 
-def _numbers(board: Board) -> Iterator[Primitive]:
-    size = board.font_size(0.44, 0.82)
-    for row, column, text in board.given():
-        yield Label(*board.centre(row, column), size, scene.INK, text)
+def texts_of(values: NDArray[Any]) -> dict[Cell, str]:
+    cells = zip(np.ndindex(*values.shape), values.ravel().tolist(), strict=True)
+    return {cell: number_text(value) for cell, value in cells if value is not None}
 
 
-def _heat(board: Board) -> Iterator[Primitive]:
-    given = np.ma.compressed(board.square)
+def panel(values: NDArray[Any], style: str, sums: bool) -> Panel:
+    if style != "numbers" and values.size > MAX_NUMBERED_ORDER**2:
+        grid, margin, shapes = Ruled(values, None, _LARGE_SIDE / len(values)), 0, []
+    else:
+        texts = texts_of(values)
+        side = min(max([_CELL, *(10 * len(text) for text in texts.values())]), 3 * _CELL)
+        margin = side if sums and len(texts) == values.size else 0
+        grid = Ruled(values, texts, side, 0.7 * margin)
+        shapes = list(grid.rules())
+    shapes += [*STYLES[style](grid), *(_sums(grid) if margin else ())]
+    return Panel(grid.width + margin, grid.height + 1.4 * margin + _CAPTION * (style == "water"), shapes)
+
+
+def _numbers(grid: Ruled) -> Iterator[Primitive]:
+    size = grid.font_size(0.44)
+    return (Label(*grid.centre(*cell), size, scene.INK, text) for cell, text in grid.texts.items())
+
+
+def _heat(grid: Ruled) -> Iterator[Primitive]:
+    given = np.ma.compressed(grid.values)
     least, greatest = (int(given.min()), int(given.max())) if given.size else (0, 0)
-    exact = np.ma.filled(board.square, least).astype(np.int64 if max(-least, greatest) < 2**62 else object)
-    warmth = ((exact - least) / max(greatest - least, 1)).astype(float)
-    pixels = _shades(warmth, _HEAT)
-    pixels[np.ma.getmaskarray(board.square)] = 255
-    yield from _painted(board, pixels)
-    if board.numbered:
-        size = board.font_size(0.4, 0.82)
-        for row, column, text in board.given():
-            yield Label(
-                *board.centre(row, column), size, scene.INK if warmth[row, column] < 0.65 else scene.PAPER, text
-            )
+    exact = np.ma.filled(grid.values, least).astype(np.int64 if max(-least, greatest) < 2**62 else object)
+    pixels = _shades((exact - least) / max(greatest - least, 1), _HEAT)
+    pixels[np.ma.getmaskarray(grid.values)] = 255
+    return _painted(grid, pixels, {})
 
 
-def _water(board: Board) -> Iterator[Primitive]:
+def _water(grid: Ruled) -> Iterator[Primitive]:
     """Blue darkens with the depth as a share of the values' range, so that the squares of a sheet can be compared."""
-    depths = _depths(board.square)
-    shares = (depths / max(int(board.square.max()) - int(board.square.min()), 1)).astype(float)
-    pixels = _shades(shares, _WATER)
+    depths = _depths(grid.values)
+    pixels = _shades(depths / max(int(grid.values.max()) - int(grid.values.min()), 1), _WATER)
     pixels[depths == 0] = _DRY
-    yield from _painted(board, pixels)
-    caption = f"water {number_text(depths.sum())}"
-    foot = 2 * board.top + board.height + 0.6 * _CAPTION
-    yield Label(board.width / 2, foot, fitted(16, board.width, [caption]), scene.BLUE, caption)
-    if not board.numbered:
-        return
-    size = board.font_size(0.38, 0.82)
-    small = fitted(0.7 * size, 0.82 * board.cell, [f"+{number_text(depths.max())}"])
-    for row, column, text in board.given():
-        depth, colour = depths[row, column], scene.INK if shares[row, column] < 0.55 else scene.PAPER
-        yield Label(*board.centre(row - 0.14 * bool(depth), column), size, colour, text)
-        if depth:
-            yield Label(*board.centre(row + 0.25, column), small, colour, f"+{depth}")
+    caption, foot = f"water {number_text(depths.sum())}", 2 * grid.top + grid.height + 0.6 * _CAPTION
+    yield Label(grid.width / 2, foot, fitted(16, grid.width, [caption]), scene.BLUE, caption)
+    yield from _painted(grid, pixels, {cell: f"+{depths[cell]}" for cell in grid.texts if depths[cell]})
 
 
 def _depths(grid: NDArray[Any]) -> NDArray[Any]:
@@ -117,27 +105,34 @@ def _depths(grid: NDArray[Any]) -> NDArray[Any]:
 
 def _shades(shares: NDArray[Any], colours: NDArray[Any]) -> NDArray[np.uint8]:
     """For each share from 0 to 1, the colour so far along these."""
-    stops = np.linspace(0, 1, len(colours))
+    stops, shares = np.linspace(0, 1, len(colours)), shares.astype(float)
     return np.stack([np.interp(shares, stops, channel).round().astype(np.uint8) for channel in colours.T], axis=-1)
 
 
-def _painted(board: Board, pixels: NDArray[np.uint8]) -> Iterator[Primitive]:
-    if not board.numbered:
-        yield Raster(0, 0, board.width, pixels)
-        return
-    for row, column, _ in board.given():
-        yield Box(*board.centre(row - 0.5, column - 0.5), board.cell, f"#{pixels[row, column].tobytes().hex()}")
+def _painted(grid: Ruled, pixels: NDArray[np.uint8], notes: dict[Cell, str]) -> Iterator[Primitive]:
+    """Each number on its cell's colour, with any note below it."""
+    if not grid.is_numbered:
+        yield Raster(grid.width, pixels)
+    size = grid.font_size(0.4)
+    small = fitted(0.65 * size, 0.82 * grid.side, notes.values())
+    for (row, column), text in grid.texts.items():
+        paint, note = pixels[row, column].tobytes(), notes.get((row, column))
+        colour = scene.INK if sum(paint) > _DARK else scene.PAPER
+        yield grid.box(row, column, f"#{paint.hex()}")
+        yield Label(*grid.centre(row - 0.14 * bool(note), column), size, colour, text)
+        if note:
+            yield Label(*grid.centre(row + 0.25, column), small, colour, note)
 
 
-def _path(board: Board) -> Iterator[Primitive]:
-    cells = _ascending(board)
-    yield Strokes(np.stack(board.centre(*cells.T), axis=-1)[None], board.cell / 28, scene.BLUE)
-    yield from _nodes(board, {tuple(cells[0].tolist()): scene.BLUE, tuple(cells[-1].tolist()): scene.RED})
+def _path(grid: Ruled) -> Iterator[Primitive]:
+    cells = _ascending(grid)
+    yield Strokes(np.stack(grid.centre(*cells.T), axis=-1)[None], grid.side / 28, scene.BLUE)
+    yield from _nodes(grid, {tuple(cells[0].tolist()): scene.BLUE, tuple(cells[-1].tolist()): scene.RED})
 
 
-def _pairs(board: Board) -> Iterator[Primitive]:
-    cells = _ascending(board)
-    values = board.square[cells[:, 0], cells[:, 1]].tolist()
+def _pairs(grid: Ruled) -> Iterator[Primitive]:
+    cells = _ascending(grid)
+    values = grid.values[cells[:, 0], cells[:, 1]].tolist()
     unpaired: dict[int, list[int]] = {}
     pairs = []
     for index, value in enumerate(values):
@@ -146,9 +141,9 @@ def _pairs(board: Board) -> Iterator[Primitive]:
         else:
             unpaired.setdefault(value, []).append(index)
     if pairs:
-        arcs = _arcs(cells[np.array(pairs)], len(board.square))
-        yield Strokes(np.stack(board.centre(arcs[..., 0], arcs[..., 1]), axis=-1), board.cell / 24, scene.BLUE)
-    yield from _nodes(board, {})
+        arcs = _arcs(cells[np.array(pairs)], len(grid.values))
+        yield Strokes(np.stack(grid.centre(arcs[..., 0], arcs[..., 1]), axis=-1), grid.side / 24, scene.BLUE)
+    yield from _nodes(grid, {})
 
 
 def _arcs(ends: NDArray[Any], order: int) -> NDArray[Any]:
@@ -165,47 +160,36 @@ def _arcs(ends: NDArray[Any], order: int) -> NDArray[Any]:
     return arcs
 
 
-def _ascending(board: Board) -> NDArray[Any]:
+def _ascending(grid: Ruled) -> NDArray[Any]:
     """The (row, column) of each cell, from the least value to the greatest."""
-    return np.stack(np.divmod(np.argsort(board.square, axis=None, kind="stable"), len(board.square)), axis=-1)
+    return np.stack(np.divmod(np.argsort(grid.values, axis=None, kind="stable"), len(grid.values)), axis=-1)
 
 
-def _nodes(board: Board, marked: dict[tuple[int, ...], str]) -> Iterator[Primitive]:
+def _nodes(grid: Ruled, marked: dict[Cell, str]) -> Iterator[Primitive]:
     """Each number on a disc, so that no line runs through it."""
-    if not board.numbered:
-        yield from (Dot(*board.centre(*cell), 5, colour) for cell, colour in marked.items())
-        return
-    size = board.font_size(0.24, 0.6)
-    radius = size * (0.2 + max(2, *(len(text) for _, _, text in board.given())) * scene.LETTER_WIDTH / 2)
-    for row, column, text in board.given():
-        colour = marked.get((row, column))
-        yield Dot(*board.centre(row, column), radius, colour or scene.PALE)
-        yield Label(*board.centre(row, column), size, scene.PAPER if colour else scene.INK, text)
+    if not grid.is_numbered:
+        yield from (Dot(*grid.centre(*cell), 5, colour) for cell, colour in marked.items())
+    size = grid.font_size(0.24, 0.6)
+    radius = size * (0.2 + max([2, *map(len, grid.texts.values())]) * scene.LETTER_WIDTH / 2)
+    for cell, text in grid.texts.items():
+        yield Dot(*grid.centre(*cell), radius, marked.get(cell, scene.PALE))
+        yield Label(*grid.centre(*cell), size, scene.PAPER if cell in marked else scene.INK, text)
 
 
-def grid_lines(board: Board) -> Iterator[Primitive]:
-    side, top, bottom = board.width, board.top, board.top + board.height
-    down, across = (board.cell * np.arange(1, length) for length in board.square.shape)
-    rules = [[(0, top + at), (side, top + at)] for at in down] + [[(at, top), (at, bottom)] for at in across]
-    if rules:
-        yield Strokes(np.array(rules, float), 1, scene.RULE)
-    yield Strokes(np.array([[(0, top), (side, top), (side, bottom), (0, bottom), (0, top)]], float), 2, scene.INK)
-
-
-def _sums(board: Board) -> Iterator[Primitive]:
+def _sums(grid: Ruled) -> Iterator[Primitive]:
     """Each sum at the end of its line, in red if it is not the commonest."""
-    square, order = board.square.astype(object), len(board.square)
+    square, order = grid.values.astype(object), len(grid.values)
     places = [(row, order) for row in range(order)] + [(order - 0.15, column) for column in range(order)]
     places += [(order - 0.15, order), (-0.85, order)]
-    sums = [*square.sum(axis=1), *square.sum(axis=0), square.trace(), square[::-1].trace()]
-    usual = max(sums, key=sums.count)
-    size = fitted(0.3 * board.cell, 0.85 * board.cell, list(map(number_text, sums)))
+    sums = list(map(number_text, [*square.sum(axis=1), *square.sum(axis=0), square.trace(), square[::-1].trace()]))
+    usual, size = max(sums, key=sums.count), fitted(0.3 * grid.side, 0.85 * grid.side, sums)
     for place, total in zip(places, sums, strict=True):
-        yield Label(*board.centre(*place), size, scene.BLUE if total == usual else scene.RED, number_text(total))
+        yield Label(*grid.centre(*place), size, scene.BLUE if total == usual else scene.RED, total)
 
 
-def fitted(size: float, room: float, texts: list[str]) -> float:
-    return min(size, room / (max(map(len, texts), default=1) * scene.LETTER_WIDTH))
+def fitted(size: float, room: float, texts: Iterable[str]) -> float:
+    """The size of font, or a smaller one at which the texts have room."""
+    return min(size, room / (max([1, *map(len, texts)]) * scene.LETTER_WIDTH))
 
 
 def number_text(value: int) -> str:
@@ -214,10 +198,4 @@ def number_text(value: int) -> str:
     return str(value).replace("-", "−")
 
 
-STYLES: dict[str, Callable[[Board], Iterator[Primitive]]] = {
-    "numbers": _numbers,
-    "heat": _heat,
-    "path": _path,
-    "pairs": _pairs,
-    "water": _water,
-}
+STYLES = {"numbers": _numbers, "heat": _heat, "path": _path, "pairs": _pairs, "water": _water}

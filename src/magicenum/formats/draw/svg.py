@@ -32,8 +32,7 @@ def _lines(page: Page) -> Iterator[str]:
     yield f'<rect {size} fill="{scene.PAPER}"/>'
     for x, y, panel in page.panels:
         yield f'<g transform="translate({x:g} {y:g})">'
-        layers = sorted(panel.shapes, key=lambda shape: scene.LAYERS[type(shape)])
-        for style, shapes in groupby(layers, key=_style):
+        for style, shapes in groupby(panel.layered(), key=_style):
             yield f"<g {style}>{''.join(map(_element, shapes))}</g>"
         yield "</g>"
     yield "</svg>"
@@ -59,9 +58,9 @@ def _element(shape: Primitive) -> str:
         case Label(x, y, size, _, text, anchor):
             anchored = "" if anchor == "middle" else f' text-anchor="{anchor}"'
             return f'<text x="{x:g}" y="{y + size * scene.BASELINE:.1f}"{anchored}>{escape(text)}</text>'
-        case Raster(x, y, side, pixels):
+        case Raster(side, pixels):
             link = "data:image/png;base64," + base64.b64encode(_png(pixels)).decode()
-            return f'<image x="{x:g}" y="{y:g}" width="{side:g}" height="{side:g}" href="{link}"/>'
+            return f'<image width="{side:g}" height="{side:g}" href="{link}"/>'
     return "".join(
         _polyline(line[start : start + _POINTS_AT_ONCE + 1])
         for line in shape.points.tolist()

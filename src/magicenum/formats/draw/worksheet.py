@@ -2,7 +2,6 @@
 
 import math
 import os
-import textwrap
 from collections.abc import Callable, Collection, Iterator, Sequence
 from fractions import Fraction
 from importlib.util import find_spec
@@ -11,9 +10,9 @@ from typing import NamedTuple
 import numpy as np
 
 from magicenum.formats.draw import scene
-from magicenum.formats.draw.scene import Box, Label, Page, Panel, Primitive, Strokes
-from magicenum.formats.draw.sheet import PAPERS, PRINT_MARGIN, plain_text
-from magicenum.formats.draw.styles import Board, grid_lines
+from magicenum.formats.draw.scene import Label, Page, Panel, Primitive, Strokes
+from magicenum.formats.draw.sheet import PRINT_MARGIN, paragraph, plain_text
+from magicenum.formats.draw.styles import Ruled, fitted, texts_of
 from magicenum.formats.files import PathLike, whole_file
 from magicenum.model.cells import cell_label, parse_cell
 from magicenum.model.errors import EnvironmentFailure, InputError, quoted, text_of, unknown_name
@@ -23,11 +22,12 @@ from magicenum.model.lines import diagonals
 from magicenum.model.problem import Problem
 from magicenum.model.values import format_values
 
+PAPERS = {"a4": scene.A4, "letter": (8.5 * 96, 11.0 * 96)}
 MAX_PUZZLES = 1_000
 MAX_TITLE = 200
 MAX_RULES = 1_200
 
-_GAP, _CAPTION, _FOOT = 30, 26, 16
+_GAP, _CAPTION, _HEAD, _FOOT = 30, 26, 18, 16
 _SMALLEST_CELL = {"puzzles": 42, "answers": 26}
 _LARGEST_CELL = {"puzzles": 96, "answers": 48}
 _MEAN_LETTER = 0.56  # The width of a letter in running text, as a share of the font's size.
@@ -79,14 +79,8 @@ def plan(problem: Problem, size: int, path: PathLike, paper: str | None, title: 
 def write(sheet: Worksheet, exercises: Sequence[Exercise], between_pages: Callable[[], None]) -> None:
     from magicenum.formats.draw.plotted import write_pdf
 
-    def pages() -> Iterator[Page]:
-        for part in ("puzzles", "answers"):
-            for page in _pages(sheet, exercises, part):
-                between_pages()
-                yield page
-
     with whole_file(sheet.path) as file:
-        write_pdf(pages(), file, sheet.paper)
+        write_pdf(_pages(sheet, exercises, between_pages), file, sheet.paper)
 
 
 def _rules(problem: Problem) -> Iterator[str]:
@@ -118,20 +112,24 @@ def _listed(values: Sequence[int]) -> str:
     return format_values(values).replace("..", " to ").replace(",", ", ").replace("-", "−")
 
 
-def _pages(sheet: Worksheet, exercises: Sequence[Exercise], part: str) -> Iterator[Page]:
+def _pages(sheet: Worksheet, exercises: Sequence[Exercise], between_pages: Callable[[], None]) -> Iterator[Page]:
     (width, height), order = sheet.paper, sheet.problem.order or 1
-    heading = _heading(sheet, part)
-    room = width - 2 * PRINT_MARGIN, height - 2 * PRINT_MARGIN - heading.height - _FOOT
-    columns, rows, side = _arrangement(len(exercises), order, room, part)
-    spare_x = (room[0] - columns * side) / columns
-    step_y = min(room[1] / rows, side + _CAPTION + 2 * _GAP)
-    for start in range(0, len(exercises), columns * rows):
-        panels = [(float(PRINT_MARGIN), float(PRINT_MARGIN), heading)]
-        for place, exercise in enumerate(exercises[start : start + columns * rows]):
-            row, column = divmod(place, columns)
-            x, y = spare_x / 2 + column * (side + spare_x), heading.height + _CAPTION + row * step_y
-            panels.append((PRINT_MARGIN + x, PRINT_MARGIN + y, _panel(exercise, start + place + 1, order, side, part)))
-        yield Page(width, height, sheet.title, panels)
+    for part in ("puzzles", "answers"):
+        heading, top = [], float(PRINT_MARGIN)
+        for block in _heading(sheet, width - 2 * PRINT_MARGIN, part):
+            heading.append((float(PRINT_MARGIN), top, block))
+            top += block.height
+        room = width - 2 * PRINT_MARGIN, height - PRINT_MARGIN - top - _HEAD - _FOOT
+        columns, rows, side = _arrangement(len(exercises), order, room, part)
+        step_x, step_y = room[0] / columns, min(room[1] / rows, side + _CAPTION + 2 * _GAP)
+        for start in range(0, len(exercises), columns * rows):
+            between_pages()
+            page = Page(width, height, sheet.title, heading.copy())
+            for place, exercise in enumerate(exercises[start : start + columns * rows]):
+                row, column = divmod(place, columns)
+                x, y = PRINT_MARGIN + (column + 0.5) * step_x - side / 2, top + _HEAD + _CAPTION + row * step_y
+                page.panels.append((x, y, _panel(exercise, start + place + 1, order, side, part)))
+            yield page
 
 
 def _arrangement(count: int, order: int, room: tuple[float, float], part: str) -> tuple[int, int, float]:
@@ -147,43 +145,29 @@ def _arrangement(count: int, order: int, room: tuple[float, float], part: str) -
     return -columns, rows, -side
 
 
-def _heading(sheet: Worksheet, part: str) -> Panel:
-    width = sheet.paper[0] - 2 * PRINT_MARGIN
-    shapes: list[Primitive] = []
-    y = 0.0
-
-    def paragraph(text: str, size: float, colour: str, letter: float) -> None:
-        nonlocal y
-        for line in textwrap.wrap(text, int(width / (size * letter))):
-            shapes.append(Label(0, y + 0.7 * size, size, colour, line, "start"))
-            y += 1.45 * size
-
-    if part == "puzzles":
-        for word, start, end in (("Name", 0, 0.58 * width), ("Date", 0.64 * width, width)):
-            shapes.append(Label(start, 8, 13, scene.FAINT, word, "start"))
-            shapes.append(Strokes(np.array([[(start + 46, 15), (end, 15)]], float), 1, scene.RULE))
-        y = 40
+def _heading(sheet: Worksheet, width: float, part: str) -> list[Panel]:
     title = sheet.title if part == "puzzles" else ": ".join(filter(None, ["Answers", sheet.title]))
-    paragraph(title, 26 if len(title) < 70 else 18, scene.INK, scene.LETTER_WIDTH)
-    if part == "puzzles":
-        paragraph(sheet.rules, 14, scene.INK, _MEAN_LETTER)
-    return Panel(width, y + 18, shapes)
+    headline = paragraph(title, width, 26 if len(title) < 70 else 18, "start")
+    if part == "answers":
+        return [headline]
+    blanks: list[Primitive] = []
+    for word, start, end in (("Name", 0, 0.58 * width), ("Date", 0.64 * width, width)):
+        blanks.append(Label(start, 8, 13, scene.FAINT, word, "start"))
+        blanks.append(Strokes(np.array([[(start + 46, 15), (end, 15)]]), 1, scene.RULE))
+    return [Panel(width, 40, blanks), headline, paragraph(sheet.rules, width, 14, "start", _MEAN_LETTER)]
 
 
 def _panel(exercise: Exercise, number: int, order: int, side: float, part: str) -> Panel:
-    board = Board(np.array(exercise.answer, object).reshape(order, order), side / order, 0, True)
-    size, shapes = board.font_size(0.46, 0.82), list(grid_lines(board))
-    for row, column, text in board.given():
-        x, y = board.centre(row, column)
-        if row * order + column in exercise.givens:
-            shapes += [
-                Box(x - board.cell / 2, y - board.cell / 2, board.cell, _GIVEN),
-                Label(x, y, size, scene.INK, text),
-            ]
+    answer = np.array(exercise.answer, object).reshape(order, order)
+    grid = Ruled(answer, texts_of(answer), side / order)
+    size, shapes = grid.font_size(0.46), list(grid.rules())
+    for cell, ((row, column), text) in enumerate(grid.texts.items()):
+        if cell in exercise.givens:
+            shapes += [grid.box(row, column, _GIVEN), Label(*grid.centre(row, column), size, scene.INK, text)]
         elif part == "answers":
-            shapes.append(Label(x, y, size, scene.BLUE, text))
+            shapes.append(Label(*grid.centre(row, column), size, scene.BLUE, text))
     total = "" if exercise.sum is None else f"  Sum: {exercise.sum}".replace("-", "−")
     left, right = f"{number}.{total}", exercise.difficulty if part == "puzzles" else ""
-    size = min(15 if part == "puzzles" else 12, side / (len(left + right) + 1) / scene.LETTER_WIDTH)
+    size = fitted(15 if part == "puzzles" else 12, side, [f"{left} {right}"])
     captions = [Label(0, -14, size, scene.INK, left, "start"), Label(side, -14, 0.85 * size, scene.FAINT, right, "end")]
     return Panel(side, side, [*shapes, *(caption for caption in captions if caption.text)])
