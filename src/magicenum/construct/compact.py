@@ -3,6 +3,7 @@
 import numpy as np
 
 from magicenum.construct.grids import Random, Row, Square, counting, mirror_shuffle
+from magicenum.model.numbers import prime_factors
 
 
 def most_perfect(n: int, random: Random = None) -> Square:
@@ -52,15 +53,10 @@ def _reversible(n: int, random: Random) -> tuple[Row, Row]:
     """
     if random is None:
         return n * counting(n), counting(n)
-    digits = [(edge, prime) for edge in (0, 1) for prime in _prime_factors(n)]
+    digits = [(edge, prime) for edge in (0, 1) for prime in prime_factors(n)]
     random.shuffle(digits)
     edges, weight = [counting(1), counting(1)], 1
     for edge, prime in digits:
         edges[edge] = np.add.outer(weight * counting(prime), edges[edge]).ravel()
         weight *= prime
     return edges[0][mirror_shuffle(n, random)], edges[1][mirror_shuffle(n, random)]
-
-
-def _prime_factors(n: int) -> list[int]:
-    least = next((factor for factor in range(2, n + 1) if n % factor == 0), None)
-    return [] if least is None else [least, *_prime_factors(n // least)]

@@ -33,7 +33,9 @@ class Construction:
     def __post_init__(self) -> None:
         self.order, self.thing = self.shape[0], "figure" if self.figure else "square"
         if self.figure is None:
-            self.method = choose_method(self.order, self.method_name, self.families, self.options, self.seed is not None)
+            self.method = choose_method(
+                self.order, self.method_name, self.families, self.options, self.seed is not None
+            )
         elif self.method_name is not None or self.options:
             raise InputError("The named methods and their options are for squares, so a figure takes none.")
         else:

@@ -17,7 +17,13 @@ def lucas(n: int, *, abc: Any = NORMAL_ABC) -> Square:
         a, b, c = (whole_number(value, "Each of a, b and c") for value in abc)
     except (TypeError, ValueError):
         raise InputError(f"Lucas's a, b and c must be three whole numbers, not {quoted(abc)}.") from None
-    conditions = {"0 < a": a > 0, "a < b": a < b, "b < c-a": b < c - a, "b ≠ 2a": b != 2 * a, "3c < 2^63": 3 * c < 2**63}
+    conditions = {
+        "0 < a": a > 0,
+        "a < b": a < b,
+        "b < c-a": b < c - a,
+        "b ≠ 2a": b != 2 * a,
+        "3c < 2^63": 3 * c < 2**63,
+    }
     for condition, holds in conditions.items():
         if not holds:
             raise InputError(f"Lucas's formulas need {condition}, which fails for a = {a}, b = {b}, c = {c}.")

@@ -3,17 +3,13 @@
 import math
 from collections.abc import Iterable, Sequence
 from itertools import islice
-from typing import TYPE_CHECKING
 
-from magicenum.model.cells import MAX_CELLS, MAX_SEARCHED_CELLS, MAX_SWAPPED_ORDER, Shape
+from magicenum.model.cells import MAX_CELLS, MAX_SEARCHED_CELLS, MAX_SWAPPED_ORDER, NumberedLines, Shape
 from magicenum.model.equations import Comparison, Equation
 from magicenum.model.errors import InputError, printable, quoted
 from magicenum.model.families import find_families
 from magicenum.model.numbers import whole_number
 from magicenum.model.values import ValuesLike, parse_values
-
-if TYPE_CHECKING:
-    from magicenum.model.figures import NumberedLines
 
 MAX_EQUATIONS = 2_000
 MAX_SEARCHED_DIMENSIONS = 5
@@ -44,7 +40,7 @@ def parse_shape(order: int | None, shape: Sequence[int] | None) -> Shape:
 
 def parse_grid_of_lines(
     order: int | None, shape: Sequence[int] | None, figure: object, lines: object
-) -> tuple[Shape, str | None, "NumberedLines"]:
+) -> tuple[Shape, str | None, NumberedLines]:
     from magicenum.model.figures import figure_shape, parse_figure, parse_lines
 
     if figure is not None:

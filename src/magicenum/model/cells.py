@@ -15,6 +15,8 @@ MAX_SEARCHED_CELLS = MAX_SWAPPED_ORDER**2
 Shape = tuple[int, ...]
 Permutation = tuple[int, ...]
 """The image of a flat square under a permutation p is `[square[cell] for cell in p]`."""
+NumberedLines = tuple[tuple[int, ...], ...]
+"""As users write them, with cells from 1."""
 
 _CELL_NAME = r"(?i)(?:r([0-9]{1,9}))?c([0-9]{1,9})"
 

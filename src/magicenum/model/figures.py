@@ -8,7 +8,7 @@ from functools import lru_cache
 from itertools import islice, product
 from typing import Any, NamedTuple
 
-from magicenum.model.cells import MAX_CELLS, MAX_SEARCHED_CELLS, Permutation, Shape, cell_name
+from magicenum.model.cells import MAX_CELLS, MAX_SEARCHED_CELLS, NumberedLines, Permutation, Shape, cell_name
 from magicenum.model.cubes import cube_lines
 from magicenum.model.equations import Equation
 from magicenum.model.errors import InputError, quoted, text_of, unknown_name
@@ -20,8 +20,6 @@ MAX_DIMENSIONS = 8
 
 Place = tuple[float, float]
 """Across and down, in a picture whose nearest cells are 1 apart."""
-NumberedLines = tuple[tuple[int, ...], ...]
-"""As users write them, with cells from 1."""
 
 
 class Figure(NamedTuple):

@@ -1,4 +1,4 @@
-"""Checks on the numbers that users pass as arguments."""
+"""Checks on the numbers that users pass as arguments, and the factors of a small number."""
 
 import math
 import operator
@@ -32,3 +32,9 @@ def time_limit(value: Any) -> float | None:
     if not seconds > 0:
         raise InputError(f"The timeout must be a positive number of seconds, not {quoted(value)}.")
     return seconds
+
+
+def prime_factors(number: int) -> list[int]:
+    """SymPy would take longer to import than most of its callers take."""
+    least = next((divisor for divisor in range(2, math.isqrt(number) + 1) if not number % divisor), None)
+    return [least, *prime_factors(number // least)] if least else [number] * (number > 1)

@@ -20,7 +20,7 @@ from magicenum.model.arguments import (
 )
 from magicenum.model.cells import MAX_CELLS as MAX_CELLS
 from magicenum.model.cells import MAX_ORDER as MAX_ORDER
-from magicenum.model.cells import Shape, cell_name
+from magicenum.model.cells import NumberedLines, Shape, cell_name
 from magicenum.model.clues import Clues, CluesLike, parse_clues
 from magicenum.model.endless import endless_spec, first_values, largest_value, values_up_to
 from magicenum.model.equations import Comparison, Equation
@@ -32,9 +32,7 @@ from magicenum.model.rules.base import LineRule
 from magicenum.model.values import ValuesLike, format_values
 
 if TYPE_CHECKING:
-    from magicenum.model.figures import Figure, NumberedLines
-
-_NO_LINES: "NumberedLines" = ()
+    from magicenum.model.figures import Figure
 
 
 @dataclass(frozen=True, init=False, repr=False)
@@ -64,7 +62,7 @@ class Problem:
     _equations: tuple[Equation, ...]
     _comparisons: tuple[Comparison, ...]
     figure: str | None
-    lines: "NumberedLines"
+    lines: NumberedLines
     endless: str | None
     """The SPEC of values that have no end; `values` is then None."""
 
@@ -82,8 +80,9 @@ class Problem:
         figure: str | None = None,
         lines: Iterable[Iterable[int]] | None = None,
     ) -> None:
+        own_lines: NumberedLines = ()
         if figure is None and lines is None:
-            grid, own_lines = parse_shape(order, shape), _NO_LINES
+            grid = parse_shape(order, shape)
             families = parse_families("magic" if family is None else family, grid)
         else:
             grid, figure, own_lines = parse_grid_of_lines(order, shape, figure, lines)

@@ -45,10 +45,10 @@ def command(
     **options: Any,
 ) -> None:
     """Make one square, cube or other figure: by a classical method, or by a search."""
-    from magicenum.construct.working import working
     from magicenum.formats.exact import write_exact
     from magicenum.formats.write import choose_format
     from magicenum.verbs.make import construction_for, follow
+    from magicenum.verbs.working import working
 
     beside_explanation, is_named = explain and is_standard_stream(output), format is not None
     format = choose_format(format or ("grid" if beside_explanation else None), output)
@@ -60,7 +60,9 @@ def command(
     if construction.walk and (construction.options or seed is not None) and not explain:
         notes.append(construction.walk.verdict)
     if construction.searches_without_end:
-        notes.append(f"No construction gives such a {construction.thing}, so it is searched for; --timeout limits that.")
+        notes.append(
+            f"No construction gives such a {construction.thing}, so it is searched for; --timeout limits that."
+        )
     for sentence in dict.fromkeys(notes):
         note(sentence)
     square = follow(construction, settings)

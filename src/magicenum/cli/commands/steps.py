@@ -15,8 +15,8 @@ from magicenum.cli.walks import walk_options
 @click.pass_context
 def command(context: click.Context, /, order: int, method: str, as_json: bool, **options: Any) -> None:
     """Tell what kind of square a walk gives, without making it."""
-    from magicenum.construct.working import conditions_text
     from magicenum.verbs.make import check_steps
+    from magicenum.verbs.working import conditions_text
 
     walk = check_steps(order, method, **options)
     if as_json:

@@ -5,7 +5,8 @@ import math
 import numpy as np
 from numpy.typing import NDArray
 
-from magicenum.engines.digits.place_values import Integers, prime_factors
+from magicenum.engines.digits.place_values import Integers
+from magicenum.model.numbers import prime_factors
 
 
 class Forms:

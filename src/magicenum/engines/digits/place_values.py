@@ -13,6 +13,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from magicenum.model.cells import Shape
+from magicenum.model.numbers import prime_factors
 from magicenum.model.problem import Problem
 from magicenum.model.rules.lowered import Allowed, Kind, Rule
 
@@ -24,12 +25,6 @@ class PlaceValues(NamedTuple):
     """For each layer, what each of its digits is worth, ascending from 0."""
     digits: Integers
     """Those of each value, in ascending order of the values."""
-
-
-def prime_factors(number: int) -> list[int]:
-    """SymPy would take longer to import than most searches take."""
-    least = next((divisor for divisor in range(2, math.isqrt(number) + 1) if not number % divisor), None)
-    return [least, *prime_factors(number // least)] if least else [number] * (number > 1)
 
 
 def bases_of(shape: Shape) -> list[int]:

@@ -9,17 +9,11 @@ import numpy as np
 
 from magicenum.engines.digits.forms import Forms
 from magicenum.engines.digits.layers import LARGEST_PERMUTED, AllAtOnce, Balance, Layer, OneByOne, arranged, on_layers
-from magicenum.engines.digits.place_values import (
-    Integers,
-    PlaceValues,
-    bases_of,
-    place_values_of,
-    prime_factors,
-    run_of_values,
-)
+from magicenum.engines.digits.place_values import Integers, PlaceValues, bases_of, place_values_of, run_of_values
 from magicenum.engines.players import TURN_SECONDS, Board, News, Square
 from magicenum.engines.propagate.grid import reduce
 from magicenum.engines.propagate.rules import problem_rules
+from magicenum.model.numbers import prime_factors
 from magicenum.model.problem import Problem, allowed_values, highest_power, other_rules
 from magicenum.model.rules.lowered import Allowed, Kind, Rule
 

@@ -29,7 +29,13 @@ class Ruled:
 
     def __init__(self, values: NDArray[Any], texts: dict[Cell, str] | None, side: float, top: float = 0) -> None:
         """`texts` has the cells that are not blank, or is None if they are too small for numbers."""
-        self.values, self.is_numbered, self.texts, self.side, self.top = values, texts is not None, texts or {}, side, top
+        self.values, self.is_numbered, self.texts, self.side, self.top = (
+            values,
+            texts is not None,
+            texts or {},
+            side,
+            top,
+        )
         self.height, self.width = (side * length for length in values.shape)
 
     def centre(self, row: Any, column: Any) -> tuple[Any, Any]:

@@ -74,11 +74,8 @@ class LineRule(ABC):
 
     def implies(self, other: "LineRule") -> bool:
         """A problem keeps no rule that another implies."""
-        return type(other) is type(self) and set(other.kinds) <= set(self.kinds) and self.is_as_strict(other)
-
-    def is_as_strict(self, other: Self) -> bool:
-        """On the same lines."""
-        return vars(self) == vars(other) | {"kinds": self.kinds}
+        is_as_strict = self.power >= other.power and set(other.features) <= set(self.features)
+        return is_as_strict and set(other.kinds) <= set(self.kinds)
 
     def at(self, order: int) -> Self:
         placed = copy(self)

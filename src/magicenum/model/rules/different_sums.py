@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator, Sequence
 from itertools import combinations, pairwise
-from typing import Self
 
 from magicenum.model.lines import LineKind
 from magicenum.model.rules.base import Fault, Filled, LineRule
@@ -36,9 +35,6 @@ class DifferentSums(LineRule):
     def lowered(self, values: Sequence[int], uses_all: bool, allowed: Allowed) -> Iterator[Rule]:
         least, most = (end - values[0] * self.order for end in self.window(values, uses_all))
         return (Rule(line.terms, most, 1, Kind.DIFFERENT, least) for line in self.equations)
-
-    def is_as_strict(self, other: Self) -> bool:
-        return self.consecutive >= other.consecutive
 
     def window(self, values: Sequence[int], uses_all: bool) -> tuple[int, int]:
         """The least and the greatest sum that one of the lines might have. They are all of one length."""

@@ -1,7 +1,6 @@
 """The lines still have one sum when every value is squared, and so on up to some power."""
 
 from collections.abc import Iterator, Sequence
-from typing import Self
 
 from magicenum.model.equations import Equation
 from magicenum.model.lines import LineKind
@@ -37,6 +36,3 @@ class EqualPowers(LineRule):
             total = sum((value - values[0]) ** power for value in values)
             definition = Equation((), self.order, -total, "") if uses_all else fullest(self.equations, allowed)
             yield from (Rule(*without_sum(line, definition), power) for line in self.equations)
-
-    def is_as_strict(self, other: Self) -> bool:
-        return self.power >= other.power

@@ -1,10 +1,12 @@
-"""How a square was made, in words: the method's idea, and its step conditions, formulas or auxiliary squares."""
+"""The constructions in words: the list of methods, and how one square was made."""
 
 from collections.abc import Iterator
+from typing import Any
 
 import numpy as np
 
 from magicenum.construct.auxiliary import split
+from magicenum.construct.catalogue import METHODS
 from magicenum.construct.construction import Construction
 from magicenum.construct.grids import Square
 from magicenum.construct.lucas import FORMULAS, NORMAL_ABC
@@ -14,7 +16,17 @@ from magicenum.formats.tables import format_table
 from magicenum.formats.text import TextLayout
 
 
+def describe_methods() -> list[dict[str, Any]]:
+    fields = ("name", "idea", "orders", "largest_order", "guarantees", "seed")
+    rows = (
+        (each.name, each.idea, each.orders.text, each.orders.largest, each.promise, "random" in each.keywords)
+        for each in METHODS.values()
+    )
+    return [dict(zip(fields, row, strict=True)) for row in rows]
+
+
 def working(construction: Construction, square: Square) -> Iterator[str]:
+    """The method's idea, and its step conditions, formulas or auxiliary squares."""
     method, values, n = construction.method, construction.values, construction.order
     if isinstance(values, UnevenSum):
         yield "No consecutive whole numbers have this sum, so the square was solved for."
