@@ -67,8 +67,11 @@ def test_none_exists(n, family):
         make(n, family=family)
 
 
+@pytest.mark.parametrize("is_cut_short", [True, pytest.param(False, marks=pytest.mark.slow)])
 @pytest.mark.parametrize(("n", "family"), [(17, "bimagic"), (20, "franklin"), (19, ["concentric", "pandiagonal"])])
-def test_none_is_known(n, family):
+def test_none_is_known(monkeypatch, n, family, is_cut_short):
+    if is_cut_short:
+        monkeypatch.setattr("magicenum.verbs.make._BRIEF_SEARCH_SECONDS", 0.015)
     with pytest.raises(InputError, match="No method is known here"):
         make(n, family=family)
 

@@ -11,14 +11,14 @@ def is_associative(cube):
 
 @pytest.mark.parametrize("seed", [None, 1])
 def test_every_small_side(seed):
-    for side, dimensions in [*((side, 3) for side in range(3, 20)), (3, 4), (4, 4), (5, 4), (3, 5), (4, 5), (3, 6)]:
+    for side, dimensions in [*((side, 3) for side in range(3, 15)), (3, 4), (4, 4), (5, 4), (3, 5), (4, 5), (3, 6)]:
         cube = me.make(figure=f"cube:{side},{dimensions}", seed=seed)
         assert cube.shape == (side,) * dimensions and is_normal_cube(cube) and is_associative(cube)
 
 
 @pytest.mark.slow
 def test_every_side():
-    assert all(is_normal_cube(me.make(figure=f"cube:{side}")) for side in range(20, 101))
+    assert all(is_normal_cube(me.make(figure=f"cube:{side}")) for side in range(15, 101))
 
 
 @pytest.mark.parametrize("figure", ["cube:4", "cube:5", "cube:7", "cube:8", "cube:9", "cube:4,4"])

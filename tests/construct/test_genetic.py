@@ -21,6 +21,6 @@ def test_without_a_seed_each_run_differs():
     assert make(10, "genetic").tolist() != make(10, "genetic").tolist()
 
 
-@pytest.mark.parametrize("seed", range(5))
+@pytest.mark.parametrize("seed", [0, 1, *(pytest.param(seed, marks=pytest.mark.slow) for seed in (2, 3, 4))])
 def test_a_diagonal_that_starts_further_out_than_one_swap_can_reach_is_mended(seed):
     assert magic(make(200, "genetic", seed=seed, timeout=20).tolist())

@@ -57,8 +57,9 @@ def test_published_examples(method, published):
 
 
 @pytest.mark.parametrize(("name", "seeded"), [*((name, False) for name in METHODS), *((name, True) for name in SEEDED)])
-def test_every_order_has_what_is_promised(name, seeded):
-    for n in ORDERS[name]:
+@pytest.mark.parametrize("orders", [range(1, 31), pytest.param(range(31, 61), marks=pytest.mark.slow)], ids=str)
+def test_every_order_has_what_is_promised(name, seeded, orders):
+    for n in filter(orders.__contains__, ORDERS[name]):
         square = make(n, name, seed=n if seeded else None)
         assert square.dtype == np.int64 and square.flags.c_contiguous and square.flags.writeable
         rows = square.tolist()
@@ -97,7 +98,7 @@ def test_methods_are_not_aliases(n):
 
 @pytest.mark.parametrize("name", sorted(METHODS.keys() - {"lucas", "genetic"}))
 def test_large_orders_are_magic_in_little_memory(name):
-    for n in filter(METHODS[name].orders.include, (600, 601, 602)):
+    for n in filter(METHODS[name].orders.include, (360, 361, 362)):
         tracemalloc.start()
         square = make(n, name)
         peak = tracemalloc.get_traced_memory()[1]

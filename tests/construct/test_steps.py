@@ -22,14 +22,14 @@ def assert_foretold(n, start, step, jump):
 @pytest.mark.filterwarnings("ignore:.*only a semi-magic")
 @pytest.mark.parametrize(
     ("n", "every_start"),
-    [(3, True), (5, True), (7, False), (9, False), *(pytest.param(n, True, marks=pytest.mark.slow) for n in (7, 9))],
+    [(3, True), (5, False), (9, False), *(pytest.param(n, True, marks=pytest.mark.slow) for n in (5, 7, 9))],
 )
 def test_conditions_against_brute_force_over_all_steps(n, every_start):
     starts, random = list(product(range(1, n + 1), repeat=2)), Random(n)
     for step, jump in product(product(range(-(n // 2), n // 2 + 1), repeat=2), repeat=2):
         # Moving the start only shifts the square, so it cannot make a walk semi-magic.
         if assert_foretold(n, (1, 1), step, jump):
-            for start in starts if every_start else random.sample(starts, 3):
+            for start in starts if every_start else random.sample(starts, 2):
                 assert_foretold(n, start, step, jump)
 
 

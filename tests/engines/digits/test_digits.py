@@ -53,10 +53,10 @@ def test_class_sums_are_those_of_the_classes(size, base):
 
 
 @pytest.mark.parametrize(("order", "power"), [*product([8, 9, 16, 25, 27, 32, 49], [2]), (64, 3)])
-def test_multimagic_squares_are_made(order, power):
-    for seed in range(3):
-        square = me.make(order, family="bimagic" if power == 2 else "trimagic", seed=seed, threads=1)
-        assert is_normal(square.tolist()) and all(magic((square**each).tolist()) for each in range(1, power + 1))
+@pytest.mark.parametrize("seed", [0, *(pytest.param(seed, marks=pytest.mark.slow) for seed in (1, 2))])
+def test_multimagic_squares_are_made(order, power, seed):
+    square = me.make(order, family="bimagic" if power == 2 else "trimagic", seed=seed, threads=1)
+    assert is_normal(square.tolist()) and all(magic((square**each).tolist()) for each in range(1, power + 1))
 
 
 @pytest.mark.parametrize(
