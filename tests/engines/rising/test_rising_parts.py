@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 import magicenum as me
-from magicenum.engines.rising.dealing import arrangements
+from magicenum.algebra.dealing import arrangements
 from magicenum.engines.rising.lines import sum_lines
 from magicenum.engines.rising.residues import Residues
 from magicenum.engines.rising.stock import Stock
@@ -61,12 +61,12 @@ def test_dealing_arranges_values_that_lie_far_apart(order):
     addends = sorted([0, *generator.sample(range(1, 20 * order**3), order**2 - 1)])
     addends[-1] += -sum(addends) % order
     total = sum(addends) // order
-    turns = arrangements([(line, total) for line in lines], order**2, addends, addends[-1], generator)
-    items = next(filter(None, islice(turns, 200)))
+    turns = arrangements(list(map(np.array, lines)), [total] * len(lines), addends, generator)
+    items = next(slots for slots in islice(turns, 200) if slots is not None).argsort()
     assert sorted(items) == list(range(order**2))
     assert {sum(addends[items[cell]] for cell in line) for line in lines} == {total}
 
 
 def test_dealing_gives_up_on_lines_that_leave_no_swaps():
-    lines = [([0], 0), ([1, 2], 3), ([0, 1], 1), ([1], 2)]
-    assert list(islice(arrangements(lines, 3, [0, 1, 2], 2, Random(0)), 5)) == []
+    lines = list(map(np.array, [[0], [1, 2], [0, 1], [1]]))
+    assert list(islice(arrangements(lines, [0, 3, 1, 2], [0, 1, 2], Random(0)), 5)) == []

@@ -1,17 +1,20 @@
 """The searches of one level: through the sets of values that have its total, or through the whole problem."""
 
 from collections import deque
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
 from functools import cache
 from itertools import chain, repeat
 from random import Random
 from typing import Any
 
+import numpy as np
+
+from magicenum.algebra.dealing import arrangements
 from magicenum.engines.players import Board, News, Way
-from magicenum.engines.rising.dealing import arrangements
 from magicenum.engines.rising.ladder import Search, race
 from magicenum.engines.rising.lines import Lines
+from magicenum.engines.rising.residues import stride_of
 from magicenum.model.errors import InputError, TooLargeError
 from magicenum.model.problem import Problem, restated
 
@@ -39,23 +42,15 @@ def searching(board: Board, problem: Problem, generator: Random, **changes: Any)
     return race(trial("prove" if is_small else "find", 1), trial("list", _LISTING_WAITS[is_small]))
 
 
-def dealing(
-    board: Board,
-    lines: Lines,
-    level: int,
-    addends: Sequence[int],
-    values: Mapping[int, int],
-    stride: int,
-    spread: int,
-    generator: Random,
-) -> Search:
-    """Squares of items with these ascending addends, which differ by multiples of the stride. It proves nothing."""
-    if len(lines.blanks) < _FEWEST_BLANKS_DEALT or not (targets := lines.targets(level, addends[0], stride)):
+def dealing(board: Board, lines: Lines, level: int, items: Sequence[int], sign: int, generator: Random) -> Search:
+    """Squares of just these ascending items. It proves nothing."""
+    stride = stride_of(items)
+    if len(items) < _FEWEST_BLANKS_DEALT or not (found := lines.targets(level, items[0], stride)):
         return
-    steps = [(addend - addends[0]) // stride for addend in addends]
-    for items in arrangements(targets, len(lines.blanks), steps, spread // stride, generator):
-        squares = [lines.square([values[addends[item]] for item in items])] if items else []
-        yield News([square for square in squares if board.admits(square)])
+    steps = [(item - items[0]) // stride for item in items]
+    for slots in arrangements([np.array(line) for line, _ in found], [target for _, target in found], steps, generator):
+        squares = [] if slots is None else [lines.square([sign * items[item] for item in slots.argsort().tolist()])]
+        yield News(list(filter(board.admits, squares)))
 
 
 def dealt_first(dealt: Search, searched: Search) -> Search:

@@ -10,8 +10,8 @@ from sympy import divisors, factorint, prime
 
 from magicenum.engines.players import Board, News
 from magicenum.engines.propagate.rules import logarithms
-from magicenum.engines.rising.arranging import FEWEST_BLANKS_IN_SETS, dealing, each_set, searching
-from magicenum.engines.rising.ladder import TOTAL, Ladder, Rung, Search, race
+from magicenum.engines.rising.arranging import FEWEST_BLANKS_IN_SETS, each_set, searching
+from magicenum.engines.rising.ladder import TOTAL, Ladder, Rung, Search
 from magicenum.engines.rising.lines import Lines
 from magicenum.engines.rising.stock import Stock, Supply
 from magicenum.model.errors import TooLargeError
@@ -26,8 +26,6 @@ _SIEVING_VALUES = 4
 """For each blank."""
 _ROUNDING = 1e-9
 _SMOOTH_TRIES = 20
-_SPREAD = 10**4
-"""Lines of small divisors have about so many different products."""
 
 
 def _logarithm(value: int) -> int:
@@ -118,20 +116,13 @@ class Products(Ladder):
         given = sum(_code(value, fields) for value in self.lines.givens.values())
         total = (int(self.total.at(height)) << shift) + int(self.total.rise * _code(level, fields)) - given
 
-        def dealt(chosen: list[int]) -> Search:
-            by_addend = {addends[value]: value for value in chosen}
-            items = [addends[value] for value in chosen]
-            return dealing(self.board, self.lines, height, items, by_addend, 1, _SPREAD, generator)
-
         def arrange(places: list[int]) -> Search:
             chosen = [values[place] for place in places]
             plain = searching(self.board, self.problem, generator, values=[*chosen, *self.lines.givens.values()])
-            return race(self._as_sums(level, chosen, generator) or plain, dealt(chosen))
+            return self._as_sums(level, chosen, generator) or plain
 
-        sets = each_set(stock.sets(self.count, total, generator), arrange)
-        if self.count < FEWEST_BLANKS_IN_SETS:
-            return self._as_sums(level, values, generator) or sets
-        return race(sets, dealt(values[: 2 * self.count]))
+        whole = self._as_sums(level, values, generator) if self.count < FEWEST_BLANKS_IN_SETS else None
+        return whole or each_set(stock.sets(self.count, total, generator), arrange)
 
     def _as_sums(self, level: int, values: list[int], generator: Random) -> Search | None:
         """With each prime's exponent as a digit, products become sums, which far quicker engines take."""

@@ -136,8 +136,7 @@ class Sums(Ladder):
                 return ground
             if isinstance(patterned := patterns and patterns.search_or_ground(chosen, generator), str):
                 return patterned
-            values, stride = {item: self.sign * item for item in chosen}, stride_of(chosen)
-            dealt = dealing(self.board, self.lines, level, chosen, values, stride, chosen[-1] - chosen[0], generator)
+            dealt = dealing(self.board, self.lines, level, chosen, self.sign, generator)
             is_searched = self._others_search_it and uses_every_value(self.problem)
             search = dealt if is_searched else dealt_first(dealt, among(chosen))
             return race(search, patterned, patterned) if patterned else search

@@ -8,7 +8,8 @@ from random import Random
 import numpy as np
 from numpy.typing import NDArray
 
-from magicenum._native.swaps import SWAPS_PER_BLOCK, Beam, Chain, Repair
+from magicenum._native.swaps import SWAPS_PER_BLOCK, Beam, Chain
+from magicenum.algebra.dealing import arrangements
 from magicenum.engines.players import Board, News, Player
 from magicenum.engines.swaps.beam import Planner, first_order, other_order, suits_a_beam
 from magicenum.engines.swaps.chain import tables_of
@@ -16,7 +17,7 @@ from magicenum.engines.swaps.layout import Layout, layout_of, mirrored_layout
 from magicenum.engines.swaps.schedule import Schedule
 from magicenum.model.errors import Impossible
 
-Arrangements = Iterator[NDArray[np.int32] | None]
+Arrangements = Iterator[NDArray[np.integer] | None]
 """Each turn may bring the slot of each item."""
 
 _TURN = 5_000_000
@@ -37,7 +38,7 @@ def finders(board: Board) -> list[Player] | Impossible | str:
         return [_player(_shuffles, layout, 1)]
     is_crowded = np.count_nonzero(layout.factors) > _CROWDED * layout.blanks
     beams = (_EXTRA_TURNS if is_crowded else 2 * _EXTRA_TURNS) * suits_a_beam(layout)
-    shares = {_repairs: 1, _annealings: 1 + _EXTRA_TURNS * bool(beams and is_crowded), _beams: beams}
+    shares = {_dealings: 1, _annealings: 1 + _EXTRA_TURNS * bool(beams and is_crowded), _beams: beams}
     players = [_player(search, layout, share) for search, share in shares.items() if share]
     mirrored = board.stoppable(mirrored_layout, board.problem)
     return [*players, _player(_annealings, mirrored, _EXTRA_TURNS)] if mirrored else players
@@ -56,14 +57,10 @@ def _shuffles(layout: Layout, generator: Random, copy: int = 0) -> Arrangements:
     yield np.array(generator.sample(range(len(layout.values)), len(layout.values)), np.int32)
 
 
-def _repairs(layout: Layout, generator: Random, copy: int = 0) -> Arrangements:
-    """For large, sparse grids whose lines cross as rows and columns do."""
-    lines = layout.facing_lines()
-    while lines:
-        repair = Repair(lines, layout.targets, layout.addends, generator.getrandbits(64))
-        while repair.mend(_TURN):
-            yield None
-        yield np.array(repair.slots)
+def _dealings(layout: Layout, generator: Random, copy: int = 0) -> Arrangements:
+    """For grids with many blanks, whose lines cross as rows and columns do."""
+    if lines := layout.lines:
+        yield from arrangements(lines, layout.targets.tolist(), layout.addends.tolist(), generator)
 
 
 def _annealings(layout: Layout, generator: Random, copy: int = 0) -> Arrangements:

@@ -9,20 +9,18 @@ from random import Random
 import numpy as np
 from numpy.typing import NDArray
 
-from magicenum._native.swaps import Repair
 from magicenum.engines.players import TURN_SECONDS, Board, News, Player, Square
 from magicenum.engines.swaps.course import Course, course_of
 from magicenum.engines.swaps.gauge import Gauge, routine_of
 from magicenum.engines.swaps.layout import layout_of, mirrored_layout
+from magicenum.engines.swaps.mending import STEP_NANOSECONDS, mended
 from magicenum.engines.swaps.runs import Run, swap_nanoseconds
 from magicenum.model.errors import Impossible
 
 _TURN = int(TURN_SECONDS * 1e9)
-_FIRST_RUN, _FEWEST_SWEEPS, _GROWTH = 2 * _TURN, 2, 1.7
+_FIRST_RUN, _FEWEST_SWEEPS, _GROWTH, _LARGE_GROWTH = 2 * _TURN, 2, 1.7, 3
 _LARGE_BLANKS = 200
 """Past so many blanks two long runs do better than many short ones, and the last misses are slow to go."""
-_MENDING = 2000
-"""Nanoseconds for each blank."""
 _PATIENCE, _MOST_REST = 4, 7
 
 
@@ -54,19 +52,17 @@ def improvers(board: Board) -> list[Player] | Impossible | str:
     return [Player(partial(play, second), has_copies=True), Player(partial(play, course))]
 
 
-def _annealed(course: Course, gauge: Gauge, generator: Random) -> Iterator[tuple[int, NDArray[np.int32] | None]]:
+def _annealed(course: Course, gauge: Gauge, generator: Random) -> Iterator[tuple[int, NDArray[np.integer] | None]]:
     """It pauses often, and yields the work that it did, with the slots of a square if that may be its best so far."""
     layout, least = course.layout, math.inf
     sweeps = max(_FIRST_RUN / swap_nanoseconds(gauge) / layout.blanks, _FEWEST_SWEEPS)
-    lines = layout.facing_lines() if layout.blanks > _LARGE_BLANKS else None
+    is_mended = layout.blanks > _LARGE_BLANKS and layout.lines
     while True:
         run = Run(course, gauge, sweeps, generator)
         for search in (run.cool(), run.settle()):
             for work in search:
                 yield work, run.found if run.record < least else None
                 least = min(least, run.record)
-            if lines and run.record == math.inf:
-                repair = Repair(lines, layout.targets, layout.addends, generator.getrandbits(64))
-                repair.start_from(run.leader.tolist())
-                yield _TURN, None if repair.mend(_MENDING * layout.blanks) else np.array(repair.slots)
-        sweeps *= _GROWTH
+            if is_mended and run.record == math.inf:
+                yield from ((STEP_NANOSECONDS, slots) for slots in mended(layout, run.leader, generator))
+        sweeps *= _LARGE_GROWTH if is_mended else _GROWTH

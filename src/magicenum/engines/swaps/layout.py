@@ -10,7 +10,6 @@ from numpy.typing import NDArray
 
 from magicenum.algebra.automorphisms import keeping_rows
 from magicenum.algebra.elimination import sparse
-from magicenum.algebra.facing import FacingLines, facing_lines
 from magicenum.engines.propagate.grid import OpenGrid, reduce
 from magicenum.engines.propagate.rules import Rule, problem_rules
 from magicenum.model.cells import Permutation
@@ -46,7 +45,7 @@ class Layout:
     def has_spares(self) -> bool:
         return len(self.values) > self.blanks
 
-    def squares(self, slots: NDArray[np.int32]) -> NDArray[np.int64]:
+    def squares(self, slots: NDArray[np.integer]) -> NDArray[np.int64]:
         """A flat square for each row, which has the slot of each item. Every equation is checked once more."""
         items = np.argsort(slots, axis=1)[:, : self.blanks]
         assert (self.addends[items] @ self.factors.T == self.targets).all()
@@ -55,13 +54,11 @@ class Layout:
         squares[:, self.grid.blanks] = self.values[items]
         return squares
 
-    def facing_lines(self) -> FacingLines | None:
-        """For a Repair, if the equations are lines that mostly cross as rows and columns do."""
-        if not len(self.targets) or self.factors.min() < 0 or self.factors.max() > 1:
-            return None
-        line_of, slot_of = np.nonzero(self.factors)
-        lines = facing_lines(line_of, slot_of, len(self.targets), len(self.addends))
-        return lines if lines.lonely.mean() < 0.5 else None
+    @property
+    def lines(self) -> list[NDArray[np.intp]]:
+        """The slots of each equation, if all are plain sums."""
+        is_plain = self.factors.min(initial=0) >= 0 and self.factors.max(initial=0) <= 1
+        return [np.flatnonzero(row) for row in self.factors] if is_plain else []
 
     def isometries(self, problem: Problem) -> list[Permutation]:
         """The rotations and reflections under which the equations and the clues imply themselves."""

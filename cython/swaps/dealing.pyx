@@ -20,7 +20,7 @@ cdef struct Choice:  # A slot may swap with first, first + stride, ...; option 0
 
 
 cdef class Dealer:
-    """It takes an `engines.rising.dealing.Plan`, and an addend for each slot. `items` has the item in each slot."""
+    """It takes an `algebra.dealing.Plan`. `items` has the item in each of its slots."""
 
     cdef const Group* groups
     cdef const int32_t* starts
@@ -42,15 +42,15 @@ cdef class Dealer:
     cdef readonly bint is_stuck
     """A line that no swap can change is wrong, so this way of dealing does not suit the lines."""
 
-    def __init__(self, plan, addends, uint64_t seed):
-        cdef int slots = len(addends)
+    def __init__(self, plan, uint64_t seed):
+        cdef int slots = len(plan.addends)
         self.lines, self.most_sums, self.chance = len(plan.targets), plan.most_sums, seed
         self.items = array("i", range(slots))
         tries, table = array("i", [PATIENCE]) * (self.lines + 1), array("i", [0]) * (8 * self.most_sums)
         sums, choices = array("q", [0]) * (2 * self.most_sums), array("i", [0]) * (12 * slots)
-        self.arrays = plan, addends, tries, table, sums, choices
+        self.arrays = plan, tries, table, sums, choices
         self.groups, self.starts = <Group*>address(plan.groups), <int32_t*>address(plan.starts)
-        self.targets, self.addends = <int64_t*>address(plan.targets), <int64_t*>address(addends)
+        self.targets, self.addends = <int64_t*>address(plan.targets), <int64_t*>address(plan.addends)
         self.item_in, self.tries_left = <int32_t*>address(self.items), <int32_t*>address(tries)
         self.table = <int32_t*>address(table)
         self.sums[0] = <int64_t*>address(sums)
@@ -59,7 +59,7 @@ cdef class Dealer:
             self.choices[part] = <Choice*>address(choices) + <int>part * slots
 
     def deal(self, int64_t work):
-        """Go on for about so many nanoseconds' worth. Returns whether every line is right."""
+        """Go on for about so many nanoseconds' worth. Returns how many lines are left."""
         with nogil:
             self.work = 0
             while self.depth < self.lines and self.work < work and not self.is_stuck:
@@ -70,7 +70,7 @@ cdef class Dealer:
                 if self.mend(self.depth):
                     self.depth += 1
                     self.tries_left[self.depth] = PATIENCE
-        return self.depth == self.lines
+        return self.lines - self.depth
 
     cdef inline void retreat(self) noexcept nogil:
         """Mostly by one line. The fault may lie far back, so it goes twice as far half as often."""
