@@ -43,6 +43,11 @@ cdef class Tree(Model):
     cdef int64_t patience, runs, stretch
 
     def __init__(self, grid, seed=None, cost=None, int64_t limit=0):
+        """A grid of None has no completion, and one without blanks has itself."""
+        if grid is None or not grid.blanks:
+            self.nodes, self.depth = <Node*>self.take(sizeof(Node)), 0 if grid else -1
+            self.nodes.cell = -1
+            return
         Model.__init__(self, grid)
         cdef State* state = &self.state
         cdef int cells = self.board.cells, rules = self.board.rule_count, cell
@@ -166,7 +171,7 @@ cdef class Tree(Model):
         cost.addend, self.nodes[0].floor = <int64_t*>address(self.arrays[0]), -(1LL << 62)
         cost.slopes, cost.weights, cost.aims = self.copy_of(given.slopes), self.copy_of(given.weights), self.copy_of(given.aims)
         cost.hints, cost.misses, cost.waits = self.integers(cells), self.integers(cells + 1), self.integers(cells + 1)
-        cost.least, cost.pulls, cost.dues = <int64_t*>self.take(cells * 8), self.doubles(cells), self.doubles(cells)
+        cost.pulls, cost.dues = self.doubles(cells), self.doubles(cells)
         cost.excesses, cost.best_multipliers = self.doubles(rules), self.doubles(rules)
         cost.columns, cost.owners, cost.before = self.integers(columns), self.integers(columns), self.integers(columns)
         cost.visited, cost.rebates, cost.gaps = self.integers(columns), self.doubles(columns), self.doubles(columns)

@@ -27,7 +27,6 @@ cdef extern from * nogil:
 cdef enum:  # As in engines/fixed/steps.py.
     MAX_CELLS = 64
     MAX_LINES = 4  # Through one cell.
-    MAX_ORDERINGS = 8
     REGISTERS = 1024
 
 cdef struct SumUse:
@@ -41,11 +40,10 @@ cdef struct ApartUse:
     int64_t before, after
 
 cdef struct Step:
-    int64_t cell, allowed, sum_count, apart_count, floor_count, ceiling_count
+    int64_t cell, allowed, sum_count, apart_count
+    int64_t floor  # An earlier cell that this one must exceed, or -1.
     SumUse sums[MAX_LINES]  # Those that it fills up come first.
     ApartUse aparts[MAX_LINES]
-    int64_t floors[MAX_ORDERINGS]
-    int64_t ceilings[MAX_ORDERINGS]
 
 
 @cython.final
@@ -149,10 +147,8 @@ cdef class Backtracker:
         cdef int index
         for index in range(step.apart_count):
             values &= ~<uint64_t>self.registers[step.aparts[index].before]
-        for index in range(step.floor_count):
-            values &= <uint64_t>-2 << (self.square[step.floors[index]] - 1)
-        for index in range(step.ceiling_count):
-            values &= (1ULL << (self.square[step.ceilings[index]] - 1)) - 1
+        if step.floor >= 0:
+            values &= <uint64_t>-2 << (self.square[step.floor] - 1)
         for index in range(step.sum_count):
             if step.sums[index].blanks:
                 break

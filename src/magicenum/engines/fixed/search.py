@@ -17,25 +17,15 @@ from magicenum.algebra.group import Group
 from magicenum.algebra.pool import pool_of
 from magicenum.control import Stop
 from magicenum.engines.base import Counts, Cut, Listing, Name, Request
-from magicenum.engines.fixed.steps import (
-    MAX_CELLS,
-    MAX_SUMS,
-    MAX_VALUE,
-    Cells,
-    DifferingLines,
-    Opening,
-    StepTable,
-    Window,
-    tabulate,
-)
-from magicenum.engines.propagate.rules import orderings
+from magicenum.engines.fixed.steps import MAX_CELLS, MAX_SUMS, MAX_VALUE, Cells, DifferingLines, Opening, StepTable, Window, tabulate
+from magicenum.engines.propagate.grid import different_sums
+from magicenum.engines.propagate.rules import no_symmetry, orderings
 from magicenum.engines.shards import RingSizes, dealt, ring_sizes
 from magicenum.model.cells import cell_name
 from magicenum.model.digest import digest
 from magicenum.model.errors import Impossible
 from magicenum.model.problem import Problem, allowed_values, other_rules, uses_every_value
 from magicenum.model.rules.different_cells import DifferentCells
-from magicenum.model.rules.different_sums import DifferentSums
 
 if TYPE_CHECKING:
     from magicenum.engines.base import Deliver
@@ -56,7 +46,6 @@ class FixedOrderSearch(Listing):
     """A name is a number for a window of sums and an opening, and then for each further cell the place of its value."""
 
     table: StepTable
-    cells: tuple[int, ...]
     windows: dict[int, Window]
     mirrored: frozenset[int]
     openings: Sequence[Opening]
@@ -67,7 +56,7 @@ class FixedOrderSearch(Listing):
     def cut(self) -> Cut:
         stated = self.openings if self._opened else self.openings[0].weight
         meaning = [orderings(self.group), sorted(self.windows.items()), sorted(self.mirrored), stated]
-        cells = [*map(cell_name, self.cells)]
+        cells = [*map(cell_name, self.table.order)]
         cut = {"algorithm": "propagate", "order": cells, "seats": list(self.rings), "digest": digest(meaning)}
         return cut | {"openings": len(self.openings)} if self._opened else cut
 
@@ -97,7 +86,7 @@ class FixedOrderSearch(Listing):
                 continue
             import numpy as np
 
-            rows = np.empty((_ROWS_AT_ONCE, len(self.cells)), np.int8)
+            rows = np.empty((_ROWS_AT_ONCE, len(self.table.order)), np.int8)
             if new := walk.run(_NODES_AT_ONCE, _ROWS_AT_ONCE, rows):
                 deliver(rows[:new])
             found += new
@@ -120,13 +109,13 @@ class FixedOrderSearch(Listing):
         values, bases = self.table.lines.pool.values, {link.base for link in self.group.chain}
         return [
             list(values) if cell in bases else sorted(values, key=lambda value: digest([cell, value]))
-            for cell in self.cells[self._opened :]
+            for cell in self.table.order[self._opened :]
         ]
 
 
 def suits(problem: Problem) -> bool:
     """Whether the kernel's masks hold the cells, the values and the sums."""
-    pool, rule = pool_of(problem), _different_sums(problem)
+    pool, rule = pool_of(problem), different_sums(problem)
     if problem.size > MAX_CELLS or pool.highest > MAX_VALUE or not (pool.distinct or problem.repeats):
         return False
     # Values that are not 1 apart cannot give consecutive sums, as the other search sees at once.
@@ -137,7 +126,6 @@ class _Plan(NamedTuple):
     sizes: list[float]
     """Its table's forecast."""
     table: StepTable
-    cells: tuple[int, ...]
     openings: Sequence[Opening]
 
     @property
@@ -155,8 +143,8 @@ def planned(request: Request, lines: DifferingLines) -> FixedOrderSearch | Impos
     is_wanted = request.cut is None or "openings" in request.cut  # Earlier releases merged none.
     if may_merge and is_wanted and not lines.pool.distinct and plan.nodes > _NODES_WORTH_MERGING:
         plan = min([plan, *_merged_plans(lines, by)], key=lambda each: each.nodes)
-    sizes, table, cells, openings = plan
-    group, mirrored = Group((), (tuple(range(problem.size)),)), frozenset[int]()
+    sizes, table, openings = plan
+    group, mirrored = no_symmetry(problem), frozenset[int]()
     if request.unique or (lines.pool.distinct and sum(sizes) > _NODES_WORTH_SYMMETRY):
         from magicenum.algebra.symmetry import Symmetry, has_complement
         from magicenum.algebra.system import prepare
@@ -164,9 +152,8 @@ def planned(request: Request, lines: DifferingLines) -> FixedOrderSearch | Impos
         if isinstance(system := prepare(problem), Impossible):
             return system
         symmetry = Symmetry(system)
-        whole = Group(symmetry.chain(cells) if lines.pool.distinct else (), symmetry.isometries)
-        ordered = tabulate(lines, cells, [(low, high) for ((low, _), (high, _)), *_ in orderings(whole)])
-        group, table = (whole, ordered) if ordered else (whole._replace(chain=()), table)
+        group = Group(symmetry.chain(table.order) if lines.pool.distinct else (), symmetry.isometries)
+        table = tabulate(lines, table.order, group.floors)
         if lines.consecutive and has_complement(system):  # It turns the list of windows round.
             mirrored = frozenset(range(len(windows) // 2))
             windows = {number: windows[number] for number in range((len(windows) + 1) // 2)}
@@ -181,7 +168,7 @@ def planned(request: Request, lines: DifferingLines) -> FixedOrderSearch | Impos
     *levels, found = table.forecast(windows.values(), openings, paths)
     seconds, squares = sum(levels) * _SECONDS_PER_NODE / shards, int(found) * group.order * (1 + bool(mirrored))
     return FixedOrderSearch(
-        request, group, seconds, None, squares // shards, table, cells, windows, mirrored, openings, rings, depth
+        request, group, seconds, None, squares // shards, table, windows, mirrored, openings, rings, depth
     )
 
 
@@ -193,8 +180,8 @@ def _plain_plan(lines: DifferingLines, windows: Sequence[Window], may_rename: bo
         given = {cell: frozenset(lines.pool.values[place : place + 1]) for place, cell in enumerate(first)}
         lines, openings = lines._replace(allowed=given), [Opening((), math.perm(len(lines.pool.values), len(first)))]
     for order in _orders(lines):
-        if table := tabulate(lines, order, ()):
-            plans.append(_Plan(table.forecast(windows, [_NO_OPENING], _PATHS), table, order, openings))
+        table = tabulate(lines, order)
+        plans.append(_Plan(table.forecast(windows, [_NO_OPENING], _PATHS), table, openings))
         if sum(plans[-1].sizes) < _NODES_WORTH_ORDERING:
             break
     return min(plans, key=lambda plan: sum(plan.sizes))
@@ -205,8 +192,7 @@ def _merged_plans(lines: DifferingLines, by: int | None) -> Iterator[_Plan]:
     from magicenum.engines.fixed.openings import MOST_CELLS, extended
 
     for order in islice(_orders(lines, by), 2):
-        table, openings = tabulate(lines, order, ()), [_NO_OPENING]
-        assert table
+        table, openings = tabulate(lines, order), [_NO_OPENING]
         ends = sorted({max(map(order.index, line)) + 1 for line in lines.different_cells})
         if leading := _leading_cells(lines, by):
             choices = (sorted(lines.allowed.get(cell, lines.pool.values)) for cell in leading)
@@ -219,18 +205,14 @@ def _merged_plans(lines: DifferingLines, by: int | None) -> Iterator[_Plan]:
             if None in classes or not (openings := [each for some in classes for each in some or ()]):
                 break
             paths = math.ceil(_MERGED_PATHS / len(openings))
-            yield (plan := _Plan(table.forecast([Window(0, 0)], openings, paths), table, order, openings))
+            yield (plan := _Plan(table.forecast([Window(0, 0)], openings, paths), table, openings))
             if len(openings) > min(plan.nodes / _NODES_WORTH_MERGING, _MOST_EXTENDED):
                 break
 
 
-def _different_sums(problem: Problem) -> DifferentSums | None:
-    return next((rule for rule in other_rules(problem) if isinstance(rule, DifferentSums)), None)
-
-
 def _windows(problem: Problem) -> list[Window]:
     """Each run of consecutive sums that there might be; or else one window that holds every sum."""
-    if (rule := _different_sums(problem)) is None:
+    if (rule := different_sums(problem)) is None:
         return [Window(0, 0)]
     pool, length = pool_of(problem), len(rule.lines[0].cells)
     window = rule.window(problem.values or (), uses_every_value(problem))
@@ -240,7 +222,7 @@ def _windows(problem: Problem) -> list[Window]:
 
 
 def lines_of(problem: Problem) -> DifferingLines:
-    pool, rule = pool_of(problem), _different_sums(problem)
+    pool, rule = pool_of(problem), different_sums(problem)
     sums = [frozenset(line.cells) for line in rule.lines] if rule else []
     apart = [
         frozenset(line.cells)

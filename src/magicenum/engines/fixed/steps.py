@@ -11,7 +11,7 @@ from magicenum.algebra.pool import Pool
 
 MAX_CELLS = MAX_VALUE = 64
 MAX_SUMS = 127
-_MAX_LINES, _MAX_ORDERINGS = 4, 8
+_MAX_LINES = 4
 _EMPTY_SUM, _EMPTY_MASK, _FIRST_TOTAL = range(3)
 
 Cells = frozenset[int]
@@ -54,6 +54,7 @@ class DifferingLines(NamedTuple):
 
 class StepTable(NamedTuple):
     lines: DifferingLines
+    order: tuple[int, ...]
     steps: "array[int]"
 
     def walk(self, window: Window, prefix: Sequence[int] = ()) -> Backtracker:
@@ -70,8 +71,8 @@ class StepTable(NamedTuple):
         return sizes
 
 
-def tabulate(lines: DifferingLines, order: Sequence[int], orderings: Sequence[tuple[int, int]]) -> StepTable | None:
-    """`orderings` are (smaller, larger) cells. None if one cell would have too many."""
+def tabulate(lines: DifferingLines, order: tuple[int, ...], floors: Mapping[int, int] = {}) -> StepTable:
+    """`floors` has, for some cells, an earlier one that they must exceed."""
     groups = [list(group) for group, _ in lines.groups(Window(0, 0))]
     fresh = count(_FIRST_TOTAL + len(groups))
     totals = [*range(_FIRST_TOTAL, _FIRST_TOTAL + len(groups))]
@@ -100,23 +101,12 @@ def tabulate(lines: DifferingLines, order: Sequence[int], orderings: Sequence[tu
             if cell in line:
                 apart_uses += [masks[index], next(fresh)]
                 masks[index] = apart_uses[-1]
-        floors = [low for low, high in orderings if high == cell and low in filled]
-        ceilings = [high for low, high in orderings if low == cell and high in filled]
-        if max(len(floors), len(ceilings)) > _MAX_ORDERINGS:
-            return None
         allowed = _mask(lines.allowed.get(cell, lines.pool.values))
-        steps.extend(
-            [cell, allowed - (allowed >> 63 << 64), len(through), len(apart_uses) // 2, len(floors), len(ceilings)]
-        )
-        for numbers, room in (
-            (sum_uses, 7 * _MAX_LINES),
-            (apart_uses, 2 * _MAX_LINES),
-            (floors, _MAX_ORDERINGS),
-            (ceilings, _MAX_ORDERINGS),
-        ):
+        steps.extend([cell, allowed - (allowed >> 63 << 64), len(through), len(apart_uses) // 2, floors.get(cell, -1)])
+        for numbers, room in ((sum_uses, 7 * _MAX_LINES), (apart_uses, 2 * _MAX_LINES)):
             assert len(numbers) <= room
             steps.extend([*numbers, *[0] * (room - len(numbers))])
-    return StepTable(lines, steps)
+    return StepTable(lines, order, steps)
 
 
 def _mask(values: Sequence[int] | frozenset[int]) -> int:

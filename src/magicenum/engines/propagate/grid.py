@@ -161,9 +161,13 @@ def _kept_apart(rules: Sequence[Rule], givens: Mapping[int, int], allowed: Allow
     return narrowed
 
 
+def different_sums(problem: Problem) -> DifferentSums | None:
+    return next((rule for rule in other_rules(problem) if isinstance(rule, DifferentSums)), None)
+
+
 def _spread(problem: Problem, step: int, reduced: Sequence[Rule]) -> int:
     """How far apart the sums of DIFFERENT rules may be. A grid without blanks meets no kernel, so is judged here."""
-    rule = next((rule for rule in other_rules(problem) if isinstance(rule, DifferentSums)), None)
+    rule = different_sums(problem)
     spread = len(rule.lines) - 1 if rule and rule.consecutive else _LARGEST_SUM
     full = [each.target for each in reduced if each.kind == Kind.DIFFERENT and not each.terms]
     if (

@@ -1,8 +1,8 @@
 """The best solution of a problem, by branch and bound.
 
-The best cost lies between a floor that is proved and the cost of a square in hand. An exhaustive search and a guided
-one look just above the floor, where they prune most. Another guided one looks for anything better than the square in
-hand, so that there is something good to show if time runs out.
+The best cost lies between a floor that is proved and the cost of a square in hand. An exhaustive search looks just
+above the floor, where it prunes most. A guided one looks for anything better than the square in hand, so that there is
+something good to show if time runs out.
 """
 
 from collections.abc import Iterator
@@ -14,13 +14,13 @@ from magicenum._native.completion import Tree
 from magicenum.engines.players import Board, News, Player, Square, Team, alone
 from magicenum.engines.propagate.cost import cost_for
 from magicenum.engines.propagate.grid import OpenGrid, reduce
-from magicenum.engines.propagate.guesses import line_sums
+from magicenum.engines.propagate.guesses import dealt_sums
 from magicenum.engines.propagate.rules import problem_rules, symmetry_rules
 from magicenum.engines.propagate.solver import MOST_BLANKS_COPIED, TURN, next_square, too_many_blanks
 from magicenum.engines.propagate.solver import teams as finding_teams
 from magicenum.model.problem import allowed_values
 
-_BRANCH_AND_BOUND = "branch and bound"
+_GROUNDS = ("branch and bound",)
 _FIRST_TURN = TURN // 64
 """Turns grow from this, as one search may end at once what would keep another busy."""
 _DOUBLING_SECONDS = 0.02
@@ -67,8 +67,7 @@ class _Narrowing:
     def players(self) -> list[Player]:
         has_copies = len(self.grid.blanks) <= MOST_BLANKS_COPIED and not self.board.is_large
         return [
-            Player(partial(self._above_the_floor, False)),
-            Player(partial(self._above_the_floor, True), has_copies=has_copies),
+            Player(self._above_the_floor),
             Player(self._anywhere, has_copies=has_copies),
             Player(self._with_dealt_sums, has_copies=has_copies),
         ]
@@ -80,35 +79,36 @@ class _Narrowing:
             self.ordered = (found and reduce(self.problem, self.allowed, [*self.rules, *found])) or self.grid
         yield News()
 
-    def _above_the_floor(self, is_guided: bool, seed: int, copy: int) -> Iterator[News]:
-        """Searches up to a limit that rises in doubling steps. Whoever ends a step first ends it for all."""
-        generator, floor, reach = Random(seed), self._floor, 0
+    def _above_the_floor(self, seed: int, copy: int) -> Iterator[News]:
+        """Searches up to a limit that rises in doubling steps. A step starts again when symmetry is broken."""
+        floor, reach = self._floor, 0
         while floor < (ceiling := self._ceiling):
-            limit, grid, tree = min(floor + reach, ceiling - 1), None, None
-            while self._floor <= limit and not (tree and tree.finished):
-                if tree is None or grid is not (self.grid if is_guided else self.ordered):
-                    grid = self.grid if is_guided else self.ordered
-                    tree = Tree(grid, generator.getrandbits(64) if is_guided else None, self.cost, limit)
-                if not tree.finished or tree.work > self._work:
-                    squares, least = self._improve(tree, self._work // (3 if is_guided else 1))
-                    raised = self._score(min(limit + 1, least)) if tree.finished else None
-                    yield News(squares, floor=raised, done=self._done, grounds=(_BRANCH_AND_BOUND,))
-            floor, reach = max(limit + 1, self._floor), max(2 * reach + 1, (ceiling - limit) // 64)
-        yield News(last=True, grounds=(_BRANCH_AND_BOUND,))
+            limit, grid = min(floor + reach, ceiling - 1), self.ordered
+            tree = Tree(grid, None, self.cost, limit)
+            while self._floor <= limit and grid is self.ordered and (not tree.finished or tree.work > self._work):
+                squares, least = self._improve(tree, self._work)
+                raised = self._score(min(limit + 1, least)) if tree.finished else None
+                done = 1 - (least - self._floor) / max(self.first_cost - self.first_floor, 1)
+                yield News(squares, floor=raised, done=done, grounds=_GROUNDS)
+                if tree.finished:
+                    break
+            if tree.finished or self._floor > limit:
+                floor, reach = max(limit + 1, self._floor), max(2 * reach + 1, (ceiling - limit) // 64)
+        yield News(last=True, grounds=_GROUNDS)
 
     def _anywhere(self, seed: int, copy: int) -> Iterator[News]:
         tree = Tree(self.grid, seed, self.cost, self._ceiling - 1) if copy else self.root
         floor: Fraction | None = self._score(self.first_floor)
         while True:
             squares, _ = self._improve(tree, self._work // 3)
-            yield News(squares, last=tree.finished, floor=floor, grounds=(_BRANCH_AND_BOUND,))
+            yield News(squares, last=tree.finished, floor=floor, grounds=_GROUNDS)
             floor = None
 
     def _with_dealt_sums(self, seed: int, copy: int) -> Iterator[News]:
         generator = Random(seed)
-        for guess in line_sums(self.problem, generator):
+        for grid in dealt_sums(self.problem, self.allowed, self.rules, generator):
             squares: list[Square] = []
-            if guess and (grid := reduce(self.problem, self.allowed, [*self.rules, *guess])):
+            if grid:
                 floor, ceiling = self._floor, self._ceiling - 1
                 limit = generator.choice([floor, (floor + ceiling) // 2, ceiling])
                 squares, _ = self._improve(Tree(grid, generator.getrandbits(64), self.cost, limit), self._work)
@@ -130,11 +130,8 @@ class _Narrowing:
 
     @property
     def _floor(self) -> int:
-        return (
-            self.first_floor
-            if self.board.floor is None
-            else max(self.first_floor, self._cost_of_score(self.board.floor))
-        )
+        proved = self.board.floor
+        return self.first_floor if proved is None else max(self.first_floor, self._cost_of_score(proved))
 
     @property
     def _ceiling(self) -> int:
@@ -143,7 +140,3 @@ class _Narrowing:
     @property
     def _work(self) -> int:
         return min(_FIRST_TURN << min(int(self.board.clock / _DOUBLING_SECONDS), 30), TURN)
-
-    @property
-    def _done(self) -> float:
-        return 1 - (self._ceiling - self._floor) / max(self.first_cost - self.first_floor, 1)

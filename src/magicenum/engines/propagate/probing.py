@@ -35,10 +35,8 @@ def teams(survey: Survey) -> list[Team]:
 
 def probed(survey: Survey) -> Estimated:
     grid = survey.control.during("planning", whole_grid, survey.problem)
-    if grid is None or not grid.blanks:
-        return exactly(int(grid is not None))
-    if (pilot := Tree(grid)).finished:
-        return exactly(0)
+    if (pilot := Tree(grid)).finished or not (grid and grid.blanks):
+        return exactly(int(not pilot.finished))
     paths, started = min(survey.samples or _PATHS_REMEMBERED, _PATHS_REMEMBERED), time.monotonic()
     # A path that is thrown away sets the size, as a batch that ended by its own work would bias the mean.
     size = min(1 + _BATCH_WORK // (1 + pilot.probe(survey.seed % 2**64)[2]), _MOST_PATHS_AT_ONCE)

@@ -4,7 +4,6 @@ import math
 from collections.abc import Iterable, Sequence
 from functools import lru_cache
 from itertools import chain
-from typing import TYPE_CHECKING
 
 from magicenum.algebra.group import Group
 from magicenum.model.equations import Comparison, Equation
@@ -15,9 +14,7 @@ from magicenum.model.rules.lowered import Allowed as Allowed
 from magicenum.model.rules.lowered import Kind as Kind
 from magicenum.model.rules.lowered import Rule as Rule
 from magicenum.model.rules.lowered import fullest, without_sum
-
-if TYPE_CHECKING:
-    from magicenum.model.trees import Linear
+from magicenum.model.trees import Linear
 
 _LOGARITHM_BITS = 48
 
@@ -74,12 +71,16 @@ def disjoint(equations: Iterable[Equation]) -> list[Equation]:
     return taken
 
 
+def no_symmetry(problem: Problem) -> Group:
+    return Group((), (tuple(range(problem.size)),))
+
+
 def orderings(group: Group) -> list[Rule]:
     """They leave one square of each orbit, if its values are distinct."""
     return [Rule(((low, 1), (high, -1)), -1, 1, Kind.WITHIN) for high, low in sorted(group.floors.items())]
 
 
-def symmetry_rules(problem: Problem, base: Sequence[int], kept: "Linear | None" = None) -> list[Rule] | None:
+def symmetry_rules(problem: Problem, base: Sequence[int], kept: Linear | None = None) -> list[Rule] | None:
     """The orderings for the symmetries that keep this form's value. None if algebra shows that there is no square."""
     from magicenum.algebra.symmetry import Symmetry
     from magicenum.algebra.system import keeping, prepare

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from array import array
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
@@ -13,7 +12,6 @@ from random import Random
 from typing import TYPE_CHECKING
 
 from magicenum._native.completion import Tree
-from magicenum.algebra.formula import Formula
 from magicenum.algebra.group import Group
 from magicenum.algebra.obstacles import find_obstacle
 from magicenum.algebra.pool import pool_of
@@ -21,7 +19,7 @@ from magicenum.control import Control, Stop
 from magicenum.engines.base import Counts, Cut, Listing, Name, Request
 from magicenum.engines.players import TURN_SECONDS
 from magicenum.engines.propagate.grid import OpenGrid, branching_order, reduce, whole_grid
-from magicenum.engines.propagate.rules import Allowed, Rule, orderings, problem_rules
+from magicenum.engines.propagate.rules import Allowed, Rule, no_symmetry, orderings, problem_rules
 from magicenum.engines.propagate.solver import TURN
 from magicenum.engines.shards import RingSizes, are_ring_sizes, dealt, ring_sizes
 from magicenum.model.cells import cell_name
@@ -52,6 +50,12 @@ class PropagateSearch(Listing):
     cells: tuple[int, ...]
     rings: RingSizes
     depth: int
+    is_counted: bool = False
+    """It is one piece, and `squares` is no forecast."""
+
+    @property
+    def is_brief(self) -> bool:
+        return self.is_counted and self.request.verb == "count"
 
     @property
     def cut(self) -> Cut:
@@ -61,7 +65,7 @@ class PropagateSearch(Listing):
     def parts(self, name: Name) -> Sequence[Name]:
         if not name:
             return dealt([(0,)], self.request.shard, self.rings)
-        if (grid := self._grid(name)) is None or (grid.blanks and Tree(grid).finished):
+        if Tree(self._grid(name)).finished:
             return []
         allowed = self._allowed.get(self.cells[len(name) - 1])
         parts = [(*name, place) for place, value in enumerate(self._values) if allowed is None or value in allowed]
@@ -73,32 +77,30 @@ class PropagateSearch(Listing):
     def can_split(self, name: Name) -> bool:
         return len(name) <= len(self.cells)
 
+    def counter(self) -> Callable[[Name, Stop], Counts]:
+        count = super().counter()
+        return lambda name, stop: {None: self.squares} if self.is_counted and name == (0,) else count(name, stop)
+
     def find(self, name: Name, stop: Stop, deliver: Deliver | None = None) -> int:
-        if (grid := self._grid(name)) is None:
-            return 0
-        tree, found = Tree(grid) if grid.blanks else None, 0
-        rows = array("i", bytes(4 * len(grid.blanks) * _ROWS_AT_ONCE)) if deliver else None
-        while not stop.poll():
-            new = tree.run(TURN, TURN if rows is None else _ROWS_AT_ONCE, rows) if tree else 1
-            found += new
-            if deliver and rows is not None and new:
-                self._deliver(grid, rows, new, deliver)
-            if tree is None or tree.finished:
-                break
+        tree, found = Tree(grid := self._grid(name)), 0
+        while grid and not (tree.finished or stop.poll()):
+            found += self._deliver_some(tree, grid, deliver) if deliver else tree.run(TURN, TURN)
         return found
+
+    def _deliver_some(self, tree: Tree, grid: OpenGrid, deliver: Deliver) -> int:
+        import numpy as np
+
+        rows = np.empty((_ROWS_AT_ONCE, len(grid.blanks)), np.int32)
+        if count := tree.run(TURN, _ROWS_AT_ONCE, rows):
+            pool, squares = pool_of(self.request.problem), np.empty((count, self.request.problem.size), np.int64)
+            squares[:, list(grid.givens)] = list(grid.givens.values())
+            squares[:, grid.blanks] = np.take(grid.values, rows[:count])
+            deliver((squares - pool.offset) // pool.stride)
+        return count
 
     def _grid(self, name: Name) -> OpenGrid | None:
         given = {cell: frozenset([self._values[place]]) for cell, place in zip(self.cells, name[1:], strict=False)}
         return reduce(self.request.problem, {**self._allowed, **given}, self._rules)
-
-    def _deliver(self, grid: OpenGrid, rows: array[int], count: int, deliver: Deliver) -> None:
-        import numpy as np
-
-        pool, width = pool_of(self.request.problem), len(grid.blanks)
-        squares = np.empty((count, self.request.problem.size), np.int64)
-        squares[:, list(grid.givens)] = list(grid.givens.values())
-        squares[:, grid.blanks] = np.take(grid.values, np.array(rows[: count * width], int).reshape(count, width))
-        deliver((squares - pool.offset) // pool.stride)
 
     @cached_property
     def _values(self) -> list[int]:
@@ -114,102 +116,73 @@ class PropagateSearch(Listing):
 
 
 def prepare(request: Request, control: Control) -> Listing | Impossible | None:
+    return find_obstacle(request.problem) or control.during("planning", _planned, request)
+
+
+def _planned(request: Request) -> Listing | Impossible | None:
     problem, (_, shards) = request.problem, request.shard
-    if obstacle := find_obstacle(problem):
-        return obstacle
-    grid, seconds, squares = control.during("planning", _forecast, problem)
-    algebra: tuple[Group, Formula | None] | Impossible = Group((), (tuple(range(problem.size)),)), None
+    grid, seconds, squares = _forecast(problem)
     cells, is_long = branching_order(grid) if grid else (), seconds > TRIAL_TURNS * TURN_SECONDS
     may_break = "digest" in request.cut if request.cut else is_long  # Only a cut that breaks symmetry has a digest.
+    group, magic_sum = no_symmetry(problem), None
     if request.unique or is_long or may_break:
-        algebra = control.during("planning", _group_and_sum, problem, request.unique, cells if may_break else None)
-    if isinstance(algebra, Impossible):
-        return algebra
-    seconds /= algebra[0].order
+        from magicenum.algebra.symmetry import Symmetry
+        from magicenum.algebra.system import prepare
+
+        # The algebra also sees what a search cannot: that the equations need fractions, say.
+        if isinstance(system := prepare(problem), Impossible):
+            return system
+        magic_sum = system.magic_sum
+        if may_break and system.pool.distinct:
+            group = Symmetry(system).group(cells)
+        elif request.unique:
+            group = Group((), Symmetry(system).isometries)
+    seconds /= group.order
 
     sizes = [1, *accumulate((len(grid.allowed.get(cell, grid.values)) for cell in cells if grid), mul)]
     rings = ring_sizes(sizes, shards, _PIECES_PER_SHARD)
     if stored := request.cut:
         by_name, listed = {cell_name(cell): cell for cell in cells}, stored.get("cells")
-        if not (isinstance(listed, list) and sorted(map(str, listed)) == sorted(by_name)):
+        is_same_cells = isinstance(listed, list) and sorted(map(str, listed)) == sorted(by_name)
+        if not (is_same_cells and are_ring_sizes(stored.get("seats"), len(sizes))):
             return None
-        if not are_ring_sizes(stored.get("seats"), len(sizes)):
-            return None
-        cells, rings = tuple(by_name[name] for name in listed), tuple(stored["seats"])
+        cells, rings = tuple(by_name[name] for name in stored["cells"]), tuple(stored["seats"])
     wanted = min(seconds / _PIECE_SECONDS, _MOST_PIECES)
     depth = max(next((depth for depth, size in enumerate(sizes) if size >= wanted), len(cells)), len(rings) - 1)
-    return PropagateSearch(request, algebra[0], seconds / shards, algebra[1], squares // shards, cells, rings, depth)
-
-
-@dataclass
-class TriedSearch(PropagateSearch):
-    """One piece, which has been counted."""
-
-    @property
-    def is_brief(self) -> bool:
-        return self.request.verb == "count"
-
-    def counter(self) -> Callable[[Name, Stop], Counts]:
-        count = super().counter()
-        return lambda name, stop: {None: self.squares} if name == (0,) else count(name, stop)
+    return PropagateSearch(request, group, seconds / shards, magic_sum, squares // shards, cells, rings, depth)
 
 
 def trial(request: Request, control: Control) -> Listing | Impossible | None:
     """The whole search, if it ends before another engine could have planned."""
-    problem = request.problem
-    if request.unique or request.by or request.where or request.verb not in ("count", "stream"):
-        return None
-    if obstacle := find_obstacle(problem):
-        return obstacle
-    with suppress(TooLargeError):
-        if (tried := control.during("planning", _count_briefly, problem)) is not None:
-            cells, seconds, squares = tried
-            group, rings = Group((), (tuple(range(problem.size)),)), ring_sizes([1], 1, _PIECES_PER_SHARD)
-            return TriedSearch(request, group, seconds, None, squares, cells, rings, 0)
+    if not (request.unique or request.by or request.where) and request.verb in ("count", "stream"):
+        with suppress(TooLargeError):
+            return find_obstacle(request.problem) or control.during("planning", _counted, request)
     return None
 
 
-def _count_briefly(problem: Problem) -> tuple[tuple[int, ...], float, int] | None:
-    """The order of branching, the CPU seconds and the completions."""
-    if (grid := whole_grid(problem)) is None or not grid.blanks:
-        return (), 0.0, int(grid is not None)
-    tree = Tree(grid)
+def _counted(request: Request) -> Listing | None:
+    tree = Tree(grid := whole_grid(request.problem))
     found = tree.run(TURN, TURN)
     if not tree.finished:
         # A few random paths spare a long job most of the trial. Their mean is more often too low than too high.
         paths = Tree(grid)
         works = accumulate(paths.probe(seed)[0] / _TRIAL_PATHS for seed in range(_TRIAL_PATHS))
-        if any(work > TRIAL_TURNS * TURN / 2 for work in works):
-            return None
-        found += tree.run(TRIAL_TURNS * TURN, TRIAL_TURNS * TURN)
-    return (branching_order(grid), tree.work / TURN * TURN_SECONDS, found) if tree.finished else None
+        if all(work <= TRIAL_TURNS * TURN / 2 for work in works):
+            found += tree.run(TRIAL_TURNS * TURN, TRIAL_TURNS * TURN)
+    if not tree.finished:
+        return None
+    cells, seconds = branching_order(grid) if grid else (), tree.work / TURN * TURN_SECONDS
+    return PropagateSearch(request, no_symmetry(request.problem), seconds, None, found, cells, (1,), 0, True)
 
 
 def _forecast(problem: Problem) -> tuple[OpenGrid | None, float, int]:
     """The grid; and the CPU seconds and the completions of the whole search, from random paths."""
-    if (grid := whole_grid(problem)) is None or not grid.blanks or (tree := Tree(grid)).finished:
-        return grid, 0.0, int(grid is not None)
+    if (tree := Tree(grid := whole_grid(problem))).finished:
+        return grid, 0.0, 0
     generator, paths, work, squares, spent = Random(0), 0, 0.0, 0.0, 0
     while paths < _MOST_PATHS and spent < TRIAL_TURNS * TURN // 2:
-        if paths >= _FEWEST_PATHS and spent * _SEARCH_PER_FORECAST > work / paths:
+        if paths >= _FEWEST_PATHS and spent * _SEARCH_PER_FORECAST >= work / paths:
             break
         seen = tree.probe(generator.getrandbits(64))
         paths, work, squares, spent = paths + 1, work + seen[0], squares + seen[1], spent + seen[2]
     return grid, min(work / paths / TURN * TURN_SECONDS, 1e200), int(min(squares / paths, 1e200))
-
-
-def _group_and_sum(
-    problem: Problem, unique: bool, base: Sequence[int] | None
-) -> tuple[Group, Formula | None] | Impossible:
-    """The group has a chain only if it is given a base.
-
-    The algebra also sees what a search cannot: that the equations need fractions, say.
-    """
-    from magicenum.algebra.symmetry import Symmetry
-    from magicenum.algebra.system import prepare
-
-    if isinstance(system := prepare(problem), Impossible):
-        return system
-    if base is not None and system.pool.distinct:
-        return Symmetry(system).group(base), system.magic_sum
-    return Group((), Symmetry(system).isometries if unique else (tuple(range(problem.size)),)), system.magic_sum

@@ -3,14 +3,13 @@
 from array import array
 from collections.abc import Iterator, Sequence
 from functools import lru_cache, partial
-from itertools import islice
+from itertools import chain, islice, zip_longest
 from random import Random
 
 from magicenum._native.completion import Tree
-from magicenum.control import Control
-from magicenum.engines.players import Board, News, Player, Square, Team, in_rotation
+from magicenum.engines.players import Board, News, Player, Square, Team
 from magicenum.engines.propagate.grid import OpenGrid, branching_order, reduce
-from magicenum.engines.propagate.guesses import guesses
+from magicenum.engines.propagate.guesses import dealt_sums, inner_problem, rings
 from magicenum.engines.propagate.rules import Allowed, Rule, problem_rules, symmetry_rules
 from magicenum.model.problem import MAX_CELLS, Problem, allowed_values
 
@@ -46,19 +45,9 @@ def _finders(board: Board) -> Sequence[Player] | str:
     return players if board.allowed else [*players, Player(partial(_guessing, problem), has_copies=has_copies)]
 
 
-def search_problem(problem: Problem, generator: Random) -> Iterator[News]:
-    """The finders' turns in plain rotation, for an engine that needs some square to start from."""
-    seed = generator.getrandbits(64)
-    players = _finders(Board("find", problem, seed, Control()))
-    assert not isinstance(players, str)
-    return in_rotation(players, seed)
-
-
 def is_forced(problem: Problem, allowed: Allowed) -> bool:
     """Whether propagation fills every blank, with no trial and error."""
-    grid = _open_grid(problem, allowed)
-    assert grid
-    tree = Tree(grid)
+    tree = Tree(_open_grid(problem, allowed))
     return tree.run(work=1, limit=1) == 1 and tree.finished
 
 
@@ -90,16 +79,20 @@ def _searching_orbits(problem: Problem, grid: OpenGrid) -> Iterator[News]:
     yield from _searching(ordered, None) if ordered else [News(last=True)]
 
 
-def _guessing(problem: Problem, seed: int, copy: int) -> Iterator[News]:
-    """Each turn tries one narrower grid, whose failure proves nothing."""
+def _guessing(problem: Problem, seed: int, copy: int = 0) -> Iterator[News]:
+    """Each turn tries one narrower grid."""
     (allowed, rules), generator = _rules(problem), Random(seed)
-    for guess in guesses(problem, allowed, generator, search_problem):
-        if not (grid := guess and reduce(problem, guess.allowed, [*rules, *guess.rules])):
+    grids = dealt_sums(problem, allowed, rules, generator)
+    if (inner := inner_problem(problem, allowed)) and (whole := _open_grid(inner, None)):
+        searches = zip_longest(_searching(whole, seed), _guessing(inner, generator.getrandbits(64)), fillvalue=News())
+        for news in chain.from_iterable(searches):
+            if news.squares:
+                grids = rings(problem, allowed, rules, news.squares[0], generator)
+            if news.squares or news.last:
+                break
             yield News()
-        elif grid.blanks:
-            yield News(next_square(Tree(grid, generator.getrandbits(64)), grid, TURN))
-        else:
-            yield News([grid.square(())])
+    for grid in grids:
+        yield News(next_square(Tree(grid, generator.getrandbits(64)), grid, TURN) if grid else ())
 
 
 def next_square(tree: Tree, grid: OpenGrid, work: int) -> list[Square]:
