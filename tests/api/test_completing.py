@@ -100,11 +100,11 @@ def test_answers_beyond_int64_stay_exact():
 def test_the_counting_engines_take_over_a_stubborn_grid(monkeypatch, clues, only):
     monkeypatch.setattr("magicenum.engines.propagate.solver._searching", lambda *_: repeat(News()))
     monkeypatch.setattr("magicenum.engines.swaps.finding.finders", lambda _: [Player(lambda *_: repeat(News()))])
-    outcome, _ = run_complete(me.Problem(5, clues=clues), True, None, make_settings(), False, False, None)
+    outcome, _ = run_complete(me.Problem(5, clues=clues), True, make_settings())
     if only is None:
         assert isinstance(outcome, Impossible)  # The diagonal would need a 55.
     else:
-        assert outcome.only is only and outcome.cells[:5] == (1, 2, 13, 24, 25)
+        assert outcome.only is only and outcome.square[:5] == (1, 2, 13, 24, 25)
 
 
 def test_running_out_of_time_is_not_none():

@@ -14,8 +14,7 @@ from construct.properties import belongs
 from famous import all_of_order_4
 from magicenum.engines.players import News
 from magicenum.engines.propagate import solver
-from magicenum.verbs.filler import solution as solving
-from magicenum.verbs.filler import tidy
+from magicenum.verbs.filler import readings, tidy
 
 
 def rows(text):
@@ -187,7 +186,7 @@ def test_only_is_unknown_when_the_proof_is_cut_short(monkeypatch):
     monkeypatch.setattr(solver, "_searching", slow_to_prove)
     one, several = "16 2 3 _/5 11 _ _/_ _ _ _/_ 14 _ _", "16 _ _ _/_ _ _ _/_ _ _ _/_ _ _ _"
     assert (me.solve(one).only, me.solve(several).only) == (True, False)
-    monkeypatch.setattr(solving, "RIVAL_SECONDS", 0.1)
+    monkeypatch.setattr(readings, "RIVAL_SECONDS", 0.1)
     assert me.solve(one).only is None and "cut short" in me.solve(one).verdict
 
 

@@ -3,20 +3,20 @@ from random import Random
 import numpy as np
 import pytest
 
-from magicenum import Problem, TooLargeError
+from famous import all_of_order_4
+from magicenum import Problem, TooLargeError, squares
 from magicenum.control import Control
-from magicenum.engines.propagate.solver import search_problem
 from magicenum.verbs.filler.setter import Setter
 
 
-def all_squares(problem):
-    return list(dict.fromkeys(square for news in search_problem(problem, Random(0)) for square in news.squares))
+def all_of_order_3():
+    return list(map(tuple, squares(3).reshape(-1, 9).tolist()))
 
 
 @pytest.mark.parametrize("givens", [None, 3, 4, 9, 16])
 def test_exactly_one_of_all_squares_fits_each_puzzle(givens):
-    squares = all_squares(Problem(4))
-    table, answers = np.array(squares), iter(Random(1).sample(squares, len(squares)))
+    table = all_of_order_4().reshape(-1, 16)
+    answers = (tuple(table[row].tolist()) for row in Random(1).sample(range(len(table)), len(table)))
     assert len(table) == 7040
     setter = Setter(Problem(4), givens, Random(2), Control())
     for _ in range(3):
@@ -27,13 +27,13 @@ def test_exactly_one_of_all_squares_fits_each_puzzle(givens):
 
 
 def test_puzzles_differ_until_there_are_no_more():
-    squares = all_squares(Problem(3))
+    answers = all_of_order_3()
     setter = Setter(Problem(3), 9, Random(0), Control())
-    assert sorted(setter.make(iter(squares)).answer for _ in squares) == sorted(squares)
+    assert sorted(setter.make(iter(answers)).answer for _ in answers) == sorted(answers)
     with pytest.raises(TooLargeError, match="only 8 different"):
-        setter.make(iter(squares))
+        setter.make(iter(answers))
 
 
 def test_too_few_givens_report_the_fewest_reached():
     with pytest.raises(TooLargeError, match="fewest reached was 2"):
-        Setter(Problem(3), 1, Random(0), Control()).make(iter(all_squares(Problem(3))))
+        Setter(Problem(3), 1, Random(0), Control()).make(iter(all_of_order_3()))

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Sequence
 from contextlib import closing
+from dataclasses import dataclass, field
 from itertools import chain
 from typing import TYPE_CHECKING, Any
 
@@ -12,42 +13,32 @@ import click
 from magicenum.cli.output import is_quiet, notice, print_json
 from magicenum.formats.exact import no_square, write_exact
 from magicenum.formats.files import fills_a_disk, is_standard_stream
-from magicenum.formats.write import choose_format, write_squares
+from magicenum.formats.write import write_squares
 from magicenum.model.errors import Impossible, InputError
 from magicenum.model.problem import Problem, has_magic_rows, has_normal_values, require_searchable
 from magicenum.verbs.complete import Reply, as_array, completions, run_complete, why_not_normal
-from magicenum.verbs.filler.readings import Filling
-from magicenum.verbs.filler.search import EXHAUSTED
+from magicenum.verbs.filler.search import EXHAUSTED, Completion
 from magicenum.verbs.options import Settings
 from magicenum.verbs.requests import request_for
 
 if TYPE_CHECKING:
-    from numpy.typing import NDArray
-
     from magicenum.verbs.formulas import SolvedEquations
 
 DONE, NO_COMPLETION = 0, 1
 
 
+@dataclass(eq=False, repr=False)
 class Presenter:
-    problem: Problem
+    none_listed: bool
+    sort: bool
+    where: str | None
+    format: str
+    output: str | None
+    as_json: bool
+    settings: Settings
+    problem: Problem = field(init=False)
     """The one in hand."""
-
-    def __init__(
-        self,
-        default_values: bool,
-        sort: bool,
-        where: str | None,
-        format: str | None,
-        output: str | None,
-        as_json: bool,
-        settings: Settings,
-    ) -> None:
-        self.none_listed, self.sort, self.where = default_values and where is None, sort, where
-        self.format, self.output, self.as_json = choose_format(format, output), output, as_json
-        self.settings = settings
-        self.label = ""
-        self.completions: list[NDArray[Any]] = []
+    unwritten: list[Any] = field(default_factory=list)
 
     @property
     def default_values(self) -> bool:
@@ -66,21 +57,21 @@ class Presenter:
         self._write()
         return status
 
-    def one(self, seed: int | None) -> int:
-        outcome, why_widened = self._reply(seed)
+    def one(self, seed: int | None, reply: Reply | None = None) -> int:
+        outcome, why_widened = reply or self._reply(seed)
         if isinstance(outcome, Impossible):
             if self.as_json:
                 print_json({"square": None, "reason": outcome.reason})
             elif self.label:
-                self.completions.append(no_square(self.problem.shape))
+                self.unwritten.append(no_square(self.problem.shape))
             return self._none(outcome, why_widened)
-        if not isinstance(outcome, Filling):
+        if not isinstance(outcome, Completion):
             return self._infinitely_many(outcome, why_widened)
-        squares = as_array([outcome.cells], self.problem.shape)
+        squares = as_array([outcome.square], self.problem.shape)
         if self.as_json:
             print_json({"square": squares[0].tolist(), "only": outcome.only})
         else:
-            self.completions.append(squares[0])
+            self.unwritten.append(squares[0])
             if not self.label:
                 self._write()
         self._mention_widening(why_widened)
@@ -90,37 +81,34 @@ class Presenter:
         return DONE
 
     def every(self, unique: bool, engine: str, limit: int | None) -> int:
-        if self._over_integers():
-            return self.one(None)
+        if reply := self._over_integers():
+            return self.one(None, reply)
+        problem, settings = require_searchable(self.problem), self.settings
         if not (to_file := fills_a_disk(self.output)):
-            self.settings.control.progress = False  # A bar would be drawn among the squares.
-        request = request_for(self.problem, "stream", self.settings, unique, engine, self.where, limit=limit)
-        batches = completions(request, self.settings, to_file, self.sort)
-        if isinstance(batches, Impossible):
-            return self._none(batches, None)
-        assert self.problem.values
-        width = max(len(str(self.problem.values[end])) for end in (0, -1))
+            settings.control.progress = False  # A bar would be drawn among the squares.
+        request = request_for(problem, "stream", settings, unique, engine, self.where, limit=limit)
+        if isinstance(batches := completions(request, self.sort, settings, to_file), Impossible):
+            return self._none(batches)
+        width = max(len(str(value)) for value in problem.values or ())
         with closing(batches):
             if (first := next(batches, None)) is None:
-                return self._none(EXHAUSTED, None)
-            write_squares(chain([first], batches), self.problem.shape, self.output, self.format, width=width)
+                return self._none(EXHAUSTED)
+            write_squares(chain([first], batches), problem.shape, self.output, self.format, width=width)
         return DONE
 
     def count(self, unique: bool, engine: str) -> int:
-        outcome, why_widened = self._reply(None) if self._over_integers() else (None, None)
-        if outcome is None:
-            from magicenum.verbs.count import run_count
+        from magicenum.verbs.count import run_count
 
+        if reply := self._over_integers():
+            outcome, why_widened = reply
+            if not isinstance(outcome, Completion | Impossible):
+                return self._infinitely_many(outcome, why_widened)
+            total, obstacle = (0, outcome) if isinstance(outcome, Impossible) else (1, None)
+            self._mention_widening(why_widened if total else None)
+        else:
             request = request_for(require_searchable(self.problem), "count", self.settings, unique, engine, self.where)
             counted = run_count(request, False, self.settings)
             total, obstacle = counted.total, counted.obstacle
-        elif isinstance(outcome, Filling):
-            total, obstacle = 1, None
-            self._mention_widening(why_widened)
-        elif isinstance(outcome, Impossible):
-            total, obstacle = 0, outcome
-        else:
-            return self._infinitely_many(outcome, why_widened)
         if self.as_json:
             print_json({"count": total, "unique": unique, "seconds": round(self.settings.control.elapsed, 6)})
         else:
@@ -130,41 +118,29 @@ class Presenter:
         return DONE
 
     def _write(self) -> None:
-        write_exact(self.completions, self.output, self.format)
-        self.completions = []
+        write_exact(self.unwritten, self.output, self.format)
+        self.unwritten = []
 
     def _reply(self, seed: int | None) -> Reply:
-        return run_complete(
-            self.problem,
-            self.default_values,
-            seed,
-            self.settings,
-            self.as_json or not is_quiet(),
-            self.sort,
-            self.where,
-        )
+        compare = self.as_json or not is_quiet()
+        return run_complete(self.problem, self.default_values, self.settings, self.where, seed, self.sort, compare)
 
-    def _over_integers(self) -> bool:
-        """Whether the answer comes from algebra, and not from a search through a list of values."""
-        if (self.problem.values is None and not self.problem.endless) or (
-            self.default_values and why_not_normal(self.problem)
-        ):
-            return True
-        return self.default_values and self.problem.sum == "unknown" and self._reply(None).why_widened is not None
+    def _over_integers(self) -> Reply | None:
+        """The reply, if it comes from algebra and not from a search through a list of values."""
+        if not (self.problem.values or self.problem.endless):
+            return self._reply(None)
+        may_widen = self.default_values and (self.problem.sum == "unknown" or why_not_normal(self.problem))
+        return reply if may_widen and (reply := self._reply(None)).why_widened else None
 
-    def _none(self, obstacle: Impossible, why_widened: str | None) -> int:
-        pointer = "; `solve` also tries repeats and fractions"
+    def _none(self, obstacle: Impossible, why_widened: str | None = None) -> int:
+        start, advice = "No completion", "; `solve` tries other numbers" * has_magic_rows(self.problem)
         if why_widened:
-            self._say(
-                f"No completion: {why_widened}, and any other integers fail too, because {obstacle.reason}{pointer}."
-            )
-        elif not has_magic_rows(self.problem):
-            self._say(f"No completion, because {obstacle.reason}.")
-        elif self.default_values and "--values" not in obstacle.reason:
-            advice = "for other numbers, use `solve`, or add --values SPEC or --values any"
-            self._say(f"No completion with 1..{self.problem.size}, because {obstacle.reason}; {advice}.")
-        else:
-            self._say(f"No completion, because {obstacle.reason}; `solve` tries other numbers.")
+            start += f": {why_widened}, and any other integers fail too"
+            advice = "; `solve` also tries repeats and fractions"
+        elif advice and self.default_values and "--values" not in obstacle.reason:
+            start += f" with 1..{self.problem.size}"
+            advice = "; for other numbers, use `solve`, or add --values SPEC or --values any"
+        self._say(f"{start}, because {obstacle.reason}{advice}.")
         return NO_COMPLETION
 
     def _infinitely_many(self, formulas: SolvedEquations, why_widened: str | None) -> int:

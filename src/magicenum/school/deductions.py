@@ -1,5 +1,6 @@
 """The steps by which a pupil could fill a grid, always taking the simplest that there is."""
 
+import math
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from fractions import Fraction
@@ -7,16 +8,13 @@ from functools import cached_property
 from itertools import combinations_with_replacement
 from typing import NamedTuple
 
+from magicenum.algebra.elimination import sparse
 from magicenum.control import Control
-from magicenum.model.equations import Equation
-from magicenum.model.features import LINEAR
 from magicenum.model.problem import Problem, allowed_values, has_magic_rows, rule_equations, uses_every_value
 from magicenum.school.combinations import shortest_combination
 
 Number = int | Fraction
 
-PUPILS_FEATURES = LINEAR | {"power"}
-"""A pupil makes no use of powers, but gets far enough without."""
 DIFFICULTIES = ("easy", "medium", "hard")
 MOST_LINES_COMBINED = 5
 """As many as it takes to see that the centre of a square of order 3 is a third of the sum."""
@@ -65,12 +63,12 @@ class Deduction(NamedTuple):
 class Pupil:
     """Reasons from a problem's equations, and from its values unless the answer has others."""
 
-    def __init__(
-        self, problem: Problem, control: Control, knows_values: bool = True, equations: Iterable[Equation] = ()
-    ) -> None:
-        """Any `equations` take the place of the problem's."""
+    def __init__(self, problem: Problem, control: Control, knows_values: bool = True) -> None:
         self.problem, self.control = problem, control
-        self.rules = [_as_rule(equation, problem.size) for equation in equations or rule_equations(problem)]
+        self.rules = [
+            Relation(sparse([*terms, (problem.size, -of_sum)]), constant, label)
+            for terms, of_sum, constant, label in rule_equations(problem)
+        ]
         self.allowed = allowed_values(problem)
         self.values = Counter(problem.values if knows_values else ())
         self.uses_every_value = knows_values and uses_every_value(problem)
@@ -88,6 +86,13 @@ class Pupil:
             known[step.unknown] = step.value
             for factors in left.values():
                 factors.pop(step.unknown, None)
+
+    def solve(self, answer: Sequence[Number], givens: Iterable[int], sum_is_shown: bool) -> Iterator[Deduction]:
+        """The steps back to an answer from some of its cells."""
+        known = {cell: answer[cell] for cell in givens}
+        if (sum_is_shown or isinstance(self.problem.sum, int)) and (total := self.sum_of(answer)) is not None:
+            known[len(answer)] = total
+        yield from self.deduce(known, answer)
 
     def sum_of(self, answer: Sequence[Number]) -> Number | None:
         """None if no rule has the magic sum in it."""
@@ -109,8 +114,8 @@ class Pupil:
             return self._combined({single[0]: 1}, known)
         if problem.size not in known and has_magic_rows(problem) and problem.order and self.uses_every_value:
             return Deduction("total", problem.size, _quotient(sum(problem.values or ()), problem.order))
-        if (times := self._share_of_sum) and len(_unknown_part(combined(self._taken(times)), known)) == 1:
-            return self._combined(times, known)
+        if step := self._combined(self._share_of_sum, known):
+            return step
         if (times := shortest_combination(left, self.control)) and len(times) == 2:
             return self._combined(times, known)
         blanks = [cell for cell in range(problem.size) if cell not in known]
@@ -132,22 +137,20 @@ class Pupil:
         return None if answer is None else Deduction("guess", cell, answer[cell], choices=sorted(choices[cell]))
 
     @cached_property
-    def _share_of_sum(self) -> Mapping[int, int] | None:
+    def _share_of_sum(self) -> Mapping[int, int]:
         """The lines that tie one cell to the sum in any grid, as they do the centre at order 3. Pupils learn these."""
         cells = {index: _unknown_part(rule, {self.problem.size: 0}) for index, rule in enumerate(self.rules)}
         times = shortest_combination(cells, self.control)
-        return times if times and len(times) <= MOST_LINES_COMBINED else None
+        return times if times and len(times) <= MOST_LINES_COMBINED else {}
 
-    def _taken(self, times: Mapping[int, int]) -> list[tuple[int, Relation]]:
-        return [(count, self.rules[index]) for index, count in times.items()]
-
-    def _combined(self, times: Mapping[int, int], known: Mapping[int, Number]) -> Deduction:
-        rules = self._taken(times)
-        total = combined(rules)
-        ((unknown, factor),) = _unknown_part(total, known).items()
-        sign = 1 if factor > 0 else -1
-        kind, signed = "line" if len(rules) == 1 else "lines", [(sign * count, rule) for count, rule in rules]
-        return Deduction(kind, unknown, _quotient(_shortfall(total, known), factor), signed)
+    def _combined(self, times: Mapping[int, int], known: Mapping[int, Number]) -> Deduction | None:
+        """The step that takes these rules so many times, if that leaves one unknown."""
+        rules = [(count, self.rules[index]) for index, count in times.items()]
+        if len(left := _unknown_part(total := combined(rules), known)) != 1:
+            return None
+        ((unknown, factor),) = left.items()
+        signed = [(count if factor > 0 else -count, rule) for count, rule in rules]
+        return Deduction("lines" if rules[1:] else "line", unknown, _quotient(_shortfall(total, known), factor), signed)
 
     def _unused(self, known: Mapping[int, Number]) -> Counter[int]:
         if self.problem.repeats:
@@ -177,24 +180,19 @@ def difficulty_of(steps: Iterable[Deduction], problem: Problem) -> str:
 
 
 def combined(rules: Iterable[tuple[int, Relation]]) -> Relation:
+    """Their total, in lowest terms."""
     factors: Counter[int] = Counter()
     constant = 0
     for times, rule in rules:
         factors.update({unknown: times * factor for unknown, factor in rule.factors.items()})
         constant += times * rule.constant
-    return Relation({unknown: factor for unknown, factor in sorted(factors.items()) if factor}, constant, "")
+    common = math.gcd(constant, *factors.values()) or 1
+    return Relation(sparse((key, factors[key] // common) for key in sorted(factors)), constant // common, "")
 
 
 def _shortfall(rule: Relation, known: Mapping[int, Number]) -> Number:
     """What the rule's unknown terms must come to."""
     return rule.constant - sum(factor * known.get(unknown, 0) for unknown, factor in rule.factors.items())
-
-
-def _as_rule(equation: Equation, size: int) -> Relation:
-    factors = dict(equation.terms) | {size: -equation.sum_coefficient}
-    return Relation(
-        {unknown: factor for unknown, factor in factors.items() if factor}, equation.constant, equation.label
-    )
 
 
 def _unknown_part(rule: Relation, known: Mapping[int, Number]) -> dict[int, int]:

@@ -2,29 +2,84 @@
 
 import math
 import re
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from fractions import Fraction
+from typing import NamedTuple
 
-from magicenum.model.cells import cell_name
-from magicenum.model.problem import Problem
-from magicenum.school.deductions import Deduction, Number, Relation, combined
+from magicenum.control import Control
+from magicenum.formats.exact import exact_number
+from magicenum.formats.numerals import Notation
+from magicenum.model.problem import Problem, has_magic_rows
+from magicenum.school.deductions import Deduction, Number, Pupil, Relation, combined, difficulty_of
 
 _MOST_LISTED = 9
+
+
+class Step(NamedTuple):
+    text: str
+    cell: tuple[int, int] | None
+    """The row and column that it fills, from 0; None for the step that finds the sum."""
+    value: Number
+    guess: bool
+    uses: tuple[tuple[int, int], ...]
+    """The cells of the lines that it reasons from."""
+    working: str
+    """The arithmetic that the text ends with, if any."""
+
+    def __str__(self) -> str:
+        return self.text
+
+
+def explained(
+    rules: Problem,
+    given: Mapping[int, Number],
+    answer: Sequence[Number],
+    notation: Notation,
+    knows_values: bool,
+    control: Control,
+) -> tuple[tuple[Step, ...], str]:
+    """The steps to an answer, whose last number is its sum or product, and their difficulty."""
+    if has_magic_rows(rules):
+        narrator, steps = Narrator, list(Pupil(rules, control, knows_values).deduce(given, answer))
+    else:  # Which lines give which cell does not depend on the numbers.
+        pupil = Pupil(Problem(rules.order), control, knows_values=False)
+        narrator, steps = ProductNarrator, list(pupil.deduce(dict.fromkeys(given, 0), [0] * rules.size))
+    return tuple(map(narrator(rules, dict(enumerate(answer)), notation).tell, steps)), difficulty_of(steps, rules)
+
+
+def misprint(
+    rules: Problem, given: Mapping[int, Number], notation: Notation, control: Control
+) -> tuple[tuple[Step, ...], str | None]:
+    """The steps that fill in what is forced until a line comes out wrong; and if one does, a clause that says so."""
+    pupil, known = Pupil(rules, control, knows_values=False), dict(given)
+    narrator, deductions, forced = Narrator(rules, known, notation), pupil.deduce(given), []
+    while not (wrong := pupil.broken_rule(known)) and (deduction := next(deductions, None)):
+        known[deduction.unknown] = deduction.value
+        forced.append(deduction)
+    return tuple(map(narrator.tell, forced)), wrong and narrator.tell_of_conflict(forced, wrong)
 
 
 class Narrator:
     common, actions, agree = "the sum", ("add", "take away"), "add up to"
 
-    def __init__(self, problem: Problem, known: Mapping[int, Number], write: Callable[[Number], str]) -> None:
+    def __init__(self, problem: Problem, known: Mapping[int, Number], notation: Notation) -> None:
         """`known` has every unknown that the steps use or find."""
-        self.problem, self.known, self.write = problem, known, write
+        self.problem, self.known, self.notation, self.write = problem, known, notation, notation.write
 
-    def tell(self, step: Deduction) -> tuple[str, str]:
-        """The sentence, and the arithmetic that it ends with, if any."""
+    def tell(self, step: Deduction) -> Step:
+        step, order, size = step._replace(value=self.known[step.unknown]), self.problem.shape[0], self.problem.size
         working = self._working(step) if step.rules else ""
         if step.kind == "total":
-            working = f"{sum(self.problem.values or ())} ÷ {self.problem.order} = {self.write(step.value)}"
-        return self._by_row_and_column(self._words(step)) + working, working
+            working = f"{sum(self.problem.values or ())} ÷ {order} = {self.write(step.value)}"
+        used = {cell for _, rule in step.rules for cell in rule.factors}.union(*(need.cells for need in step.needs))
+        return Step(
+            self._by_row_and_column(self._words(step)) + working,
+            divmod(step.unknown, order) if step.unknown < size else None,
+            exact_number(step.value, self.notation),
+            step.kind == "guess",
+            tuple(divmod(cell, order) for cell in sorted(used - {size})),
+            working,
+        )
 
     def _by_row_and_column(self, text: str) -> str:
         """Some rules' labels count their cells straight through."""
@@ -74,12 +129,8 @@ class Narrator:
         return f"{start or ''}{label} adds up to {self.write(found)}, not {self.write(wanted)}"
 
     def name(self, unknown: int) -> str:
-        if unknown == self.problem.size:
-            return self.common
-        if len(self.problem.shape) != 2:
-            return cell_name(unknown)
         row, column = divmod(unknown, self.problem.shape[1])
-        return f"r{row + 1}c{column + 1}"
+        return self.common if unknown == self.problem.size else f"r{row + 1}c{column + 1}"
 
     def _combining(self, rules: Sequence[tuple[int, Relation]]) -> str:
         # A short line's rule was multiplied up to clear a fraction of the sum.
@@ -87,7 +138,7 @@ class Narrator:
         common = math.gcd(*counts)
         named = [(count // common, rule.label) for count, (_, rule) in zip(counts, rules, strict=True)]
         added, removed = ([_times(abs(count), label) for count, label in named if sign * count > 0] for sign in (1, -1))
-        total = _reduced(combined(rules))
+        total = combined(rules)
         equation = " = ".join(self._side(total, sign) for sign in (1, -1))
         if len(added) == len(removed) == 1 and self.problem.size not in total.factors and not total.constant:
             return f"{added[0]} and {removed[0]} {self.agree} the same, which leaves {equation}"
@@ -103,7 +154,7 @@ class Narrator:
         return " + ".join(terms + [self.write(abs(rule.constant))] * (sign * rule.constant < 0)) or "0"
 
     def _working(self, step: Deduction) -> str:
-        rule, size = _reduced(combined(step.rules)), self.problem.size
+        rule, size = combined(step.rules), self.problem.size
         divisor, value = rule.factors[step.unknown], self.write(step.value)
         others = sorted(rule.factors.keys() - {step.unknown}, key=lambda unknown: (unknown != size, unknown))
         terms = [(-rule.factors[unknown], self.known[unknown]) for unknown in others]
@@ -145,7 +196,7 @@ class ProductNarrator(Narrator):
         return " × ".join(powers) or "1"
 
     def _working(self, step: Deduction) -> str:
-        factors = _reduced(combined(step.rules)).factors
+        factors = combined(step.rules).factors
         root, others = factors[step.unknown], sorted(factors.keys() - {step.unknown}, key=lambda key: factors[key] > 0)
         terms = [
             f"{'×' if factors[key] < 0 else '÷'} {_raised(self.write(self.known[key]), abs(factors[key]))}"
@@ -160,13 +211,6 @@ class ProductNarrator(Narrator):
 def _raised(text: str, power: int) -> str:
     base = f"({text})" if re.search("[ /]", text) and (power > 1 or "/" in text) else text
     return base if power == 1 else base + str(power).translate(str.maketrans("0123456789", "⁰¹²³⁴⁵⁶⁷⁸⁹"))
-
-
-def _reduced(rule: Relation) -> Relation:
-    common = math.gcd(rule.constant, *rule.factors.values())
-    return Relation(
-        {unknown: factor // common for unknown, factor in rule.factors.items()}, rule.constant // common, ""
-    )
 
 
 def _times(times: int, text: str) -> str:

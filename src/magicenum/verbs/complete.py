@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 from bisect import bisect_left
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import partial
 from random import Random
 from typing import TYPE_CHECKING, Any, Literal, NamedTuple, Unpack
 
@@ -14,7 +15,7 @@ from magicenum.algebra.obstacles import find_obstacle
 from magicenum.algebra.pool import require_values
 from magicenum.model.cells import Shape, cell_label, cell_name
 from magicenum.model.errors import Impossible, InputError, warn
-from magicenum.model.features import LINEAR, first_unhonoured
+from magicenum.model.features import EQUATIONAL, LINEAR, first_unhonoured
 from magicenum.model.numbers import whole_number
 from magicenum.model.problem import (
     MAX_CELLS,
@@ -27,22 +28,19 @@ from magicenum.model.problem import (
     restated,
 )
 from magicenum.model.values import ValuesLike, includes_zero
-from magicenum.verbs.filler.readings import Endless, Filling, fill, why_values_are_needed
-from magicenum.verbs.filler.search import GLANCE_SECONDS, find_completion
+from magicenum.verbs.filler.search import GLANCE_SECONDS, Completion, find_completion, verify
 from magicenum.verbs.options import SearchOptions, Settings, checked_seed, documents, settings_of
 
 if TYPE_CHECKING:
     from magicenum.algebra.solve import SolvedEquations
     from magicenum.engines.base import Request
-    from magicenum.formats.read import PrintedPuzzle
     from magicenum.run.stream import Batches
-
 
 _MOST_SORTED = 1000
 
 
 class Reply(NamedTuple):
-    outcome: Filling | Impossible | SolvedEquations
+    outcome: Completion | Impossible | SolvedEquations
     """Solved equations stand for infinitely many completions."""
     why_widened: str | None = None
     """Why the default values were given up for any integers, if they were."""
@@ -82,39 +80,46 @@ def complete(
         problem = grid
     else:
         values = list(values) if isinstance(values, Iterator) else values
-
-        def read() -> Problem:
-            rules: dict[str, Any] = {"values": values, "repeats": repeats, "sum": sum, "equations": equations}
-            if isinstance(grid, int | np.integer):
-                return Problem(whole_number(grid, "The order", least=1), family, **rules)
-            from magicenum.verbs.filler.stated import problem_of
-
-            puzzle = _one_puzzle(grid, "none" if blank is None and includes_zero(values) else blank)
-            return problem_of(puzzle, Problem(len(puzzle.cells), family, **rules), values is not None, settings.control)
-
+        rules = partial(Problem, family=family, values=values, repeats=repeats, sum=sum, equations=equations)
+        read = partial(_problem_of, grid, rules, values, blank, settings)
         problem = settings.control.during("listing the values", read) if isinstance(values, str) else read()
     default_values = values is None and where is None and problem is not grid and has_normal_values(problem)
-    outcome, why_widened = run_complete(problem, default_values, seed, settings, False, sort, where)
+    outcome, why_widened = run_complete(problem, default_values, settings, where, seed, sort)
     if isinstance(outcome, Impossible):
         return None
-    if not isinstance(outcome, Filling):
+    if not isinstance(outcome, Completion):
         start = f"As {why_widened}, any integers were tried, and there" if why_widened else "There"
         raise InputError(f"{start} are infinitely many completions; list the values, or see `formulas` for them all.")
     if why_widened:
         warn(f"As {why_widened}, any integers were allowed.")
     from magicenum.formats.display import Grid  # NumPy's masked arrays are slow to import, and the command needs none.
 
-    return as_array([outcome.cells], problem.shape)[0].view(Grid)  # type: ignore[no-any-return]
+    return as_array([outcome.square], problem.shape)[0].view(Grid)  # type: ignore[no-any-return]
+
+
+def _problem_of(
+    grid: Any, rules: Callable[[int], Problem], values: ValuesLike | None, blank: int | str | None, settings: Settings
+) -> Problem:
+    if isinstance(grid, int | np.integer):
+        return rules(whole_number(grid, "The order", least=1))
+    from magicenum.verbs.clues import with_puzzle
+    from magicenum.verbs.given import given_puzzles
+
+    blank = "none" if blank is None and includes_zero(values) else blank
+    first, *others = given_puzzles(grid, blank=blank, fractions=False)
+    if others:
+        raise InputError(f"One grid is needed, not {1 + len(others):,}; pass them one at a time.")
+    return with_puzzle(rules(len(first.cells)), first, values is not None, settings)
 
 
 def run_complete(
     problem: Problem,
     default_values: bool,
-    seed: int | None,
     settings: Settings,
-    compare: bool,
-    sort: bool,
-    where: str | None,
+    where: str | None = None,
+    seed: int | None = None,
+    sort: bool = False,
+    compare: bool = False,
 ) -> Reply:
     """`default_values` says that the user did not choose the values, and so may not have meant them.
 
@@ -135,40 +140,35 @@ def run_complete(
             return Reply(completion_obeying(request, seed, sort, settings))
         problem = request.problem
     if problem.values is None:
-        return Reply(_over_integers(require_searchable(problem), settings))
+        return Reply(control.during("solving", _over_integers, require_searchable(problem)))
     if not (why_widened := why_not_normal(problem) if default_values else None):
         with control.phase("searching"):
-            outcome = fill(problem, ["listed"], generator, settings, rival_seconds=GLANCE_SECONDS * (compare or sort))
-            assert not isinstance(outcome, Endless)
-            if sort and isinstance(outcome, Filling) and not outcome.only:
-                control.overdue = "Time ran out after {:g} s, before a completion was proved to be the least."
-                outcome = _least(problem, outcome, generator, settings)
-        if not (
-            isinstance(outcome, Impossible) and default_values and problem.sum == "unknown" and _may_widen(problem)
-        ):
-            return Reply(outcome)
+            found = find_completion(problem, generator, settings, GLANCE_SECONDS * (compare or sort))
+            if isinstance(found, Completion):
+                return Reply(_least(problem, found, generator, settings) if sort and not found.only else found)
+        if not (default_values and problem.sum == "unknown" and _may_widen(problem)):
+            return Reply(found)
         why_widened = f"no square of 1..{problem.size} fits"
-    return Reply(_over_integers(restated(problem, values="any"), settings), why_widened)
+    return Reply(control.during("solving", _over_integers, restated(problem, values="any")), why_widened)
 
 
-def completions(request: Request, settings: Settings, to_file: bool, sort: bool) -> Batches | Impossible:
+def completions(request: Request, sort: bool, settings: Settings, to_file: bool) -> Batches | Impossible:
     """The stream of a problem with clues. A few completions are for reading, so they come in order."""
     from magicenum.run.stream import Stream, least_dtype
 
-    problem, limit = require_searchable(request.problem), request.limit
-    stream = Stream(request, sort, settings)
+    if isinstance(search := (stream := Stream(request, sort, settings)).search, Impossible):
+        return search
     if to_file:
         stream.refuse_if_endless()
-    if isinstance(search := stream.search, Impossible):
-        return search
-    stream.sort |= limit is None and search.seconds < GLANCE_SECONDS and search.squares <= _MOST_SORTED
+    stream.sort |= request.limit is None and search.seconds < GLANCE_SECONDS and search.squares <= _MOST_SORTED
     stream.asks_finders = True
-    return stream.batches(least_dtype(problem))
+    return stream.batches(least_dtype(request.problem))
 
 
-def _least(problem: Problem, first: Filling, generator: Random, settings: Settings) -> Filling:
+def _least(problem: Problem, first: Completion, generator: Random, settings: Settings) -> Completion:
     """Lower each cell in turn, with those before it held, until it is proved that no completion has a smaller value."""
-    square, clues, allowed = first.cells, problem.clues, allowed_values(problem)
+    settings.control.overdue = "Time ran out after {:g} s, before a completion was proved to be the least."
+    square, clues, allowed = first.square, problem.clues, allowed_values(problem)
     values = sorted(set(problem.values or ()))
     for cell in range(problem.size):
         open_values = sorted(allowed[cell].intersection(values)) if cell in allowed else values
@@ -179,12 +179,12 @@ def _least(problem: Problem, first: Filling, generator: Random, settings: Settin
             if isinstance(found := find_completion(narrowed, generator, settings, GLANCE_SECONDS), Impossible):
                 ruled_out = asked
             elif found.only:
-                return Filling(found.square, "listed", False)
+                return Completion(found.square, False)
             else:
                 square = found.square
             asked = (ruled_out + bisect_left(open_values, square[cell]) + 1) // 2
-        clues[cell_name(cell)] = (int(square[cell]),)
-    return first._replace(cells=square, only=first.only if square == first.cells else False)
+        clues[cell_name(cell)] = (square[cell],)
+    return first if square == first.square else Completion(square, False)
 
 
 def why_not_normal(problem: Problem) -> str | None:
@@ -208,27 +208,20 @@ def as_array(squares: Sequence[Sequence[Any]], shape: Shape) -> NDArray[Any]:
         return np.array(squares, object).reshape(-1, *shape)
 
 
-def _is_linear_algebra(problem: Problem) -> bool:
-    return not first_unhonoured(problem, LINEAR) and all(len(some) == 1 for some in allowed_values(problem).values())
+def _has_plain_clues(problem: Problem) -> bool:
+    return all(len(some) == 1 for some in allowed_values(problem).values())
 
 
 def _may_widen(problem: Problem) -> bool:
-    is_small = problem.size <= MAX_CELLS
-    return is_small and _is_linear_algebra(problem) and not why_values_are_needed(problem)
+    return problem.size <= MAX_CELLS and not first_unhonoured(problem, EQUATIONAL) and _has_plain_clues(problem)
 
 
-def _over_integers(problem: Problem, settings: Settings) -> Filling | Impossible | SolvedEquations:
-    if not _is_linear_algebra(problem):
-        raise InputError("Rules other than equations, and clues with several values, need a list of values, not 'any'.")
-    if isinstance(found := find_obstacle(problem) or fill(problem, ["distinct"], Random(0), settings), Filling):
-        return found
-    return settings.control.during("solving", _formulas_or_reason, problem)
-
-
-def _formulas_or_reason(problem: Problem) -> Filling | Impossible | SolvedEquations:
-    """Solved equations can show the completions, or why there is none. They also allow repeats and a fractional S."""
+def _over_integers(problem: Problem) -> Completion | Impossible | SolvedEquations:
+    """Solved equations can show the completions, or why there is none."""
     from magicenum.algebra.solve import solve
 
+    if first_unhonoured(problem, LINEAR) or not _has_plain_clues(problem):
+        raise InputError("Rules other than equations, and clues with several values, need a list of values, not 'any'.")
     if obstacle := find_obstacle(problem):
         return obstacle
     solved = solve(problem, whole_unknowns=True)
@@ -236,13 +229,5 @@ def _formulas_or_reason(problem: Problem) -> Filling | Impossible | SolvedEquati
         return Impossible(f"{solved.reason} (allow that with --repeats)")
     if isinstance(solved, Impossible) or solved.free:
         return solved
-    return Filling([formula.constant for formula in solved.forced[: problem.size]], "distinct", only=True)
-
-
-def _one_puzzle(grid: Any, blank: int | str | None) -> PrintedPuzzle:
-    from magicenum.verbs.given import given_puzzles
-
-    first, *others = given_puzzles(grid, blank=blank, fractions=False)
-    if others:
-        raise InputError(f"One grid is needed, not {1 + len(others):,}; pass them one at a time.")
-    return first
+    verify(problem, square := tuple(formula.constant for formula in solved.forced[: problem.size]))
+    return Completion(square, True, "distinct")

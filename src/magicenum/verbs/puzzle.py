@@ -1,5 +1,6 @@
 """puzzle: grids that have one completion, and worksheets of them."""
 
+from random import Random
 from typing import Any, Unpack
 
 import numpy as np
@@ -8,12 +9,12 @@ from magicenum.formats.display import GridWithBlanks
 from magicenum.formats.draw import worksheet
 from magicenum.formats.files import PathLike, require_writable
 from magicenum.model.cells import Shape
-from magicenum.model.errors import Impossible, InputError, NoSquareError, text_of, unknown_name
+from magicenum.model.errors import InputError, text_of, unknown_name
 from magicenum.model.numbers import whole_number
 from magicenum.model.problem import FamilyLike, Problem, as_problem
-from magicenum.school.deductions import DIFFICULTIES
+from magicenum.school.deductions import DIFFICULTIES, Pupil, difficulty_of
 from magicenum.verbs.complete import as_array
-from magicenum.verbs.filler.setter import Grade, Puzzle, make_puzzles, sums_and_difficulties
+from magicenum.verbs.filler.setter import Puzzle, Setter, make_puzzles
 from magicenum.verbs.options import SearchOptions, Settings, checked_seed, documents, settings_of
 
 MAX_PUZZLES = 100_000
@@ -70,11 +71,11 @@ def set_puzzles(
         raise InputError(f"Up to {MAX_PUZZLES:,} puzzles can be made at once, not {size:,}.")
     if difficulty is not None and (difficulty := text_of(difficulty).lower()) not in DIFFICULTIES:
         raise unknown_name("difficulty", difficulty, DIFFICULTIES)
-    grade = None if difficulty is None else Grade(difficulty, sum_is_shown)
-    made = make_puzzles(problem, givens, size, unique, checked_seed(seed), settings, grade)
-    if isinstance(made, Impossible):
-        raise NoSquareError(f"There is no such square to make a puzzle from, because {made.reason}.")
-    return made
+    control, generator = settings.control, Random(checked_seed(seed))
+    control.overdue = "Time ran out after {:g} s, before the puzzles were ready."
+    with control.phase("setting"):
+        setter = Setter(problem, givens, generator, control.without_progress(), unique, difficulty, sum_is_shown)
+        return make_puzzles(setter, size, settings)
 
 
 def plan_worksheet(
@@ -91,12 +92,13 @@ def plan_worksheet(
 
 
 def write_worksheet(sheet: worksheet.Worksheet, puzzles: list[Puzzle], settings: Settings) -> None:
-    control = settings.control
+    """Each difficulty is that for a pupil who is told the sum."""
+    control, pupil = settings.control, Pupil(sheet.problem, settings.control.without_progress())
     with control.phase("printing"):
-        marks = sums_and_difficulties(sheet.problem, puzzles, control.without_progress())
-        worksheet.write(
-            sheet, [worksheet.Exercise(*each, *mark) for each, mark in zip(puzzles, marks, strict=True)], control.check
-        )
+        grades = (difficulty_of(pupil.solve(*each, sum_is_shown=True), sheet.problem) for each in puzzles)
+        marked = zip(puzzles, grades, strict=True)
+        exercises = [worksheet.Exercise(*each, pupil.sum_of(each.answer), grade) for each, grade in marked]
+        worksheet.write(sheet, exercises, control.check)
 
 
 def with_blanks(puzzles: list[Puzzle], shape: Shape) -> np.ma.MaskedArray[Any, Any]:

@@ -9,10 +9,12 @@ from typing import Any, Unpack
 from magicenum.formats.numerals import notation_of
 from magicenum.formats.read import Blank, PrintedPuzzle
 from magicenum.model.errors import InputError, quoted
+from magicenum.model.features import first_unhonoured
 from magicenum.model.numbers import whole_number
 from magicenum.model.problem import MAX_ORDER, FamilyLike, Problem
 from magicenum.model.values import ValuesLike
-from magicenum.verbs.filler.solution import PosedPuzzle, solve_posed
+from magicenum.school import PUPILS_FEATURES
+from magicenum.verbs.filler.solution import PosedPuzzle
 from magicenum.verbs.filler.solution import Solution as Solution
 from magicenum.verbs.given import given_puzzles
 from magicenum.verbs.numbers import NumberLike, exact
@@ -88,15 +90,24 @@ def solve_each(
         problem = Problem(order, default if family is None else family, values=stated if values is None else values)
         if not problem.families:
             raise InputError("A puzzle needs a family, which says what lines have the same sum.")
+        if problem.families != ("multiplicative",) and (phrase := first_unhonoured(problem, PUPILS_FEATURES)):
+            raise InputError(f"solve reasons from equal sums or products, so it cannot take {phrase}; `complete` can.")
         return problem
 
-    def task(puzzle: PrintedPuzzle) -> PosedPuzzle:
+    def pose(puzzle: PrintedPuzzle) -> PosedPuzzle:
         puzzle = _stating(_stating(puzzle, "sum", total), "product", product)
         problem = rules(len(puzzle.cells), puzzle.values, puzzle.product is not None or product is not None)
         return PosedPuzzle(puzzle, problem, values is not None or puzzle.values is not None)
 
-    posed = settings.control.during("listing the values", lambda: list(map(task, puzzles)))
-    return solve_posed(posed, explain, settings)
+    control = settings.control
+    posed = control.during("listing the values", lambda: list(map(pose, puzzles)))
+    control.overdue = "Time ran out after {:g} s, before an answer was found or ruled out."
+    settings = settings._replace(control=control.without_progress()) if posed[1:] else settings
+    for number, each in enumerate(posed):
+        with control.phase("solving"):
+            control.report(number / len(posed))
+            solution = each.solve(explain, settings)
+        yield solution
 
 
 def _stating(puzzle: PrintedPuzzle, name: str, given: NumberLike | None) -> PrintedPuzzle:

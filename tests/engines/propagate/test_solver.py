@@ -1,6 +1,6 @@
 import math
 from collections import Counter
-from itertools import islice, permutations, product, takewhile
+from itertools import chain, islice, takewhile, zip_longest
 from random import Random
 
 import numpy as np
@@ -8,12 +8,14 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from brute_force import clue, fillings
 from magicenum import Problem, TooLargeError
 from magicenum import count as count_by_engine
 from magicenum.control import Control
+from magicenum.engines.players import Board, News
 from magicenum.engines.propagate.grid import whole_grid
 from magicenum.engines.propagate.probing import probed
-from magicenum.engines.propagate.solver import _searching, search_problem
+from magicenum.engines.propagate.solver import _finders, _searching
 from magicenum.engines.weights import Survey
 from magicenum.model.problem import allowed_values, rule_equations
 
@@ -24,43 +26,42 @@ PFEFFERMANN = (
 TURNS = 6_000  # Turns are fixed amounts of work, so this limit does not depend on the machine.
 
 
+def turns_of(problem, seed=0):
+    players = _finders(Board("find", problem, seed, Control()))
+    for news in chain.from_iterable(zip_longest(*(player.play(seed, 0) for player in players), fillvalue=News())):
+        yield news
+        if news.last:
+            return
+
+
 def every(problem):
-    return list(dict.fromkeys(square for news in search_problem(problem, Random(0)) for square in news.squares))
+    return list(dict.fromkeys(square for news in turns_of(problem) for square in news.squares))
 
 
 def first(problem, seed=0):
-    turns = islice(search_problem(problem, Random(seed)), TURNS)
-    return next(square for found in turns for square in found.squares)
+    return next(square for news in islice(turns_of(problem, seed), TURNS) for square in news.squares)
 
 
 def count(problem):
     return count_by_engine(problem, engine="propagate")
 
 
-def obeying(problem, grids):
-    """The rows that obey the clues and the linear rules."""
-    grids = np.array(grids, np.int64).reshape(-1, problem.size)
-    for cell, values in allowed_values(problem).items():
-        grids = grids[np.isin(grids[:, cell], list(values))]
-    keep = np.ones(len(grids), bool)
-    sums = (problem.sum, 1) if isinstance(problem.sum, int) else None
-    for terms, times, constant, _ in rule_equations(problem):
-        total = sum(factor * grids[:, cell] for cell, factor in terms) - constant
-        if times and sums is None:
-            sums = total, times
-        keep &= total * sums[1] == times * sums[0] if times else total == 0
-    return {tuple(grid) for grid in grids[keep].tolist()}
-
-
-def brute_force(problem):
-    fill = (
-        product(problem.values, repeat=problem.size) if problem.repeats else permutations(problem.values, problem.size)
-    )
-    return obeying(problem, list(set(fill)))
+def brute_force(problem, candidates=None):
+    """The grids that obey the clues and the linear rules. S is as stated, or as its first equation has it."""
+    rows = np.zeros((len(equations := list(rule_equations(problem))), problem.size + 2), object)
+    for row, (terms, times, constant, _) in zip(rows, equations, strict=True):
+        row[[*dict(terms), -2, -1]] = *dict(terms).values(), times, constant
+    stated = [np.array([0] * problem.size + [1, -problem.sum])] if isinstance(problem.sum, int) else []
+    of_sum = next((row for row in [*stated, *rows] if row[-2]), None)
+    rows = [(row * of_sum[-2] - of_sum * row[-2] if row[-2] else row).astype(np.int64) for row in rows]
+    tests = [(np.flatnonzero(row[:-2]).tolist(), lambda grids, row=row: grids @ row[:-2] == row[-1]) for row in rows]
+    tests += [clue(cell, *values) for cell, values in allowed_values(problem).items()]
+    stock = problem.values * (problem.size if problem.repeats else 1)
+    return list(map(tuple, fillings(problem.size, stock, tests, candidates).tolist()))
 
 
 def assert_solves(problem, square):
-    assert obeying(problem, square) == {square}
+    assert brute_force(problem, np.array([square])) == [square]
     assert set(square) <= set(problem.values) if problem.repeats else Counter(square) <= Counter(problem.values)
 
 
@@ -95,12 +96,16 @@ def small_problems(draw):
     )
 
 
-@settings(max_examples=400)
-@given(small_problems())
-def test_small_problems_agree_with_brute_force(problem):
-    expected = brute_force(problem)
-    assert sorted(every(problem)) == sorted(expected)
-    assert count(problem) == len(expected)
+@pytest.mark.parametrize("examples", [120, pytest.param(400, marks=pytest.mark.slow)])
+def test_small_problems_agree_with_brute_force(examples):
+    @settings(max_examples=examples)
+    @given(small_problems())
+    def agrees(problem):
+        expected = brute_force(problem)
+        assert sorted(every(problem)) == expected
+        assert count(problem) == len(expected)
+
+    agrees()
 
 
 @settings(max_examples=25)
@@ -112,7 +117,7 @@ def test_small_problems_agree_with_brute_force(problem):
 )
 def test_squares_with_repeats_agree_with_brute_force(family, values, magic_sum, clues):
     problem = Problem(3, family, values=values, repeats=True, sum=magic_sum, clues=clues)
-    assert sorted(every(problem)) == sorted(brute_force(problem))
+    assert sorted(every(problem)) == brute_force(problem)
 
 
 @pytest.mark.parametrize(
@@ -123,14 +128,15 @@ def test_squares_with_repeats_agree_with_brute_force(family, values, magic_sum, 
         (Problem(3), 8),
         (Problem(3, "semimagic"), 72),
         (Problem(3, "pandiagonal"), 0),
-        (Problem(4), 7040),
+        pytest.param(Problem(4), 7040, marks=pytest.mark.slow),
         (Problem(4, sum=35), 0),
         (Problem(4, "most-perfect"), 384),
         (Problem(4, "ultramagic"), 0),
         (Problem(4, "bimagic"), 0),
         (Problem(5, "ultramagic"), 128),
         (Problem(5, "pandiagonal", clues={"c1": 1}), 28_800 // 25),
-        (Problem(5, "bordered"), 8 * 2880),
+        (Problem(5, "bordered", clues={"c7": 10}), 8 * 2880 // 4),  # The inner square has it in one of four corners.
+        pytest.param(Problem(5, "bordered"), 8 * 2880, marks=pytest.mark.slow),
         (Problem(7, "compact"), 0),
         (Problem(3, values="5,17,29,47,59,71,89,101,113"), 8),
         (Problem(4, values="1,14,14,4,11,7,6,9,8,10,10,5,13,2,3,15"), 1696),

@@ -1,5 +1,3 @@
-from __future__ import annotations
-
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -20,7 +18,6 @@ from magicenum.cli.searching import search_options
 from magicenum.model.errors import InputError
 from magicenum.model.numbers import whole_number
 from magicenum.model.problem import Problem
-from magicenum.verbs.clues import with_puzzle
 from magicenum.verbs.options import Settings
 
 
@@ -64,14 +61,22 @@ def command(
     With --values any, every integer is allowed.
     """
     from magicenum.cli.completing import Presenter
+    from magicenum.formats.write import choose_format
 
-    several = list_all or limit is not None
-    _refuse_clashes(several, count, unique or engine != "auto", seed is not None, bool(format or output), as_json)
+    several, writes = list_all or limit is not None, format or output
+    if count and (several or writes):
+        raise InputError("--count prints one number, so it cannot go with --all, --limit, --format or -o.")
+    if (unique or engine != "auto") and not (count or several):
+        raise InputError("--unique and --engine apply only with --all or --count.")
+    if seed is not None and (count or several):
+        raise InputError("--seed picks one completion, so it cannot go with --all, --limit or --count.")
+    if as_json and (several or writes):
+        raise InputError("--json reports one completion or a count; for squares in JSON, use --format jsonl.")
     if sort and count:
         raise InputError("--count prints one number, so it has nothing to --sort.")
     problems = _read(settings, not several, **description)
-    default_values = description["values"] is None and description["problem_file"] is None
-    show = Presenter(default_values, sort, where, format, output, as_json, settings)
+    none_listed = description["values"] is None and description["problem_file"] is None and where is None
+    show = Presenter(none_listed, sort, where, choose_format(format, output), output, as_json, settings)
     if count:
         job = partial(show.count, unique, engine)
     elif several:
@@ -79,17 +84,6 @@ def command(
     else:
         job = partial(show.one, seed)
     context.exit(show.each(problems, job))
-
-
-def _refuse_clashes(several: bool, count: bool, exhaustive: bool, seeded: bool, writes: bool, as_json: bool) -> None:
-    if count and (several or writes):
-        raise InputError("--count prints one number, so it cannot go with --all, --limit, --format or -o.")
-    if exhaustive and not (count or several):
-        raise InputError("--unique and --engine apply only with --all or --count.")
-    if seeded and (count or several):
-        raise InputError("--seed picks one completion, so it cannot go with --all, --limit or --count.")
-    if as_json and (several or writes):
-        raise InputError("--json reports one completion or a count; for squares in JSON, use --format jsonl.")
 
 
 def _read(
@@ -109,6 +103,8 @@ def _read(
         )
         if file is None:
             return [problem]
+        from magicenum.verbs.clues import with_puzzle
+
         grids = read_clue_grids(
             file, shape=problem.shape, blank=blank, values=problem.values or problem.endless or "any", several=several
         )

@@ -17,7 +17,17 @@ from magicenum.algebra.group import Group
 from magicenum.algebra.pool import pool_of
 from magicenum.control import Stop
 from magicenum.engines.base import Counts, Cut, Listing, Name, Request
-from magicenum.engines.fixed.steps import MAX_CELLS, MAX_SUMS, MAX_VALUE, Cells, DifferingLines, Opening, StepTable, Window, tabulate
+from magicenum.engines.fixed.steps import (
+    MAX_CELLS,
+    MAX_SUMS,
+    MAX_VALUE,
+    Cells,
+    DifferingLines,
+    Opening,
+    StepTable,
+    Window,
+    tabulate,
+)
 from magicenum.engines.propagate.grid import different_sums
 from magicenum.engines.propagate.rules import no_symmetry, orderings
 from magicenum.engines.shards import RingSizes, dealt, ring_sizes

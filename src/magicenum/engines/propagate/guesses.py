@@ -18,7 +18,9 @@ _LEAST_ORDER = 7  # Smaller squares need no help.
 _SWAPS_PER_DEAL = 400
 
 
-def dealt_sums(problem: Problem, allowed: Allowed, rules: Sequence[Rule], generator: Random) -> Iterator[OpenGrid | None]:
+def dealt_sums(
+    problem: Problem, allowed: Allowed, rules: Sequence[Rule], generator: Random
+) -> Iterator[OpenGrid | None]:
     """Deals a run of consecutive sums to the lines that need one. They are then equations, which prune far better."""
     rule = different_sums(problem)
     if not (rule and rule.consecutive and problem.values and uses_every_value(problem)):
@@ -39,7 +41,9 @@ def dealt_sums(problem: Problem, allowed: Allowed, rules: Sequence[Rule], genera
             sums[a], sums[b] = sums[b], sums[a]
             if miss(sums) > before:
                 sums[a], sums[b] = sums[b], sums[a]
-        dealt = [Rule(line.terms, each - n * problem.values[0]) for line, each in zip(rule.equations, sums, strict=True)]
+        dealt = [
+            Rule(line.terms, each - n * problem.values[0]) for line, each in zip(rule.equations, sums, strict=True)
+        ]
         yield None if miss(sums) else reduce(problem, allowed, [*rules, *dealt])
 
 

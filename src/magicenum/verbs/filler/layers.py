@@ -10,7 +10,6 @@ from sympy import factorint, multiplicity
 from magicenum.control import Control
 from magicenum.engines.players import Square
 from magicenum.model.cells import cell_name
-from magicenum.model.equations import Equation
 from magicenum.model.problem import Problem
 from magicenum.verbs.filler.search import try_each
 
@@ -21,29 +20,23 @@ _MOVES_PER_TEMPERATURE = 20_000
 
 
 def layered_squares(
-    order: int, equations: Sequence[Equation], given: Mapping[int, int], product: int, control: Control
+    order: int, lines: Sequence[Sequence[int]], given: Mapping[int, int], product: int, control: Control
 ) -> Iterator[Square]:
     """Each prime's exponents are first filled in by themselves. Then two factors at a time trade columns.
 
     That keeps the rows and columns right, and is annealed against the equal cells and the other lines' misses.
     """
     generator, size, powers = Random(0), order * order, factorint(product)
-    lines = [[cell for cell, _ in equation.terms] for equation in equations]
     cells, factors = [1] * size, {prime: list[int]() for prime in powers}
     for prime, power in powers.items():
         clues = {cell_name(cell): int(multiplicity(prime, value)) for cell, value in given.items()}
-        numbered = [[cell + 1 for cell in line] for line in lines]
-        layer = Problem(
-            shape=(order, order), lines=numbered, values=range(power + 1), repeats=True, sum=power, clues=clues
-        )
+        layer = Problem(order, values=range(power + 1), repeats=True, sum=power, clues=clues)
         if not (found := try_each([layer], generator, control, _SECONDS_PER_LAYER)):
             return
         for cell, exponent in enumerate(found.square):
             cells[cell] *= prime**exponent
             factors[prime] += [cell] * exponent * (cell not in given)
-    slanting = [
-        line for line in lines if len({cell // order for cell in line}) > 1 < len({cell % order for cell in line})
-    ]
+    slanting = lines[2 * order :]  # The rows and the columns come first.
     crossing = [[number for number, line in enumerate(slanting) if cell in line] for cell in range(size)]
     misses, copies = {prime: [0] * len(slanting) for prime in powers}, Counter(cells)
 

@@ -13,8 +13,7 @@ from magicenum.run.narrowing import narrowed
 from magicenum.run.picking import pick_squares
 from magicenum.run.settings import Settings
 from magicenum.run.stream import Stream
-from magicenum.verbs.filler.readings import Filling
-from magicenum.verbs.filler.search import EXHAUSTED, verify
+from magicenum.verbs.filler.search import EXHAUSTED, Completion, verify
 from magicenum.verbs.requests import request_for
 
 _LONGEST_LISTING = 60.0
@@ -27,7 +26,7 @@ def with_condition(problem: Problem, where: str, settings: Settings) -> Request 
     return narrower if isinstance(narrower, Impossible) else narrower.request
 
 
-def completion_obeying(request: Request, seed: int | None, sort: bool, settings: Settings) -> Filling | Impossible:
+def completion_obeying(request: Request, seed: int | None, sort: bool, settings: Settings) -> Completion | Impossible:
     problem, where = require_searchable(request.problem) if sort else request.problem, request.where
     assert where
     if problem.size <= MAX_CELLS:
@@ -48,6 +47,6 @@ def completion_obeying(request: Request, seed: int | None, sort: bool, settings:
         return _checked(problem, square) if (square := next(squares, None)) else EXHAUSTED
 
 
-def _checked(problem: Problem, square: tuple[int, ...]) -> Filling:
+def _checked(problem: Problem, square: tuple[int, ...]) -> Completion:
     verify(problem, square)
-    return Filling(square, "listed", None)
+    return Completion(square, None)

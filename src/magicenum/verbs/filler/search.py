@@ -1,11 +1,11 @@
-"""One completion from a list of values, or the proof that there is none; and whether it is the only one."""
+"""The search behind `complete`, `solve` and `puzzle`: one completion or none, and whether it is the only one."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from fractions import Fraction
 from functools import partial
 from random import Random
-from typing import NamedTuple
+from typing import Any, Literal, NamedTuple
 
 from magicenum.algebra.obstacles import find_obstacle
 from magicenum.analysis.verdict import Judge
@@ -15,6 +15,7 @@ from magicenum.engines.choose import find_engine
 from magicenum.engines.players import Board, News, Square, alone
 from magicenum.model.errors import Impossible, TimeLimitError, TooLargeError
 from magicenum.model.problem import Problem
+from magicenum.model.rules.lowered import Allowed
 from magicenum.run.listed import LISTING_SECONDS, may_be_listed
 from magicenum.run.settings import Settings
 from magicenum.run.turns import ROUND_SECONDS, Turns
@@ -30,9 +31,11 @@ _MOST_CELLS_SOLVED = 1024
 
 
 class Completion(NamedTuple):
-    square: Square
+    square: tuple[Any, ...]
     only: bool | None
     """Whether there is no other; None if the search could not tell."""
+    reading: Literal["listed", "distinct", "any"] = "listed"
+    """The numbers that were allowed: the problem's values; distinct whole numbers; or fractions and repeats too."""
 
 
 def find_completion(
@@ -59,16 +62,15 @@ def try_each(
     for problem in problems:
         if all_seconds <= 0:
             break
-        turns = Turns(Board("find", problem, generator.getrandbits(64), control.without_progress(), is_trial=True))
-        turns.keep_provers()
+        turns = provers(problem, generator, control.without_progress())
         if isinstance(found := _first(turns, each_seconds, rival_seconds), Completion):
             return found
         all_seconds -= turns.board.clock + ROUND_SECONDS * (found is EXHAUSTED)
     return None
 
 
-def search_among(problem: Problem, allowed: Mapping[int, frozenset[int]], generator: Random, control: Control) -> Turns:
-    """The turns of a search with narrower clues, for `is_only`."""
+def provers(problem: Problem, generator: Random, control: Control, allowed: Allowed | None = None) -> Turns:
+    """The turns of one of many short searches, perhaps with narrower clues."""
     turns = Turns(Board("find", problem, generator.getrandbits(64), control, allowed=allowed, is_trial=True))
     turns.keep_provers()
     return turns
