@@ -72,7 +72,7 @@ def test_a_beam_that_drops_nothing_finds_a_square_exactly_if_there_is_one():
 
 @pytest.mark.parametrize("seed", range(4))
 def test_a_beam_forecasts_about_as_many_squares_as_there_are_in_any_order_of_the_lines(seed):
-    problem = Problem(6, clues=blanked(6, 24, seed))
+    problem = Problem(6, clues=blanked(6, 22, seed))
     layout = layout_of(problem)
     lines = Random(seed).sample(range(len(layout.targets)), len(layout.targets))
     beam = Beam(Planner(layout).plan(lines), 300_000, 1.0, 1)
