@@ -44,7 +44,7 @@ def read(form: Form) -> Work:
 
 def solve(form: Form) -> Work:
     """While a grid is as it was read, its file comes too, since the remarks there may leave the sum in doubt."""
-    grid, family, common = form.grid("grid", LIMITS["solve"]), form.text("family"), form.text("sum")
+    grid, family, common = form.grid(LIMITS["solve"]), form.text("family"), form.text("sum")
     data, values = _upload(form) if form.fields.get("file") else None, form.text("values", 1_000)
     options: dict[str, Any] = {"product" if family == "multiplicative" else "sum": common, "values": values}
 
@@ -53,12 +53,8 @@ def solve(form: Form) -> Work:
         solution = me.solve(puzzle, family, blank="none", explain=True, **options, **control)
         assert not isinstance(solution, list)
         steps = [step._asdict() | {"value": str(step.value)} for step in solution.steps]
-        return {
-            "solved": bool(solution),
-            "steps": steps,
-            "verdict": solution.verdict,
-            "difficulty": solution.difficulty,
-        }
+        verdict, difficulty = solution.verdict, solution.difficulty
+        return {"solved": bool(solution), "steps": steps, "verdict": verdict, "difficulty": difficulty}
 
     return work
 
@@ -154,7 +150,7 @@ def _frenicles_index() -> dict[bytes, int]:
 def _selection(form: Form) -> tuple[me.Problem, bool, str | None]:
     """The family, whether only standard forms count, and the condition."""
     problem = me.Problem(form.whole("order", 1, LIMITS["explore"]), form.text("family"))
-    return problem, form.flag("unique"), form.text("condition", LIMITS["expression"])
+    return problem, bool(form.fields.get("unique")), form.text("condition", LIMITS["expression"])
 
 
 def _as_text(square: Any) -> list[list[str]]:

@@ -28,14 +28,11 @@ class Form:
             raise me.InputError(f"The {name} must be a whole number from {least:,} to {most:,}.")
         return number
 
-    def flag(self, name: str) -> bool:
-        return bool(self.fields.get(name))
-
-    def grid(self, name: str, largest: int) -> list[list[str | None]]:
-        rows = self.fields.get(name)
+    def grid(self, largest: int) -> list[list[str | None]]:
+        rows = self.fields.get("grid")
         is_square = isinstance(rows, list) and all(isinstance(row, list) and len(row) == len(rows) for row in rows)
         if not (rows and is_square and len(rows) <= largest):
-            raise me.InputError(f"The {name} must be a square of up to {largest} rows.")
+            raise me.InputError(f"The grid must be a square of up to {largest} rows.")
         return [[_text(cell, "A cell", MAX_CELL_LENGTH) for cell in row] for row in rows]
 
 

@@ -1,9 +1,9 @@
 """What shows round a grid as it is typed: each line's sum or product, and whether it is right."""
 
 import math
-from collections import Counter
 from collections.abc import Callable
 from fractions import Fraction
+from statistics import mode
 from typing import Any
 
 import magicenum as me
@@ -15,43 +15,37 @@ Grid = list[list[str | None]]
 
 def margins(form: Form) -> dict[str, Any]:
     """The lines are the rows, the columns, the main diagonal and the antidiagonal."""
-    grid, multiplies = form.grid("grid", LIMITS["make"]), form.text("family") == "multiplicative"
+    grid, multiplies = form.grid(LIMITS["make"]), form.text("family") == "multiplicative"
     cells, write, faults = _read(grid)
-    order, combine = len(grid), math.prod if multiplies else sum
-    span = range(order)
-    lines = {f"Row {r + 1}": cells[r * order :][:order] for r in span} | {
-        f"Column {c + 1}": cells[c::order] for c in span
-    }
-    diagonals = {"Main diagonal": cells[:: order + 1], "Antidiagonal": [cells[(r + 1) * order - r - 1] for r in span]}
-    counting = lines | diagonals if form.flag("diagonals") else lines
-    totals = {name: combine(cell for cell in line if cell is not None) for name, line in (lines | diagonals).items()}
-    judged = {name: totals[name] for name, line in counting.items() if None not in line}
-    stated = _read([[form.text("sum")]])[0][0]
-    wanted = (
-        max(Counter(judged.values()).items(), key=lambda each: each[1], default=[0])[0] if stated is None else stated
-    )
-    marks = {name: "right" if total == wanted else "wrong" for name, total in judged.items()}
-    verb, state = "multiplies to" if multiplies else "adds up to", ("open", "")
+    n, has_diagonals = len(grid), form.fields.get("diagonals")
+    lines = {f"Row {r + 1}": cells[r * n :][:n] for r in range(n)} | {f"Column {c + 1}": cells[c::n] for c in range(n)}
+    diagonals = {"Main diagonal": cells[:: n + 1], "Antidiagonal": [cells[(r + 1) * (n - 1)] for r in range(n)]}
+    full = [name for name, line in (lines | diagonals if has_diagonals else lines).items() if None not in line]
+    lines |= diagonals
+    combine, verb = (math.prod, "multiplies to") if multiplies else (sum, "adds up to")
+    totals = {name: combine(cell for cell in line if cell is not None) for name, line in lines.items()}
+    (stated,), _, _ = _read([[form.text("sum")]])
+    wanted = mode(totals[name] for name in full) if stated is None and full else stated
+    marks = dict.fromkeys(lines, "open") | {name: "right" if totals[name] == wanted else "wrong" for name in full}
+    mark, state = "open", ""
     if faults:
-        state = ("wrong", next(iter(faults.values())))
-    elif wrong := next((name for name, mark in marks.items() if mark == "wrong"), None):
-        state = ("wrong", f"{wrong} {verb} {write(judged[wrong])}, not {write(wanted)}.")
+        mark, state = "wrong", next(iter(faults.values()))
+    elif wrong := next((name for name in full if marks[name] == "wrong"), None):
+        mark, state = "wrong", f"{wrong} {verb} {write(totals[wrong])}, not {write(wanted)}."
     elif None not in cells:
-        which = "row and column" if counting is lines else "row, column and diagonal"
-        state = (
-            "right",
-            f"Every {which} {verb} {write(wanted)}{', but a number is repeated' * (len({*cells}) < len(cells))}.",
-        )
+        which = "row, column and diagonal" if has_diagonals else "row and column"
+        repeats = ", but a number is repeated" if len(set(cells)) < len(cells) else ""
+        mark, state = "right", f"Every {which} {verb} {write(wanted)}{repeats}."
     shown = [
         {
             "name": name,
-            "total": write(totals[name]) if {*line} != {None} else "",
-            "mark": marks.get(name, "open"),
+            "total": write(totals[name]) * ({*line} != {None}),
+            "mark": marks[name],
             "full": None not in line,
         }
-        for name, line in (lines | diagonals).items()
+        for name, line in lines.items()
     ]
-    return {"lines": shown, "unread": [cell for cell in faults if cell >= 0], "mark": state[0], "state": state[1]}
+    return {"lines": shown, "unread": [cell for cell in faults if cell >= 0], "mark": mark, "state": state}
 
 
 def _read(grid: Grid) -> tuple[list[Fraction | None], Callable[[Any], str], dict[int, str]]:

@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from magicenum.formats.draw import scene
-from magicenum.formats.draw.scene import Box, Dot, Label, Page, Primitive, Raster, Strokes
+from magicenum.formats.draw.scene import Box, Dot, Label, Page, Primitive, Raster
 
 _POINTS_AT_ONCE = 5_000  # XML parsers limit the length of an attribute.
 
@@ -32,40 +32,29 @@ def _lines(page: Page) -> Iterator[str]:
     yield f'<rect {size} fill="{scene.PAPER}"/>'
     for x, y, panel in page.panels:
         yield f'<g transform="translate({x:g} {y:g})">'
-        for style, shapes in groupby(panel.layered(), key=_style):
-            yield f"<g {style}>{''.join(map(_element, shapes))}</g>"
+        for style, group in groupby(map(_markup, panel.layered()), key=lambda markup: markup[0]):
+            yield f"<g {style}>{''.join(element for _, element in group)}</g>"
         yield "</g>"
     yield "</svg>"
 
 
-def _style(shape: Primitive) -> str:
+def _markup(shape: Primitive) -> tuple[str, str]:
+    """The attributes that it may share with its neighbours, and its element."""
     match shape:
-        case Strokes():
-            return f'fill="none" stroke="{shape.colour}" stroke-width="{shape.width:.3g}"'
-        case Label():
-            return f'fill="{shape.colour}" font-size="{shape.size:.3g}"'
-        case Raster():
-            return 'image-rendering="optimizeSpeed" style="image-rendering:pixelated"'
-    return f'fill="{shape.colour}"'
-
-
-def _element(shape: Primitive) -> str:
-    match shape:
-        case Box(x, y, side, _):
-            return f'<rect x="{x:g}" y="{y:g}" width="{side:g}" height="{side:g}"/>'
-        case Dot(x, y, radius, _):
-            return f'<circle cx="{x:g}" cy="{y:g}" r="{radius:.3g}"/>'
-        case Label(x, y, size, _, text, anchor):
-            anchored = "" if anchor == "middle" else f' text-anchor="{anchor}"'
-            return f'<text x="{x:g}" y="{y + size * scene.BASELINE:.1f}"{anchored}>{escape(text)}</text>'
+        case Box(x, y, side, colour):
+            return f'fill="{colour}"', f'<rect x="{x:g}" y="{y:g}" width="{side:g}" height="{side:g}"/>'
+        case Dot(x, y, radius, colour):
+            return f'fill="{colour}"', f'<circle cx="{x:g}" cy="{y:g}" r="{radius:.3g}"/>'
+        case Label(x, y, size, colour, text, anchor):
+            style = f'fill="{colour}" font-size="{size:.3g}"' + f' text-anchor="{anchor}"' * (anchor != "middle")
+            return style, f'<text x="{x:g}" y="{y + size * scene.BASELINE:.1f}">{escape(text)}</text>'
         case Raster(side, pixels):
             link = "data:image/png;base64," + base64.b64encode(_png(pixels)).decode()
-            return f'<image width="{side:g}" height="{side:g}" href="{link}"/>'
-    return "".join(
-        _polyline(line[start : start + _POINTS_AT_ONCE + 1])
-        for line in shape.points.tolist()
-        for start in range(0, len(line) - 1, _POINTS_AT_ONCE)
-    )
+            style = 'image-rendering="optimizeSpeed" style="image-rendering:pixelated"'
+            return style, f'<image width="{side:g}" height="{side:g}" href="{link}"/>'
+    starts = range(0, shape.points.shape[1] - 1, _POINTS_AT_ONCE)
+    parts = (line[start : start + _POINTS_AT_ONCE + 1] for line in shape.points.tolist() for start in starts)
+    return f'fill="none" stroke="{shape.colour}" stroke-width="{shape.width:.3g}"', "".join(map(_polyline, parts))
 
 
 def _polyline(points: list[list[float]]) -> str:
