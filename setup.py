@@ -42,6 +42,7 @@ def extensions() -> Iterator[Extension]:
 class BuildKernels(build_ext):
     def run(self) -> None:
         """Cython translates each source once. Each target's module includes that C under a name of its own."""
+        from magicenum.compiler.emit import table_steps
         from magicenum.compiler.generate import builtin_source
 
         self.parallel = self.parallel or os.cpu_count()
@@ -50,9 +51,10 @@ class BuildKernels(build_ext):
         for source in SOURCES:
             text = builtin_source() if source == LOOPS else source.read_text(encoding="utf-8")
             write_if_changed(staging / source.name, text)
+        write_if_changed(staging / "steps.pxi", table_steps())
         cythonize(
             [Extension(f"magicenum._native.{source.stem}", [str(staging / source.name)]) for source in SOURCES],
-            include_path=INCLUDES,
+            include_path=[*INCLUDES, str(staging)],
             compiler_directives=DIRECTIVES,
             nthreads=self.parallel,
         )

@@ -167,6 +167,10 @@ cdef bint walk_sorted(Interpreter* state, int level) noexcept nogil:
     return False
 
 
+cdef inline bint walk(Interpreter* state, int level, Unused unused) noexcept nogil:
+    return walk_masks(state, level, unused) if state.masks else walk_sorted(state, level)
+
+
 @cython.final
 cdef class Table:
     """Levels of a Plan, in a form that the loops can read without the GIL.
@@ -207,8 +211,8 @@ cdef class Table:
         self.memory.append(lanes)
         self.queue_bytes = lanes.queue_bytes
         table.enter = <Enter><size_t>lanes.enter
-        table.start, table.rows, table.trail_row, table.drains = lanes.start, lanes.rows, lanes.trail_row, lanes.drains
-        table.exact, table.moves = lanes.exact, <uint8_t*>address(lanes.moves)
+        table.start, table.drains, table.exact = lanes.lanes.start, lanes.lanes.drains, lanes.lanes.exact
+        table.rows, table.moves = lanes.rows, <uint8_t*>address(lanes.moves)
         table.sum_count, table.sums = len(lanes.sums), self.forms(lanes.sums, -1)
         table.window_count, table.windows = len(lanes.windows), self.forms(lanes.windows, -1)
         table.sweeps = <const void**>self.allocate(len(lanes.sweeps) * sizeof(void*))

@@ -79,7 +79,7 @@ cdef bint descend_from(Interpreter* state, int level, Unused unused) noexcept no
         for i in range(level):
             stage.line_so_far += stage.line[i] * (state.cells[state.steps[i].cell] - roulette.mean)
     cdef uint64_t before = state.search.entered[level]
-    if walk_masks(state, level, unused) if state.masks else walk_sorted(state, level):
+    if walk(state, level, unused):
         return True
     stage.entered += (state.search.entered[level] - before) * stage.weight * state.stride
     return False

@@ -21,29 +21,27 @@ cdef enum:
 
 @cython.final
 cdef class Values:
-    """A pool and each cell's allowed values, as masks or as a sorted list. Searches share it and only read it."""
+    """A pool less its fixed cells' values, and each cell's allowed ones. Searches share it and only read it."""
 
     cdef Search start
-    cdef readonly int size
+    cdef Value cells[MAX_CELLS]
+    cdef readonly int size, cell_bytes
     cdef readonly bint masks
-    cdef readonly int cell_bytes
-    cdef int count
-    cdef object ascending, copies, slots
-    cdef list permitted
+    cdef object ascending, copies, slots, permitted
 
-    def __init__(self, int size, values, copies, dict allowed, bint masks):
-        cdef int cell, place, slot_bits = (4 * len(values)).bit_length()
+    def __init__(self, int size, pool, dict allowed, fixed, bint masks):
+        cdef int cell, place, count = len(pool.values), slot_bits = (4 * len(pool.values)).bit_length()
         cdef int* slots
         cdef uint64_t slot
-        assert size <= MAX_CELLS and (not masks or (max(values) <= MASK_BITS and max(copies) == 1))
-        self.size, self.masks, self.count = size, masks, len(values)
-        self.cell_bytes = sizeof(Cell) if masks else sizeof(Value)
-        self.ascending, self.copies = array("q", values), array("i", copies)
-        self.slots = array("i", [-1]) * ((1 << <object>slot_bits) + self.count)
+        assert size <= MAX_CELLS and (not masks or (pool.highest <= MASK_BITS and pool.distinct))
+        self.size, self.masks, self.cell_bytes = size, masks, sizeof(Cell) if masks else sizeof(Value)
+        self.ascending, self.copies = array("q", pool.values), array("i", pool.copies)
+        self.slots = array("i", [-1]) * ((1 << <object>slot_bits) + count)
+        self.start.copies_left = <int*>address(self.copies)
         self.start.values = <Value*>address(self.ascending)
         self.start.slots = slots = <int*>address(self.slots)
         self.start.hash_shift = 64 - slot_bits
-        for place in range(self.count):
+        for place in range(count):
             slot = home_slot(&self.start, self.start.values[place])
             while slots[slot] >= 0:
                 slot += 1
@@ -51,14 +49,24 @@ cdef class Values:
             if masks:
                 self.start.unused = without(self.start.unused, self.start.values[place])
         for cell in range(size):
-            self.start.span[cell] = Span(0, self.count)
+            self.start.span[cell] = Span(0, count)
             self.start.allowed[cell] = self.start.unused.bits
-        self.permitted = []
-        for cell, some in allowed.items():
-            self.permitted.append(bytes([value in some for value in values]))
-            self.start.permitted[cell] = <uint8_t*>address(self.permitted[len(self.permitted) - 1])
-            for place in range(self.count if masks else 0):
+        self.permitted = {key: bytes([value in some for value in pool.values]) for key, some in allowed.items()}
+        for cell in allowed:
+            self.start.permitted[cell] = <uint8_t*>address(self.permitted[cell])
+            for place in range(count if masks else 0):
                 self.start.allowed[cell] ^= <Mask>(not self.start.permitted[cell][place]) << self.start.values[place] - 1
+        for cell, value in fixed:
+            self.cells[cell] = value
+            use(&self.start, masks, value)
+        self.start.taken_count = 0  # They are never given back.
+
+
+cdef inline void use(Search* search, bint masks, Value value) noexcept nogil:
+    if masks:
+        search.unused = without(search.unused, value)
+    else:
+        hold(search, place_of(search, value))
 
 
 @cython.final
@@ -66,23 +74,24 @@ cdef class Run:
     """One search, on one thread. `deliver` is given bytearrays of whole squares, with the values' `cell_bytes`."""
 
     cdef Search search
+    cdef Interpreter state
     cdef Values values
     cdef object copies, stop, deliver, buffer, error
     cdef int64_t* stop_time
     cdef int capacity, row_bytes, polls
 
-    def __init__(self, Values values, bounds, stop, deliver=None):
+    def __init__(self, Values values, bounds, stop, deliver=None, uint64_t seed=0):
         cdef int cell
         cdef Value low, high
         cdef Search* search = &self.search
-        self.values, self.stop, self.deliver = values, stop, deliver
+        self.values, self.stop, self.deliver, self.copies = values, stop, deliver, values.copies[:]
         self.stop_time = <int64_t*>address(stop)
-        self.copies = values.copies[:]
         search[0] = values.start
-        search.copies_left = <int*>address(self.copies)
-        search.attend = attend
-        search.owner = <void*>self
-        search.work_left = WORK_BETWEEN_POLLS
+        search.copies_left, search.work_left = <int*>address(self.copies), WORK_BETWEEN_POLLS
+        search.attend, search.owner = attend, <void*>self
+        self.state.search, self.state.size, self.state.masks = search, values.size, values.masks
+        self.state.cells, self.state.random = values.cells, seed
+        self.state.keep = self.state.among = self.state.stride = 1
         for cell, low, high in bounds:
             search.span[cell].first = first_above(search, search.span[cell], low - 1)
             search.span[cell].end = first_above(search, search.span[cell], high)
@@ -101,78 +110,66 @@ cdef class Run:
         """The nodes entered, and those that survived, at each level. Compiled kernels count only on request."""
         return [self.search.entered[i] for i in range(depth)], [self.search.survived[i] for i in range(depth)]
 
-    def compiled(self, size_t kernel, fixed):
-        for _, value in fixed:
-            self.use(value)
+    def compiled(self, size_t kernel):
         with nogil:
             (<Kernel>kernel)(&self.search)
         self.finish()
 
-    def interpreted(self, Table table, known, parents, uint64_t keep=1, uint64_t among=1, int stride=1, uint64_t seed=0):
-        """Search below each square of `parents`, whose `known` cells are filled."""
-        cdef Interpreter state
-        cdef int i, known_count = len(known), size = self.values.size
-        cdef int known_cells[MAX_CELLS]
-        cdef const char* parent = <char*>address(parents)
-        cdef Py_ssize_t length = len(parents)
-        cdef const char* end = parent + length
-        cdef Value value
-        self.begin(&state, table, stride, seed)
-        state.keep, state.among, state.credit = keep, among, seed % among
+    def interpreted(self, Table table):
+        cdef Interpreter* state = self.reading(table)
         if table.queue_bytes:
             queues = bytearray(table.queue_bytes)
             state.lanes, state.queues = &table.lanes, address(queues)
-        for i in range(known_count):
-            known_cells[i] = known[i]
+        with nogil:
+            if not walk(state, 0, self.search.unused) and state.lanes != NULL:
+                state.lanes.enter(state, 0, 0)
+        self.finish()
+
+    def extend(self, Table table, bytes known, bytes parents, int stride, uint64_t keep=1, uint64_t among=1):
+        """Search below each square of `parents`, whose `known` cells are filled."""
+        cdef Interpreter* state = self.reading(table)
+        cdef int cell, i, known_count = len(known)
+        cdef const uint8_t* known_cells = known
+        cdef const char* parent = parents
+        cdef const char* end = parent + len(parents)
+        state.stride, state.keep, state.among, state.credit = stride, keep, among, state.random % among
         with nogil:
             while parent < end:
                 self.search.unused = self.values.start.unused
                 for i in range(known_count):
-                    value = (<Cell*>parent)[known_cells[i]] if state.masks else (<Value*>parent)[known_cells[i]]
-                    state.cells[known_cells[i]] = value
-                    self.use(value)
-                if walk_masks(&state, 0, self.search.unused) if state.masks else walk_sorted(&state, 0):
-                    break
-                if state.lanes != NULL and state.lanes.enter(&state, 0, 0):
+                    cell = known_cells[i]
+                    state.cells[cell] = (<Cell*>parent)[cell] if state.masks else (<Value*>parent)[cell]
+                    use(&self.search, state.masks, state.cells[cell])
+                if walk(state, 0, self.search.unused):
                     break
                 give_back(&self.search, 0)
-                parent += size * self.values.cell_bytes
+                parent += state.size * self.values.cell_bytes
         self.finish()
 
-    def descend(self, Table table, fixed, guide, thresholds, credits, int stride, uint64_t seed):
+    def descend(self, Table table, guide, thresholds, credits, int stride):
         """One random descent: (promised, arrived, entered, seen, kept) for each stage."""
-        cdef Interpreter state
+        cdef Interpreter* state = self.reading(table)
         cdef Roulette roulette
         cdef Stage stage
-        cdef int cell
-        self.begin(&state, table, stride, seed)
         prepare_roulette(&roulette, guide, thresholds, credits)
-        state.roulette = &roulette
-        for cell, value in fixed:
-            state.cells[cell] = value
-            self.use(value)
+        state.roulette, state.stride = &roulette, stride
         with nogil:
-            descend_from(&state, 0, self.search.unused)
+            descend_from(state, 0, self.search.unused)
         return [
             (stage.promised, stage.arrived, stage.entered, stage.seen, stage.kept)
             for stage in roulette.stages[: table.depth + 1]
         ]
 
-    def thinned(self, Table table, fixed, bytes halvings, int64_t rounds, uint64_t seed):
+    def thinned(self, Table table, bytes halvings, int64_t rounds):
         """Thinned searches, one after another. Returns how many squares each found, of those that found any."""
-        cdef Interpreter state
+        cdef Interpreter* state = self.reading(table)
         cdef uint64_t before
-        cdef int cell
-        self.begin(&state, table, 1, seed)
-        state.keep, state.among, state.halvings = 1, 1, halvings
-        for cell, value in fixed:
-            state.cells[cell] = value
-            self.use(value)
+        state.halvings = halvings
         yields = []
         with nogil:
             while rounds and not must_stop(&self.search, 1):
                 rounds, before = rounds - 1, self.search.found
-                if walk_masks(&state, 0, self.search.unused) if state.masks else walk_sorted(&state, 0):
+                if walk(state, 0, self.search.unused):
                     break
                 if self.search.found > before:
                     with gil:
@@ -180,19 +177,9 @@ cdef class Run:
         self.finish()
         return yields
 
-    cdef void begin(self, Interpreter* state, Table table, int stride, uint64_t seed) noexcept:
-        memset(state, 0, sizeof(Interpreter))
-        state.search, state.steps, state.depth = &self.search, table.steps, table.depth
-        state.size, state.masks, state.stride, state.random = self.values.size, self.values.masks, stride, seed
-
-    cdef inline void use(self, Value value) noexcept nogil:
-        cdef int place
-        if self.values.masks:
-            self.search.unused = without(self.search.unused, value)
-        else:
-            place = self.search.taken[self.search.taken_count] = place_of(&self.search, value)
-            self.search.copies_left[place] -= 1
-            self.search.taken_count += 1
+    cdef Interpreter* reading(self, Table table) noexcept:
+        self.state.steps, self.state.depth = table.steps, table.depth
+        return &self.state
 
     cdef new_buffer(self):
         self.buffer = bytearray(self.capacity * self.row_bytes)

@@ -137,12 +137,16 @@ cdef inline int place_of(const Search* search, Value value) noexcept nogil:
     return slot[0]
 
 
-cdef inline bint take_place(Search* search, int cell, int place) noexcept nogil:
-    if not search.copies_left[place] or (search.permitted[cell] != NULL and not search.permitted[cell][place]):
-        return False
+cdef inline void hold(Search* search, int place) noexcept nogil:
     search.copies_left[place] -= 1
     search.taken[search.taken_count] = place
     search.taken_count += 1
+
+
+cdef inline bint take_place(Search* search, int cell, int place) noexcept nogil:
+    if not search.copies_left[place] or (search.permitted[cell] != NULL and not search.permitted[cell][place]):
+        return False
+    hold(search, place)
     return True
 
 

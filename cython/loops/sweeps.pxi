@@ -17,9 +17,10 @@ cdef enum:
 
 cdef struct Queues:  # Their rows follow, and then those of the children in the making.
     int length[MAX_CELLS + 1]
-    Word outside[MAX_CELLS + 1]  # the values that symmetry denies a cell; none for the last entry
+    Word outside[MAX_CELLS]  # the values that symmetry denies a cell
 
 include "operations.pxi"
+include "steps.pxi"  # setup.py generates it.
 
 
 cdef inline Word* rows_of(const Interpreter* state, int level) noexcept nogil:
@@ -38,6 +39,7 @@ cdef void step(Interpreter* state, int level) noexcept nogil:
     block.vectors = (taken + LANES - 1) // LANES
     block.nodes, block.target = rows_of(state, level) + length[0], rows_of(state, level + 1) + length[1]
     block.children = <Lanes*>rows_of(state, state.depth + 1)
+    block.positions = child_row(&block, state.lanes.rows - 2)
     store(block.nodes + taken, splat(0))  # Nodes with no candidates fill the last vector.
     operation.apply(&block, operation[0])
     length[0] += block.place[block.vectors]
@@ -64,7 +66,7 @@ cdef bint record_squares(Interpreter* state, int* length) noexcept nogil:
     """A square is linear in the bytes of its trail, so it is the square of a blank trail plus a row for each byte."""
     cdef Search* search = state.search
     cdef const LaneTable* table = state.lanes
-    cdef const uint8_t* trail = <uint8_t*>(rows_of(state, state.depth) + table.trail_row * ROW)
+    cdef const uint8_t* trail = <uint8_t*>(rows_of(state, state.depth) + (SUMS + (table.sum_count + WORD - 1) // WORD) * ROW)
     cdef uint8_t blank[MAX_CELLS]
     cdef uint8_t square[MAX_CELLS]
     cdef Lanes cells
@@ -132,5 +134,4 @@ cdef bint enter(Interpreter* state, Mask candidates, Mask unused) noexcept nogil
 
 
 prepare_lanes()
-ENTER, NO_CELL = <size_t>&enter, MAX_CELLS
-HEAD_BYTES, ROW_BYTES = sizeof(Queues) + VECTOR_BYTES, ROW * WORD
+ENTER, HEAD_BYTES, ROW_BYTES = <size_t>&enter, sizeof(Queues) + VECTOR_BYTES, ROW * WORD

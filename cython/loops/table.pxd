@@ -25,7 +25,7 @@ ctypedef bint (*Enter)(Interpreter* state, Mask candidates, Mask unused) noexcep
 
 cdef struct LaneTable:  # see compiler/lane_table.py
     Enter enter  # Takes a node into the lanes. With no candidates, it finishes all that it has taken.
-    int start, rows, trail_row, sum_count, window_count
+    int start, rows, sum_count, window_count
     bint drains, exact
     const uint8_t* moves
     Form* sums

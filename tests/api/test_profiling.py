@@ -3,10 +3,12 @@ import json
 import pytest
 
 import magicenum as me
+from magicenum._native import instruction_set
+from magicenum._native.toolchain import FLAGS
 
 
 def test_order_4(cli, tmp_path):
-    outcome = cli("profile", 4, "--loops", "r4c4,c1", "--json", "--engine", "loops", "--plot", tmp_path / "nodes.svg")
+    outcome = cli("profile", 4, "--loops", "r4c4,c1", "--json", "--plot", tmp_path / "nodes.svg")
     rows = {row["name"]: row for row in json.loads(outcome.out)}
     assert list(rows) == ["row-major", "diagonals-first", "planned", "custom-1"]
     assert {(row["count"], row["estimated"]) for row in rows.values()} == {(7040, False)}
@@ -14,9 +16,17 @@ def test_order_4(cli, tmp_path):
     assert rows["custom-1"]["loops"][:3] == ["c16", "c1", "c2"]
     assert rows["planned"]["nodes"] <= 3800
     assert "<svg" in (tmp_path / "nodes.svg").read_text()
-    interpreted = me.profile(4, loops="r4c4,c1")
-    assert [(row.nodes, row.engine) for row in interpreted] == [(row["nodes"], "table") for row in rows.values()]
-    assert {row["engine"] for row in rows.values()} == {"loops"}
+    assert [row.nodes for row in me.profile(4, loops="r4c4,c1")] == [row["nodes"] for row in rows.values()]
+    assert {row["engine"] for row in rows.values()} == {"table"}
+
+
+def test_compiled_loops_visit_the_nodes_that_the_table_kernel_does(monkeypatch):
+    """The row-major order runs in lanes, and the planned one in scalar loops."""
+    monkeypatch.setitem(FLAGS, instruction_set(), [*FLAGS[instruction_set()], "-O0"])
+    compiled, interpreted = (me.profile(4, engine=engine) for engine in ("loops", "table"))
+    assert [(row.levels, row.count, row.engine) for row in compiled] == [
+        (row.levels, 7040, "loops") for row in interpreted
+    ]
 
 
 def test_a_profile_needs_no_compiler_and_says_whose_times_it_gives(cli, monkeypatch):

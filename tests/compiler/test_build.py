@@ -16,10 +16,10 @@ from magicenum.compiler import build
 COMMAND = [sys.executable, "-m", "magicenum", "count", "4", "-f", "compact", "--engine", "loops"]
 
 
-def start(cache, *extra, **environment):
-    environment = {**os.environ, "MAGICENUM_CACHE": str(cache), **environment}
+def start(cache):
+    environment = {**os.environ, "MAGICENUM_CACHE": str(cache)}
     pipe = subprocess.PIPE
-    return subprocess.Popen([*COMMAND, *extra], env=environment, stdout=pipe, stderr=pipe, text=True, process_group=0)
+    return subprocess.Popen(COMMAND, env=environment, stdout=pipe, stderr=pipe, text=True, process_group=0)
 
 
 def finish(process):
@@ -27,7 +27,7 @@ def finish(process):
     return process.returncode, out, err
 
 
-def test_two_processes_at_once_then_the_cache_then_a_damaged_entry(tmp_path):
+def test_two_processes_at_once_then_the_cache_then_a_damaged_entry_and_a_kill_in_mid_compile(tmp_path):
     assert [finish(process) for process in [start(tmp_path), start(tmp_path)]] == [(0, "384\n", "")] * 2
     entries = {path: path.stat().st_mtime_ns for path in tmp_path.iterdir()}
     assert {path.suffix for path in entries} == {".so"}
@@ -37,11 +37,6 @@ def test_two_processes_at_once_then_the_cache_then_a_damaged_entry(tmp_path):
 
     for path in entries:
         path.write_bytes(path.read_bytes()[:9000])
-    assert finish(start(tmp_path)) == (0, "384\n", "")
-    assert all(path.stat().st_size > 9000 for path in tmp_path.iterdir())
-
-
-def test_a_kill_in_mid_compile(tmp_path):
     process = start(tmp_path)
     while not list(tmp_path.glob("building-*/*.c")):
         assert process.poll() is None
@@ -54,19 +49,23 @@ def test_a_kill_in_mid_compile(tmp_path):
     os.utime(abandoned, (0, 0))
     assert finish(start(tmp_path)) == (0, "384\n", "")
     assert not abandoned.exists()
+    assert [path.stat().st_size > 9000 for path in tmp_path.glob("*.so")] == [True]
 
 
-def test_a_cache_that_cannot_be_written(tmp_path):
+def test_a_cache_that_cannot_be_written(tmp_path, monkeypatch):
     (tmp_path / "file").touch()  # Unlike a read-only folder, this stops root too.
-    assert finish(start(tmp_path / "file" / "cache")) == (0, "384\n", "")
+    monkeypatch.setenv("MAGICENUM_CACHE", str(tmp_path / "file" / "cache"))
+    monkeypatch.setattr(build, "_loaded", {})
+    assert me.count(3, "lozenge", engine="loops") == 8 and build._loaded
 
 
 @pytest.mark.parametrize(
     ("compiler", "message"),
     [("no-such-compiler", "install GCC or Clang"), ("false", "failed"), ('gcc "', "unclosed quote")],
 )
-def test_a_missing_or_broken_compiler(tmp_path, compiler, message):
-    status, out, err = finish(start(tmp_path, CC=compiler))
+def test_a_missing_or_broken_compiler(cli, monkeypatch, compiler, message):
+    monkeypatch.setenv("CC", compiler)
+    status, out, err = cli(*COMMAND[3:])
     assert (status, out, err.count("\n")) == (4, "", 1)
     assert message in err
 
@@ -80,6 +79,7 @@ def test_auto_stays_with_the_table_kernel_when_there_is_no_compiler(monkeypatch)
     monkeypatch.setattr("magicenum.engines.loops.search.COMPILE_SECONDS", 1e-3)
     assert chosen(large) == "loops"
     counted = me.count(large, engine="table")
+    monkeypatch.setattr(build, "_CYTHON", "")  # Only the C compiler's failure matters here.
     monkeypatch.setenv("CC", "false")
     with pytest.warns(UserWarning, match="compiler failed on a kernel.*goes on with the table kernel"):
         assert chosen(large) == "loops" and me.count(large) == counted
@@ -88,10 +88,11 @@ def test_auto_stays_with_the_table_kernel_when_there_is_no_compiler(monkeypatch)
         assert chosen(large) == "table"
 
 
-@pytest.mark.parametrize("flag", ["-ffast-math", "-ffinite-math-only"])
-def test_no_kernel_compiles_with_inexact_floats(tmp_path, flag):
-    with pytest.raises(me.EnvironmentFailure, match="needs exact IEEE arithmetic"):
-        build._compile(tmp_path, "inexact", "from basics cimport address", [*build.c_compiler(), flag])
+def test_no_kernel_compiles_with_inexact_floats(tmp_path, monkeypatch):
+    for flag in ("-ffast-math", "-ffinite-math-only"):
+        with pytest.raises(me.EnvironmentFailure, match="needs exact IEEE arithmetic"):
+            build._compile(tmp_path, "inexact", "from basics cimport address", [*build.c_compiler(), flag])
+        monkeypatch.setattr(build, "_CYTHON", "")  # The C file is there now.
 
 
 def test_setup_names_flags_that_it_cannot_split():

@@ -7,7 +7,7 @@ import pytest
 
 from magicenum import Problem, _native
 from magicenum.algebra.system import prepare
-from magicenum.compiler.build import generator_hash, load_kernel
+from magicenum.compiler.build import generator_hash
 from magicenum.compiler.builtin import load_builtin
 from magicenum.compiler.holding import fastest_style
 from magicenum.compiler.lanes import lower_to_lanes
@@ -45,7 +45,8 @@ def test_the_built_kernels_are_not_stale(target):
 def test_built_in_kernels_agree(name, monkeypatch):
     plan = load_builtin(name, "portable").plan
     table = LoopKernel(plan)
-    pieces = random_pieces(table, plan.cut, 5) if plan.cut else table.pieces()
+    depth = min(plan.scalar_depth, plan.cut + 2) if "sorted" in name else plan.cut  # A sort's own pieces are large.
+    pieces = random_pieces(table, depth, 5) if plan.cut else table.pieces()
     expected = found_in(table, pieces)
     assert expected
     for target in TARGETS:
@@ -65,32 +66,32 @@ def test_images_agree_with_numpy(target):
         assert np.array_equal(out, squares[:, choices[:, 0]].reshape(-1, size))
 
 
-@pytest.mark.parametrize(
-    ("problem", "loops", "cut", "paired", "exact"),
-    [
-        (Problem(7, "ultramagic"), "c1 c13 c19 c5 c22 c24 c6 c15 c10 c7 c14 c2", 5, True, False),
-        (Problem(4, values="1..64"), None, 5, False, True),
-        (Problem(4, values="1..32", clues={"c5": "odd:1..31", "c15": "3..30"}), None, 4, False, True),
-        (
-            Problem(4, values="1..24", equations=["c2 + c7 > c12 + 3", "c16 != c9 + 1", "c14 <= 2*c15", "c8 != 2*c3"]),
-            "c1 c2 c3 c4 c5 c6 c7 c9",
-            3,
-            False,
-            True,
-        ),
+INEQUALITIES = ["c2 + c7 > c12 + 3", "c16 != c9 + 1", "c14 <= 2*c15", "c8 != 2*c3"]
+LIMITS = {  # By the bits of a lane: the problem, its loops, its cut, and whether it has pairs whose bytes wrap.
+    64: [
+        (Problem(7, "ultramagic"), "c1 c13 c19 c5 c22 c24 c6 c15 c10 c7 c14 c2", 5, True),
+        (Problem(4, values="1..64"), None, 5, False),
     ],
-    ids=["pairs, with bytes that wrap", "64 values", "32 values and clues", "inequalities"],
-)
-def test_lanes_at_their_limits(problem, loops, cut, paired, exact):
-    compiler = Compiler(prepare(problem))
-    plan = compiler.best_plan() if loops is None else compiler.plan(parse_cells(loops, problem.shape))
-    plan = plan._replace(cut=cut)
-    lanes = lower_to_lanes(plan, 32 if plan.pool.highest <= 32 else 64)
-    assert (lanes.paired, lanes.exact) == (paired, exact)
-    table = LoopKernel(plan)
-    pieces = random_pieces(table, cut, 100)
-    expected = found_in(table, pieces)
-    assert expected
+    32: [
+        (Problem(4, values="1..32", clues={"c5": "odd:1..31", "c15": "3..30"}), None, 4, False),
+        (Problem(4, values="1..24", equations=INEQUALITIES), "c1 c2 c3 c4 c5 c6 c7 c9", 3, False),
+    ],
+}
+
+
+@pytest.mark.parametrize("bits", LIMITS)
+def test_lanes_at_their_limits(bits, compiled):
+    plans = {}
+    for number, (problem, loops, cut, wraps) in enumerate(LIMITS[bits]):
+        compiler = Compiler(prepare(problem))
+        plan = compiler.best_plan(most_nodes=1) if loops is None else compiler.plan(parse_cells(loops, problem.shape))
+        plans[f"case{number}"] = plan = plan._replace(cut=cut)
+        lanes = lower_to_lanes(plan, bits)
+        assert (lanes.paired, lanes.exact) == (wraps, not wraps)
     style = fastest_style(plan.pool, _native.instruction_set())
-    for address in (None, load_kernel(plan, style)):
-        assert found_in(LoopKernel(plan, address, style), pieces) == expected
+    for name, kernel in compiled(f"limits_{bits}", plans, style).items():
+        table = LoopKernel(plan := plans[name])
+        pieces = random_pieces(table, plan.cut, 100)
+        assert (expected := found_in(table, pieces))
+        for each in (None, kernel):
+            assert found_in(LoopKernel(plan, each, style), pieces) == expected

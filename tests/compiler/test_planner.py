@@ -14,13 +14,18 @@ from magicenum.compiler.pipeline import Compiler
 
 def test_the_planner_finds_cheap_orders():
     assert Compiler(prepare(Problem(4))).best_plan(thorough=True).forecast.nodes <= 3_800
+    assert Compiler(prepare(Problem(5))).best_plan(most_nodes=10**8).forecast.nodes < 1.1e10
+
+
+@pytest.mark.slow
+def test_the_planner_finds_a_cheap_order_without_the_complement():
     compiler = Compiler(prepare(Problem(5)))
     compiler.complement = False
     assert compiler.plan(compiler.best_plan().loops, samples=100_000).forecast.nodes < 1.1e10
 
 
 def test_planning_is_repeatable():
-    first, second = (Compiler(prepare(Problem(5, clues={"c2": 7}))).best_plan() for _ in range(2))
+    first, second = (Compiler(prepare(Problem(5, clues={"c2": 7}))).best_plan(10**7) for _ in range(2))
     assert first == second
 
 

@@ -10,8 +10,6 @@ import magicenum as me
 from brute_force import Case, solutions
 from magicenum import _native
 from magicenum.algebra.system import prepare
-from magicenum.compiler import build
-from magicenum.compiler.emit import emit
 from magicenum.compiler.holding import Style, fastest_style
 from magicenum.compiler.lanes import lower_to_lanes
 from magicenum.compiler.orders import random_order
@@ -69,9 +67,9 @@ def test_the_table_kernel_matches_brute_force(monkeypatch):
         if plan := plan_of(case, number):
             expected = solutions(case)
             assert len(expected) or case not in roomy
-            lanes = plan.pool.distinct and plan.pool.highest <= 64 and lower_to_lanes(plan, 64)
+            lanes = plan.pool.distinct and plan.pool.highest <= 64 and lower_to_lanes(plan, 64, streams=False)
             in_lanes += bool(lanes)
-            added_up += bool(lanes) and lanes.counted_sweeps != lanes.sweeps
+            added_up += bool(lanes) and lanes.sweeps[-1].level != plan.levels[-1]
             for target in TARGETS:
                 monkeypatch.setattr(_native, "instruction_set", lambda target=target: target)
                 check(LoopKernel(plan, None, fastest_style(plan.pool, target)), expected)
@@ -79,16 +77,13 @@ def test_the_table_kernel_matches_brute_force(monkeypatch):
 
 
 @pytest.mark.parametrize("highest", [32, 64, 128])
-def test_compiled_counts_that_add_up_match_brute_force(highest, tmp_path, monkeypatch):
+def test_compiled_counts_that_add_up_match_brute_force(highest, compiled):
     cases = {f"case{seed}": roomy_case(highest, seed) for seed in range(1, 4)}
     plans = {name: plan_of(case, number) for number, (name, case) in enumerate(cases.items(), 1)}
     assert any(plan.collisions for plan in plans.values())
     style = fastest_style(plans["case1"].pool, _native.instruction_set())._replace(streams=False)
-    monkeypatch.setitem(build.FLAGS, _native.instruction_set(), [*build.FLAGS[_native.instruction_set()], "-O0"])
-    module = f"adding_{highest}"
-    library = build._compile(tmp_path, module, emit(plans, style), build.c_compiler())
-    for name, address in build._import_module(module, library).KERNELS.items():
-        check(LoopKernel(plans[name], address, style), solutions(cases[name]))
+    for name, kernel in compiled(f"adding_{highest}", plans, style).items():
+        check(LoopKernel(plans[name], kernel, style), solutions(cases[name]))
 
 
 @pytest.mark.parametrize("values", ["1..20", "1..40", "1..100"])

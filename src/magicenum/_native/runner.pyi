@@ -10,7 +10,7 @@ class Values:
     masks: bool
     cell_bytes: int
     def __init__(
-        self, size: int, values: Sequence[int], copies: Sequence[int], allowed: dict[int, frozenset[int]], masks: bool
+        self, size: int, pool: Any, allowed: dict[int, frozenset[int]], fixed: Iterable[tuple[int, int]], masks: bool
     ) -> None: ...
 
 class Run:
@@ -21,29 +21,15 @@ class Run:
         bounds: Iterable[tuple[int, int, int]],
         stop: array[int],
         deliver: Callable[[bytearray], object] | None = None,
-    ) -> None: ...
-    def counters(self, depth: int) -> tuple[list[int], list[int]]: ...
-    def compiled(self, kernel: int, fixed: Iterable[tuple[int, int]]) -> None: ...
-    def interpreted(
-        self,
-        table: Table,
-        known: Sequence[int],
-        parents: bytes | bytearray,
-        keep: int = 1,
-        among: int = 1,
-        stride: int = 1,
         seed: int = 0,
     ) -> None: ...
+    def counters(self, depth: int) -> tuple[list[int], list[int]]: ...
+    def compiled(self, kernel: int) -> None: ...
+    def interpreted(self, table: Table) -> None: ...
+    def extend(
+        self, table: Table, known: bytes, parents: bytes, stride: int, keep: int = 1, among: int = 1
+    ) -> None: ...
     def descend(
-        self,
-        table: Table,
-        fixed: Iterable[tuple[int, int]],
-        guide: Any,
-        thresholds: Sequence[float],
-        credits: Sequence[float],
-        stride: int,
-        seed: int,
+        self, table: Table, guide: Any, thresholds: Sequence[float], credits: Sequence[float], stride: int
     ) -> list[tuple[float, float, float, int, int]]: ...
-    def thinned(
-        self, table: Table, fixed: Iterable[tuple[int, int]], halvings: bytes, rounds: int, seed: int
-    ) -> list[int]: ...
+    def thinned(self, table: Table, halvings: bytes, rounds: int) -> list[int]: ...

@@ -23,7 +23,7 @@ from typing import Any
 
 from magicenum._native import instruction_set
 from magicenum._native.toolchain import DIRECTIVES, FLAGS, KERNEL_FOLDERS, cython_folder, why_not_words
-from magicenum.compiler.holding import Style
+from magicenum.compiler.holding import Compiled, Style
 from magicenum.compiler.plan import Plan
 from magicenum.model.errors import EnvironmentFailure, MagicEnumError, TooLargeError
 
@@ -41,7 +41,7 @@ Lexicon.unicode_start_ch_range, Lexicon.unicode_continuation_ch_range = "AZaz", 
 runpy.run_module("cython", run_name="__main__")
 os._exit(0)
 """
-_loaded: dict[str, int] = {}
+_loaded: dict[str, Compiled] = {}
 
 
 def cache_folder() -> Path:
@@ -84,8 +84,7 @@ def why_not_compiled(cells: int) -> MagicEnumError | None:
     return None
 
 
-def load_kernel(plan: Plan, style: Style) -> int:
-    """The address of the plan's compiled search."""
+def load_kernel(plan: Plan, style: Style) -> Compiled:
     if error := why_not_compiled(plan.size):
         raise error
     compiler = c_compiler() or []
@@ -105,7 +104,7 @@ def _cache_key(plan: Plan, style: Style, compiler: list[str]) -> str:
     return _digest(repr((generator_hash(), DIRECTIVES, FLAGS[instruction_set()], tools, logic)).encode())
 
 
-def _load_cached(name: str) -> int | None:
+def _load_cached(name: str) -> Compiled | None:
     with suppress(OSError):
         for path in cache_folder().glob(f"{name}.*.so"):
             with suppress(OSError, ImportError):
@@ -116,7 +115,7 @@ def _load_cached(name: str) -> int | None:
     return None
 
 
-def _build(name: str, plan: Plan, style: Style, compiler: list[str]) -> int:
+def _build(name: str, plan: Plan, style: Style, compiler: list[str]) -> Compiled:
     from magicenum.compiler.emit import emit
 
     source = emit({"search": plan}, style)
@@ -174,8 +173,9 @@ def _run(tool: str, command: list[str], folder: Path) -> None:
         raise EnvironmentFailure(f"{tool} failed on a kernel ({cause.strip()}); --engine table needs none.")
 
 
-def _import_kernel(name: str, path: Path) -> int:
-    return int(_import_module(name, path).KERNELS["search"])
+def _import_kernel(name: str, path: Path) -> Compiled:
+    kernel: Compiled = _import_module(name, path).KERNELS["search"]
+    return kernel
 
 
 def _import_module(name: str, path: Path) -> ModuleType:

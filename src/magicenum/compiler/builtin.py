@@ -5,6 +5,7 @@ from functools import cache
 from typing import NamedTuple
 
 from magicenum import _native
+from magicenum.compiler.holding import Compiled
 from magicenum.compiler.plan import Goal, Plan
 from magicenum.model.errors import Impossible
 from magicenum.model.families import family_with
@@ -17,8 +18,7 @@ BUILT_IN_ORDERS = (1, 2, 3, 4, 5)
 
 class BuiltIn(NamedTuple):
     plan: Plan | Impossible
-    kernel: int
-    """The address of its compiled search."""
+    kernel: Compiled | None
 
 
 def builtin_name(family: str, order: int, goal: Goal = "any") -> str:
@@ -37,4 +37,4 @@ def load_builtin(name: str, target: str) -> BuiltIn | None:
     module = _native.load("loops", target)
     if name not in module.PLANS:
         return None
-    return BuiltIn(loads(module.PLANS[name]), module.KERNELS.get(name, 0))
+    return BuiltIn(loads(module.PLANS[name]), module.KERNELS.get(name))

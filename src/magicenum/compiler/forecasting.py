@@ -5,12 +5,12 @@ growth factors is an unbiased estimate of the level's size. Everything is in int
 generator, so that every machine gets the same figures.
 """
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from typing import NamedTuple
 
 from magicenum._native.runner import Run, Table, Values
 from magicenum.algebra.pool import Pool
-from magicenum.compiler.holding import root_square
+from magicenum.algebra.system import LinearSystem
 from magicenum.compiler.plan import Bound, Forecast, Level, Plan
 from magicenum.control import Stop
 
@@ -25,7 +25,8 @@ _VALUES_TRIED = 128
 class Population(NamedTuple):
     rows: bytes
     held: int
-    known: tuple[int, ...]
+    known: bytes
+    """The cells that the loops have filled."""
     size: int
     """How many partial squares the rows stand for."""
 
@@ -40,28 +41,22 @@ class Growth(NamedTuple):
 
 
 class Sampler:
-    def __init__(self, size: int, pool: Pool, allowed: dict[int, frozenset[int]], masks: bool) -> None:
-        self.values = Values(size, pool.values, pool.copies, allowed, masks)
-        self.pool = pool
-        self.stride = stride_for(pool)
-        self.stop = Stop()
-
-    def root(self, fixed: Sequence[tuple[int, int]]) -> Population:
-        row = root_square(self.values.size, fixed, self.values.cell_bytes)
-        return Population(row, 1, tuple(cell for cell, _ in fixed), UNIT)
+    def __init__(self, system: LinearSystem, masks: bool) -> None:
+        self.pool, self.fixed = system.pool, [(formula.cell, formula.constant) for formula in system.fixed]
+        self.values = Values(system.size, self.pool, system.allowed, self.fixed, masks)
+        self.root = Population(bytes(system.size * self.values.cell_bytes), 1, b"", UNIT)
 
     def measure(self, parents: Population, level: Level, bounds: Iterable[Bound], seed: int) -> Growth:
-        run = Run(self.values, bounds, self.stop)
-        stride = self._stride(parents)
-        run.interpreted(Table([level]), parents.known, parents.rows, stride=stride, seed=_scramble(seed))
+        run, stride = Run(self.values, bounds, Stop(), None, _scramble(seed)), self._stride(parents)
+        run.extend(Table([level]), parents.known, parents.rows, stride)
         (entered,), (survived,) = run.counters(1)
         scale = parents.size * stride
-        return Growth(scale * entered // max(parents.held, 1), scale * survived // max(parents.held, 1), survived)
+        return Growth(scale * entered // parents.held, scale * survived // parents.held, survived)
 
     def guess(self, parents: Population, level: Level) -> Growth:
         """For when the samples have died out: suppose that a forced cell is unused half as often as any value."""
         values = len(self.pool.values)
-        unused = max(1, values - len(parents.known)) if self.pool.distinct else values
+        unused = max(1, values - len(parents.known) - len(self.fixed)) if self.pool.distinct else values
         survived = parents.size * unused
         for _ in level.forced:
             survived = survived * unused // (2 * self.pool.highest)
@@ -75,17 +70,15 @@ class Sampler:
         if growth.children > keep == parents.held and growth.children % keep == 0:
             # In step with the parents, it would take the same child of each, say the last, and they might all die.
             keep = keep * 5 // 7 + 1
-        keep = min(keep, growth.children)
-        if keep:
-            run = Run(self.values, bounds, self.stop, parts.append)
-            stride = self._stride(parents)
-            run.interpreted(Table([level]), parents.known, parents.rows, keep, growth.children, stride, _scramble(seed))
-        return Population(b"".join(parts), keep, parents.known + level.cells, growth.survived)
+        if keep := min(keep, growth.children):
+            run = Run(self.values, bounds, Stop(), parts.append, _scramble(seed))
+            run.extend(Table([level]), parents.known, parents.rows, self._stride(parents), keep, growth.children)
+        return Population(b"".join(parts), keep, parents.known + bytes(level.cells), growth.survived)
 
     def forecast(self, plan: Plan, keep: int) -> Forecast:
         entered, representatives = [0] * len(plan.levels), 0
         for bounds, _ in plan.halves():
-            population = self.root(plan.fixed)
+            population = self.root
             for depth, level in enumerate(plan.levels):
                 growth = (
                     self.measure(population, level, bounds, depth) if population.held else self.guess(population, level)
@@ -99,7 +92,7 @@ class Sampler:
         return Forecast(sizes, min(representatives // UNIT, _LARGEST))
 
     def _stride(self, parents: Population) -> int:
-        return 1 if parents.held < _VALUES_TRIED // 8 else self.stride
+        return 1 if parents.held < _VALUES_TRIED // 8 else stride_for(self.pool)
 
 
 def stride_for(pool: Pool) -> int:

@@ -1,6 +1,5 @@
 """How a kernel holds its values: as a bit mask, or as a sorted list with a count of copies."""
 
-from array import array
 from collections.abc import Iterable
 from typing import NamedTuple
 
@@ -15,6 +14,9 @@ WIDE_MASK_BITS = 128
 """Kernels can hold so many. Plans take no account of that, and so are the same as in the shards of earlier releases."""
 MAX_SUM = 2**62
 
+Compiled = tuple[int, int]
+"""The addresses of a plan's searches: one that counts, and one that streams, or 0."""
+
 
 class Style(NamedTuple):
     """How to carry a Plan out. Masks and lanes are used only where the values allow."""
@@ -23,9 +25,9 @@ class Style(NamedTuple):
     lanes: bool = False
     counters: bool = False
     counts: bool = True
-    """Whether compiled lanes have functions of their own for counting, which are faster than those that stream."""
+    """Whether compiled lanes have a kernel of their own for counting, which is faster than one that streams."""
     streams: bool = True
-    """Whether they have those that stream. Either kind is half of the code."""
+    """Whether they have one that streams."""
     wide: bool = False
     """Masks have WIDE_MASK_BITS."""
 
@@ -80,9 +82,3 @@ def sums_fit(level: Level, pool: Pool) -> bool:
 def require_sums_fit(levels: Iterable[Level], pool: Pool) -> None:
     if not all(sums_fit(level, pool) for level in levels):
         raise InputError("The equations' coefficients are too large for these values: their sums overflow 64 bits.")
-
-
-def root_square(size: int, fixed: Iterable[tuple[int, int]], cell_bytes: int) -> bytes:
-    """The square that every search starts from, as a kernel's row."""
-    values = dict(fixed)
-    return array("b" if cell_bytes == 1 else "q", [values.get(cell, 0) for cell in range(size)]).tobytes()

@@ -95,7 +95,7 @@ class Compiler:
     def sampler(self) -> "Sampler":
         from magicenum.compiler.forecasting import Sampler  # It needs a kernel, which does not exist during the build.
 
-        return Sampler(self.system.size, self.system.pool, self.system.allowed, self.masks)
+        return Sampler(self.system, self.masks)
 
     def _block_cells(self) -> tuple[int, ...]:
         """Enough of the row-major free cells for the squares that share them to be sorted in memory."""

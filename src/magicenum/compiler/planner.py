@@ -70,8 +70,7 @@ class Planner:
         ]
         self.lines = [line for line in dict.fromkeys(self.lines) if 0 < line.bit_count() < system.size]
         colouring = symmetry.colouring if symmetry else None
-        root = sampler.root([(formula.cell, formula.constant) for formula in system.fixed])
-        self.start = _Order((), Tableau.of(system), colouring, floors, (), complement, root, 0)
+        self.start = _Order((), Tableau.of(system), colouring, floors, (), complement, sampler.root, 0)
 
     def search(self, effort: Effort, first: Sequence[int]) -> list[tuple[int, ...]]:
         """The best complete orders that begin with `first`, the cheapest-looking first."""

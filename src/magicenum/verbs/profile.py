@@ -5,13 +5,16 @@ from dataclasses import dataclass
 from typing import Any, Unpack
 
 from magicenum._native import instruction_set
-from magicenum.compiler import orders
+from magicenum.algebra.system import LinearSystem, prepare
 from magicenum.compiler.build import load_kernel
 from magicenum.compiler.builtin import find_builtin
 from magicenum.compiler.holding import fastest_style
+from magicenum.compiler.layout import independent_cells
+from magicenum.compiler.orders import random_order
 from magicenum.compiler.pipeline import Compiler
 from magicenum.compiler.plan import Plan
-from magicenum.engines.loops.descents import Mean
+from magicenum.control import Control
+from magicenum.engines.loops.engine import ENGINE
 from magicenum.engines.loops.kernel import LoopKernel
 from magicenum.engines.loops.measuring import Measurement, measure
 from magicenum.formats.files import PathLike
@@ -19,9 +22,11 @@ from magicenum.formats.measurements import rough_count, rough_seconds, with_erro
 from magicenum.formats.tables import format_table
 from magicenum.model.cells import cell_name, parse_cells
 from magicenum.model.errors import Impossible, ImpossibleError, InputError, quoted, unknown_name
+from magicenum.model.features import first_unhonoured
+from magicenum.model.lines import diagonals, lines_of_kinds
 from magicenum.model.numbers import time_limit, whole_number
 from magicenum.model.problem import FamilyLike, Problem, as_problem
-from magicenum.verbs.estimate import linear_system
+from magicenum.run.job import count_motions
 from magicenum.verbs.options import SearchOptions, documents, settings_of
 
 DEFAULT_SECONDS = 15.0
@@ -106,23 +111,19 @@ def profile(
         raise InputError(f"At most {MAX_RANDOM_ORDERS} random orders can be compared, not {quoted(random)}.")
     if engine not in ("auto", "loops", "table"):
         raise unknown_name("engine for profiles", engine, ("loops", "table"))
-    engine = (
-        "table" if engine == "auto" else engine
-    )  # One kernel for all the rows, or their times could not be compared.
+    engine = engine.replace("auto", "table")  # One kernel for all the rows, or their times could not be compared.
     problem = as_problem(problem, family)
     own = [parse_cells(cells, problem.shape) for cells in _each_order(loops)]
     control, rows = settings.control, []
     with control.phase("profiling"):
         compiler = control.during("planning", _compiler, problem, unique, symmetry, masks)
         plans = control.during("planning", _plans, compiler, own, random, seed, symmetry and masks)
-        style = fastest_style(compiler.system.pool, instruction_set(), masks, lanes)._replace(
-            counters=True, streams=False
-        )
+        style = fastest_style(compiler.system.pool, instruction_set(), masks, lanes)
+        style = style._replace(counters=True, streams=False)
         for name, plan in plans.items():
-            address = None if engine == "table" else control.during("compiling", load_kernel, plan, style)
-            measured = measure(
-                LoopKernel(plan, address, style), budget, settings.threads, seed, control.without_progress()
-            )
+            compiled = None if engine == "table" else control.during("compiling", load_kernel, plan, style)
+            kernel = LoopKernel(plan, compiled, style)
+            measured = measure(kernel, budget, settings.threads, seed, control.without_progress())
             rows.append(_row(name, plan, measured, unique, engine))
             control.report(len(rows) / len(plans))
     if len(counts := {row.count for row in rows if not row.estimated}) > 1:
@@ -136,15 +137,18 @@ def kernel_source(problem: Problem, loops: str | None, symmetry: bool, masks: bo
 
     cells = None if loops is None else parse_cells(loops, problem.shape)
     compiler = _compiler(problem, False, symmetry, masks)
-    order = (
-        _planned_loops(compiler, symmetry and masks) if cells is None else orders.given_order(compiler.system, cells)
-    )
+    order = _planned_loops(compiler, symmetry and masks) if cells is None else _given_loops(compiler.system, cells)
     return emit({"search": compiler.plan(order)}, fastest_style(compiler.system.pool, "avx2", masks, lanes))
 
 
 def _compiler(problem: Problem, unique: bool, symmetry: bool, masks: bool) -> Compiler:
-    system = linear_system(problem, unique, "A profile of loops")
-    if isinstance(system, Impossible):
+    if phrase := first_unhonoured(problem, ENGINE.features):
+        raise InputError(f"A profile of loops works on linear equations only, and {phrase} has other rules.")
+    if unique:
+        count_motions(problem, Control())  # It refuses what has no `unique`.
+        if problem.repeats or len(set(problem.values or ())) < len(problem.values or ()):
+            raise InputError("A profile of loops can give unique counts only for squares of distinct values.")
+    if isinstance(system := prepare(problem), Impossible):
         raise ImpossibleError(f"There is nothing to search, because {system.reason}.")
     return Compiler(system, symmetry=symmetry, masks=masks)
 
@@ -152,13 +156,25 @@ def _compiler(problem: Problem, unique: bool, symmetry: bool, masks: bool) -> Co
 def _plans(compiler: Compiler, own: Sequence[Cells], random: int, seed: int, is_usual: bool) -> dict[str, Plan]:
     """The usual loop orders, the user's own and some random ones, by name."""
     system = compiler.system
-    given = {f"custom-{number}": orders.given_order(system, cells) for number, cells in enumerate(own, start=1)}
-    named = {"row-major": orders.row_major(system)}
-    if system.problem.order:
-        named["diagonals-first"] = orders.diagonals_first(system)
+    given = {f"custom-{number}": _given_loops(system, cells) for number, cells in enumerate(own, start=1)}
+    named = {"row-major": independent_cells(system, ())}
+    if order := system.problem.order:
+        main, anti = lines_of_kinds([diagonals], order)
+        named["diagonals-first"] = independent_cells(system, [*main.cells, *anti.cells])
     named |= {"planned": _planned_loops(compiler, is_usual)} | given
-    named |= {f"random-{n}": orders.random_order(system, seed * 1000 + n) for n in range(1, random + 1)}
+    named |= {f"random-{n}": random_order(system, seed * 1000 + n) for n in range(1, random + 1)}
     return {name: compiler.plan(cells) for name, cells in named.items()}
+
+
+def _given_loops(system: LinearSystem, cells: Cells) -> tuple[int, ...]:
+    """A user's first loops, completed by rows."""
+    loops = independent_cells(system, cells)
+    for place, cell in enumerate(cells):
+        if loops[place : place + 1] != (cell,):
+            earlier = ", ".join(map(cell_name, cells[:place]))
+            how = f"by the loops before it ({earlier})" if place else "from the start"
+            raise InputError(f"Cell {system.formulas.label(cell)} cannot be a loop, as it is forced {how}.")
+    return loops
 
 
 def _planned_loops(compiler: Compiler, is_usual: bool) -> tuple[int, ...]:
@@ -178,20 +194,16 @@ def _each_order(loops: CellsLike | Iterable[CellsLike]) -> Iterator[CellsLike]:
 
 
 def _row(name: str, plan: Plan, measured: Measurement, unique: bool, engine: str) -> OrderProfile:
-    squares, classes = measured.squares, len(plan.group.isometries) if unique else 1
-    if isinstance(squares, Mean):
-        count, count_error = round(squares.value / classes) if squares.value else None, squares.error / classes
-    else:
-        count, count_error = squares // classes, 0.0
+    (entered, survived), squares, seconds, errors = measured
+    classes = len(plan.group.isometries) if unique else 1
+    count = int(squares // classes) if errors is None else round(squares / classes) if squares else None
     levels = tuple(
-        LevelProfile(cell_name(level.cell), tuple(map(cell_name, level.cells[1:])), round(entered), round(survived))
-        for level, entered, survived in zip(plan.levels, measured.entered, measured.survived, strict=True)
+        LevelProfile(cell_name(level.cell), tuple(map(cell_name, level.cells[1:])), *map(round, nodes))
+        for level, *nodes in zip(plan.levels, entered.tolist(), survived.tolist(), strict=True)
     )
-    loops = tuple(level.cell for level in levels)
-    nodes, nodes_error = measured.nodes
-    return OrderProfile(
-        name, loops, round(nodes), measured.seconds, count, measured.estimated, nodes_error, count_error, levels, engine
-    )
+    loops, nodes = tuple(level.cell for level in levels), round(entered.sum().item())
+    nodes_error, error = errors or (0, 0)
+    return OrderProfile(name, loops, nodes, seconds, count, bool(errors), nodes_error, error / classes, levels, engine)
 
 
 def _summary_row(row: OrderProfile) -> Sequence[str]:

@@ -14,7 +14,6 @@ import time
 from collections.abc import Callable, Sequence
 from contextlib import closing
 from functools import partial
-from statistics import fmean, stdev
 from typing import NamedTuple, TypeVar
 
 import numpy as np
@@ -22,14 +21,17 @@ from numpy.typing import NDArray
 
 from magicenum.algebra.system import LinearSystem
 from magicenum.compiler.forecasting import stride_for
+from magicenum.compiler.holding import Style
 from magicenum.compiler.pipeline import Compiler
 from magicenum.compiler.plan import Plan
 from magicenum.control import Control, Stop
-from magicenum.engines.loops.kernel import runner_for
+from magicenum.engines.loops.kernel import LoopKernel
 from magicenum.model.errors import TimeLimitError
 from magicenum.threads import NewStop, as_finished
 
 Result = TypeVar("Result")
+ShareDone = Callable[[int], float]
+"""How far the work is, given how many results have come."""
 
 DESCENTS = 200
 """Enough for the mean to be near normal and its standard error to be trusted."""
@@ -69,53 +71,40 @@ class Descent(NamedTuple):
     """No node was dropped."""
 
 
-class Mean(NamedTuple):
-    value: float
-    error: float
-
-
-def mean_of(figures: Sequence[float]) -> Mean:
-    """The mean and its standard error; the order of the figures makes no difference."""
-    return Mean(fmean(figures), stdev(figures) / math.sqrt(len(figures)) if len(figures) > 1 else 0.0)
-
-
-def unordered_plan(system: LinearSystem) -> tuple[Plan, bool]:
-    """A plan for descents, and whether its values fit masks."""
-    # Orderings would only kill samples late, on a condition that early levels know nothing of.
+def unordered_kernel(system: LinearSystem) -> LoopKernel:
+    """For descents, where orderings would only kill samples late, on a condition that early levels know nothing of."""
     compiler = Compiler(system, symmetry=False)
-    return compiler.best_plan(most_nodes=10**8), compiler.masks
+    return LoopKernel(compiler.best_plan(most_nodes=10**8), None, Style(masks=compiler.masks))
 
 
 class Estimator:
     """Guided descents suit the number of squares; unguided ones suit the numbers of nodes."""
 
-    def __init__(self, plan: Plan, masks: bool, seed: int, threads: int, control: Control, guided: bool = True) -> None:
-        self.plan, self.seed, self.threads, self.control = plan, seed, threads, control
-        self.runner = runner_for(plan.pool, masks)
-        self.values = self.runner.Values(plan.size, plan.pool.values, plan.pool.copies, plan.allowed, masks)
-        self.table = self.runner.Table(plan.levels)
-        self.stride = stride_for(plan.pool)
-        self.guide = _guide(plan, guided)
+    def __init__(self, kernel: LoopKernel, seed: int, threads: int, control: Control, guided: bool = True) -> None:
+        self.kernel, self.plan, self.seed, self.threads, self.control = kernel, kernel.plan, seed, threads, control
+        self.halves, self.table = kernel.parts(()), kernel.top_table(len(self.plan.levels))
+        self.stride = stride_for(self.plan.pool)
+        self.guide = _guide(self.plan, guided)
         self.promised: list[list[float]] = []
         self.last_moment = math.inf
 
     def with_samples(self, samples: int) -> tuple[list[Descent], int]:
         """The descents, and about how many nodes each keeps at a level."""
         width = max(1, samples // DESCENTS)
-        self.promised = self._each(self._calibrate, range(len(self.plan.halves())), lambda _: 0.0)
+        self.promised = self._each(self._calibrate, range(len(self.halves)))
         return self._each(partial(self._descend, width), range(DESCENTS), lambda done: done / DESCENTS), width
 
     def for_seconds(self, seconds: float, grace: float = _GRACE_SECONDS) -> tuple[list[Descent], int]:
         """The same. TimeLimitError is raised if the time is far too short for even a few descents."""
         self.last_moment = time.monotonic() + seconds + grace
-        self.promised = self._each(self._calibrate, range(len(self.plan.halves())), lambda _: 0.0)
+        self.promised = self._each(self._calibrate, range(len(self.halves)))
         started = time.monotonic()
         self.last_moment = started + 2 * seconds + grace
         each = seconds * min(self.threads, DESCENTS // 10) / DESCENTS
         width = 16
         while True:  # Timed trials, which are thrown away, find the width at which a descent takes its share.
             before = time.monotonic()
-            (trial,) = self._each(partial(self._descend, width), [-width], lambda _: 0.0)
+            (trial,) = self._each(partial(self._descend, width), [-width])
             if trial.exact:
                 return [trial], width
             if (taken := time.monotonic() - before) > each / 4 or width > 1 << 40:
@@ -132,9 +121,9 @@ class Estimator:
         return [descent for descent in descents if descent], width
 
     def _each(
-        self, function: Callable[[int, Stop], Result], numbers: Sequence[int], fraction: Callable[[int], float]
+        self, function: Callable[[int, Stop], Result], numbers: Sequence[int], done: ShareDone = lambda _: 0.0
     ) -> list[Result]:
-        """The function's results, from threads. `fraction` says how far the work is, given how many have come."""
+        """The function's results, from threads."""
 
         def task(number: int, new_stop: NewStop, deliver: Callable[[tuple[int, Result]], None]) -> None:
             deliver((number, function(number, new_stop())))
@@ -143,7 +132,7 @@ class Estimator:
         with closing(as_finished(task, numbers, self.threads)) as ticks:
             for finished in ticks:
                 results.update(finished)
-                self.control.report(min(fraction(len(results)), 0.999))
+                self.control.report(min(done(len(results)), 0.999))
                 if time.monotonic() > self.last_moment and len(results) < len(numbers):
                     raise TimeLimitError("The time was too short for any estimate; allow more --seconds.")
         return [results[number] for number in numbers]
@@ -154,7 +143,7 @@ class Estimator:
             for half, promised in enumerate(self.promised)
         ]
         by_level = list(zip(*halves, strict=True))
-        weights = [self.plan.group.order * (1 + mirrored) for _, mirrored in self.plan.halves()]
+        weights = [self.kernel.weight(name) for name in self.halves]
         return Descent(
             entered=[sum(stage.entered for stage in level) for level in by_level[:-1]],
             survived=[sum(stage.arrived for stage in level) for level in by_level[1:]],
@@ -193,11 +182,8 @@ class Estimator:
     def _walk(self, half: int, thresholds: list[float], label: str, stop: Stop) -> list[Stage]:
         chance = random.Random(f"{self.seed} {half} {label}")
         credits = [chance.random() for _ in thresholds]
-        run = self.runner.Run(self.values, self.plan.halves()[half][0], stop)
-        totals = run.descend(
-            self.table, self.plan.fixed, self.guide, thresholds, credits, self.stride, chance.getrandbits(64)
-        )
-        return [Stage(*stage) for stage in totals]
+        run = self.kernel.start(self.halves[half], stop, seed=chance.getrandbits(64))
+        return [Stage(*stage) for stage in run.descend(self.table, self.guide, thresholds, credits, self.stride)]
 
 
 def _guide(plan: Plan, guided: bool) -> Guide:

@@ -20,7 +20,7 @@ from magicenum.algebra.system import prepare as linear_system
 from magicenum.control import Control
 from magicenum.engines.drawing import Drawer, Wanted
 from magicenum.engines.images import randomly_moved
-from magicenum.engines.loops.descents import Estimator, unordered_plan
+from magicenum.engines.loops.descents import Estimator, unordered_kernel
 from magicenum.engines.loops.engine import ENGINE
 from magicenum.engines.loops.thinning import Thinning
 from magicenum.model.cells import Permutation
@@ -41,13 +41,13 @@ def prepare(wanted: Wanted, control: Control) -> Drawer | Impossible | str:
         return f"more than {_MOST_CELLS} cells"
     if isinstance(system := control.during("planning", linear_system, problem), Impossible):
         return system
-    plan, masks = control.during("planning", unordered_plan, system)
-    estimator = Estimator(plan, masks, Random(seed).getrandbits(64), threads, control.without_progress(), guided=False)
+    kernel = control.during("planning", unordered_kernel, system)
+    estimator = Estimator(kernel, Random(seed).getrandbits(64), threads, control.without_progress(), guided=False)
     with control.phase("planning"):
         thinning = Thinning.calibrate(estimator)
     if not thinning:
         return "squares so rare that no trial reaches one"
-    group = wanted.group or plan.group
+    group, pool = wanted.group or kernel.plan.group, kernel.plan.pool
 
     purposes = chain(["draw"], (f"draw {number}" for number in count(2)))
     ceiling = cache(lambda finds: _largest_yield(thinning, finds, control))
@@ -57,7 +57,7 @@ def prepare(wanted: Wanted, control: Control) -> Drawer | Impossible | str:
         most, rounds = ceiling(_trial_finds(size)), thinning.batches(next(purposes))
         rows = _draw_rows(rounds, most, size, group.isometries if keeps_least else (), random, control)
         rows = rows if keeps_least else randomly_moved(rows, group, unique, random, control)
-        return rows.astype(np.int64) * plan.pool.stride + plan.pool.offset
+        return rows.astype(np.int64) * pool.stride + pool.offset
 
     each = thinning.seconds_per_square
     return Drawer(draw, "a thinned search", lambda size: each * (_trial_finds(size) + _USUAL_CEILING * size))

@@ -7,9 +7,9 @@ from functools import partial
 
 import numpy as np
 
-from magicenum.compiler.plan import Plan
 from magicenum.control import Control
-from magicenum.engines.loops.descents import Estimator, unordered_plan
+from magicenum.engines.loops.descents import Estimator, unordered_kernel
+from magicenum.engines.loops.kernel import LoopKernel
 from magicenum.engines.players import News, Player, Team
 from magicenum.engines.weights import Estimated, Precedence, Survey, exactly, summarised
 from magicenum.model.errors import TimeLimitError
@@ -34,7 +34,7 @@ def _play(survey: Survey) -> Iterator[News]:
     control, has_rival = survey.control, survey.error_in_a_second < math.inf
     if has_rival and survey.problem.size > _MOST_CELLS_RACED:
         return
-    descend = partial(_descend, survey, *control.during("planning", unordered_plan, survey.system))
+    descend = partial(_descend, survey, control.during("planning", unordered_kernel, survey.system))
     trial_seconds = _TRIAL * survey.seconds
     survey.seconds -= trial_seconds
     if has_rival:
@@ -49,8 +49,8 @@ def _play(survey: Survey) -> Iterator[News]:
     yield News(last=not survey.samples or result.is_informative)
 
 
-def _descend(survey: Survey, plan: Plan, masks: bool, seed: int, control: Control, seconds: float) -> Estimated:
-    estimator = Estimator(plan, masks, seed, survey.threads, control)
+def _descend(survey: Survey, kernel: LoopKernel, seed: int, control: Control, seconds: float) -> Estimated:
+    estimator = Estimator(kernel, seed, survey.threads, control)
     descents, width = estimator.with_samples(survey.samples) if survey.samples else estimator.for_seconds(seconds)
     if descents and all(descent.exact for descent in descents):
         return exactly(descents[0].squares, width * len(descents))

@@ -7,18 +7,18 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from importlib import import_module
-from types import ModuleType
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
-from magicenum._native import instruction_set, runner
+from magicenum._native import instruction_set
 from magicenum._native.targets import TARGETS
-from magicenum.algebra.pool import Pool
-from magicenum.compiler.holding import MASK_BITS, Style, first_level_in_lanes, lane_bits, root_square
+from magicenum.compiler.holding import MASK_BITS, Compiled, Style, first_level_in_lanes, lane_bits
 from magicenum.compiler.plan import Level, Plan
 from magicenum.control import Stop
 from magicenum.engines.base import Name
 
 if TYPE_CHECKING:
+    from numpy.typing import NDArray
+
     from magicenum._native.runner import Run, Table
     from magicenum.engines.base import Deliver
 
@@ -28,12 +28,12 @@ TABLE_SLOWNESS = {"lanes": 1.75, "scalar": 2.5}
 
 
 class LoopKernel:
-    def __init__(self, plan: Plan, address: int | None = None, style: Style = Style()) -> None:  # noqa: B008
-        """The table kernel runs whatever the compiled search at `address` cannot, and everything if there is none."""
-        self.plan, self.address, self.style = plan, address, style
+    def __init__(self, plan: Plan, compiled: Compiled | None = None, style: Style = Style()) -> None:  # noqa: B008
+        """The table kernel runs whatever the compiled searches cannot, and everything if there are none."""
+        self.plan, self.compiled, self.style = plan, compiled, style
         masks = style.has_masks_for(plan.pool)
-        self._runner = runner_for(plan.pool, masks)
-        self.values = self._runner.Values(plan.size, *plan.pool[:2], plan.allowed, masks)
+        self._runner = import_module(f"magicenum._native.{'wide_' * (masks and plan.pool.highest > MASK_BITS)}runner")
+        self.values = self._runner.Values(plan.size, plan.pool, plan.allowed, plan.fixed, masks)
         self._first_in_lanes = _first_in_lanes(plan, style)
         self._halves = {int(not mirrored): bounds for bounds, mirrored in plan.halves()}
         self._loops = plan.loops
@@ -42,7 +42,7 @@ class LoopKernel:
     @property
     def seconds(self) -> float:
         """The predicted CPU time of a count."""
-        return predicted_seconds(self.plan, self.style, self.address is not None, instruction_set())
+        return predicted_seconds(self.plan, self.style, self.compiled is not None, instruction_set())
 
     def parts(self, name: Name) -> list[Name]:
         """The names that are one number longer, in ascending order."""
@@ -53,7 +53,7 @@ class LoopKernel:
         def take(rows: bytearray) -> None:  # With very many values, whole rows would fill hundreds of MB.
             values.extend(memoryview(rows).cast("b" if self.values.cell_bytes == 1 else "q")[column])
 
-        self._interpret(self._start(name, Stop(), take), self._top_table(len(name)))
+        self.start(name, Stop(), take).interpreted(self.top_table(len(name)))
         return [(*name, value) for value in values]
 
     def pieces(self) -> list[Name]:
@@ -63,34 +63,34 @@ class LoopKernel:
             names = [part for name in names for part in self.parts(name)]
         return names
 
-    def count_top_nodes(self) -> tuple[list[int], list[int]]:
-        """The nodes entered, and the survivors, at each level above the cut."""
-        counts = []
-        for name in self.parts(()):
-            self._interpret(run := self._start(name, Stop(), None), self._top_table(self.plan.cut))
-            counts.append(run.counters(self.plan.cut))
-        entered, survived = ([sum(level) for level in zip(*kind, strict=True)] for kind in zip(*counts, strict=True))
-        return entered, survived
-
     def run(self, name: Name, stop: Stop, deliver: Deliver | None = None) -> Run:
-        run = self._start(name, stop, None if deliver is None else self._as_arrays(deliver))
-        depth, streams = max(len(name) - 1, self._first_in_lanes), deliver is not None
+        run = self.start(name, stop, None if deliver is None else lambda rows: deliver(self.as_array(rows)))
+        key = depth, streams = max(len(name) - 1, self._first_in_lanes), deliver is not None
         # Lanes cannot be held to the values of a name, and compiled ones cannot start any deeper.
-        can_stream = self.style.streams or self._first_in_lanes == len(self._loops)
-        if self.address and depth == self._first_in_lanes and (can_stream or not streams):
-            run.compiled(self.address, self.plan.fixed)
+        if self.compiled and self.compiled[streams] and depth == self._first_in_lanes:
+            run.compiled(self.compiled[streams])
         else:
-            key = (depth, streams)
-            self._interpret(run, self._tables.get(key) or self._tables.setdefault(key, self._whole_table(*key)))
+            run.interpreted(self._tables.get(key) or self._tables.setdefault(key, self._whole_table(*key)))
         return run
 
-    def _start(self, name: Name, stop: Stop, deliver: Callable[[bytearray], object] | None) -> Run:
+    def start(self, name: Name, stop: Stop, deliver: Callable[[bytearray], object] | None = None, seed: int = 0) -> Run:
+        """A Run that keeps to the piece, and has not begun."""
         prefix = zip(self._loops, name[1:], name[1:], strict=False)
-        run: Run = self._runner.Run(self.values, (*self._halves[name[0]], *prefix), stop, deliver)
+        run: Run = self._runner.Run(self.values, (*self._halves[name[0]], *prefix), stop, deliver, seed)
         return run
 
-    def _top_table(self, depth: int) -> Table:
+    def weight(self, name: Name) -> int:
+        """How many squares each of the piece's stands for."""
+        return self.plan.group.order * (2 - name[0])
+
+    def top_table(self, depth: int) -> Table:
+        """Of so many outer loops, all scalar."""
         return self._tables.get(depth) or self._tables.setdefault(depth, self._runner.Table(self.plan.levels[:depth]))
+
+    def as_array(self, rows: bytes | bytearray) -> NDArray[Any]:
+        import numpy as np
+
+        return np.frombuffer(rows, f"i{self.values.cell_bytes}").reshape(-1, self.values.size)
 
     def _whole_table(self, scalar_depth: int, streams: bool) -> Table:
         plan, lanes = self.plan, None
@@ -100,20 +100,6 @@ class LoopKernel:
             lanes = lane_table(plan._replace(cut=scalar_depth), streams, self.style.counters)
         table: Table = self._runner.Table(plan.levels, plan.collisions is not None, lanes)
         return table
-
-    def _interpret(self, run: Run, table: Table) -> None:
-        fixed = self.plan.fixed
-        run.interpreted(table, [cell for cell, _ in fixed], root_square(self.plan.size, fixed, self.values.cell_bytes))
-
-    def _as_arrays(self, deliver: Deliver) -> Callable[[bytearray], object]:
-        import numpy as np
-
-        return lambda rows: deliver(np.frombuffer(rows, f"i{self.values.cell_bytes}").reshape(-1, self.values.size))
-
-
-def runner_for(pool: Pool, masks: bool) -> ModuleType:
-    """The build of runner.pyx whose masks are wide enough."""
-    return import_module("magicenum._native.wide_runner") if masks and pool.highest > MASK_BITS else runner
 
 
 def predicted_seconds(plan: Plan, style: Style, compiled: bool, target: str) -> float:

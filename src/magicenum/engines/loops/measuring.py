@@ -5,11 +5,15 @@ import random
 import time
 from collections.abc import Callable
 from contextlib import closing
-from typing import NamedTuple
+from statistics import fmean, stdev
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
 
 from magicenum.control import Control, Stop
 from magicenum.engines.base import Name
-from magicenum.engines.loops.descents import Descent, Estimator, Mean, mean_of
+from magicenum.engines.loops.descents import Descent, Estimator
 from magicenum.engines.loops.kernel import LoopKernel
 from magicenum.threads import NewStop, as_finished
 
@@ -24,36 +28,31 @@ _NODES_ERROR, _COUNT_ERROR = 0.05, 0.15
 
 
 class Measurement(NamedTuple):
-    entered: list[float]
-    survived: list[float]
-    nodes: Mean
-    squares: Mean | int
+    nodes: NDArray[Any]
+    """Two rows: the nodes entered at each level, and the survivors."""
+    squares: float
     seconds: float
-    estimated: bool
-
-
-class _Part(NamedTuple):
-    entered: list[int]
-    survived: list[int]
-    squares: int
-    seconds: float
+    errors: tuple[float, float] | None = None
+    """If it was sampled, the standard errors of all the nodes entered, and of the squares."""
 
 
 def measure(kernel: LoopKernel, seconds: float, threads: int, seed: int, control: Control) -> Measurement:
     """`kernel` must count its nodes. `seconds` is the CPU time that an exact run may take."""
-    exact = _run_whole(kernel, 2 * seconds, threads, control) if kernel.seconds <= seconds else None
-    if exact and exact.seconds < _COLD_SECONDS:
-        runs = (sum(_run(kernel, piece, Stop()).seconds for piece in kernel.pieces()) for _ in range(5))
-        exact = exact._replace(seconds=min(runs))
-    return exact or _sample(kernel, seconds, threads, seed, control)
+    if kernel.seconds <= seconds and (exact := _run_whole(kernel, 2 * seconds, threads, control)):
+        return exact
+    unguided, guided = (Estimator(kernel, seed, threads, control, guided) for guided in (False, True))
+    sizes, _, nodes_error = _enough_descents(unguided, lambda descent: sum(descent.entered), _NODES_ERROR, seconds)
+    _, squares, squares_error = _enough_descents(guided, lambda descent: descent.squares, _COUNT_ERROR, seconds)
+    nodes = np.mean([(descent.entered, descent.survived) for descent in sizes], axis=0)
+    each = _seconds_per_node(kernel, seconds * _BRIEF_SHARE, seed, control)
+    return Measurement(nodes, squares, float(nodes[0].sum() * each), (nodes_error, squares_error))
 
 
 def _run_whole(kernel: LoopKernel, most_seconds: float, threads: int, control: Control) -> Measurement | None:
-    plan, pieces = kernel.plan, kernel.pieces()
-    parts: list[_Part] = []
-    started = time.process_time()
+    plan, pieces, started = kernel.plan, kernel.pieces(), time.process_time()
+    parts: list[Measurement] = []
 
-    def task(piece: Name, new_stop: NewStop, deliver: Callable[[_Part], None]) -> None:
+    def task(piece: Name, new_stop: NewStop, deliver: Callable[[Measurement], None]) -> None:
         deliver(_run(kernel, piece, new_stop()))
 
     with closing(as_finished(task, pieces, threads)) as ticks:
@@ -62,42 +61,29 @@ def _run_whole(kernel: LoopKernel, most_seconds: float, threads: int, control: C
             control.report(0.0)
             if len(parts) < len(pieces) and time.process_time() - started > most_seconds:
                 return None
-    # Every piece enters the levels of its prefix again, so those are counted in a walk of their own.
-    top_entered, top_survived = kernel.count_top_nodes()
-    below = range(plan.cut, len(plan.levels))
-    entered = [*top_entered, *(sum(part.entered[depth] for part in parts) for depth in below)]
-    survived = [*top_survived, *(sum(part.survived[depth] for part in parts) for depth in below)]
-    squares, seconds = sum(part.squares for part in parts), sum(part.seconds for part in parts)
-    return Measurement([*entered], [*survived], Mean(sum(entered), 0), squares, seconds, estimated=False)
-
-
-def _sample(kernel: LoopKernel, seconds: float, threads: int, seed: int, control: Control) -> Measurement:
-    plan, masks = kernel.plan, kernel.values.masks
-    unguided, guided = (Estimator(plan, masks, seed, threads, control, guided) for guided in (False, True))
-    sizes, nodes = _enough_descents(unguided, lambda descent: sum(descent.entered), _NODES_ERROR, seconds)
-    _, squares = _enough_descents(guided, lambda descent: descent.squares, _COUNT_ERROR, seconds)
-    return Measurement(
-        entered=[mean_of(level).value for level in zip(*(descent.entered for descent in sizes), strict=True)],
-        survived=[mean_of(level).value for level in zip(*(descent.survived for descent in sizes), strict=True)],
-        nodes=nodes,
-        squares=squares,
-        seconds=nodes.value * _seconds_per_node(kernel, seconds * _BRIEF_SHARE, seed, control),
-        estimated=True,
-    )
+    nodes = sum((part.nodes for part in parts), np.zeros((2, len(plan.levels)), np.int64))
+    nodes[:, : plan.cut] = 0  # Every piece enters the levels of its prefix again, so those get a walk of their own.
+    for half in kernel.parts(()):
+        (run := kernel.start(half, Stop())).interpreted(kernel.top_table(plan.cut))
+        nodes += np.array(run.counters(len(plan.levels)), np.int64)
+    if (seconds := sum(part.seconds for part in parts)) < _COLD_SECONDS:
+        seconds = min(sum(_run(kernel, piece, Stop()).seconds for piece in pieces) for _ in range(5))
+    return Measurement(nodes, sum(part.squares for part in parts), seconds)
 
 
 def _enough_descents(
     estimator: Estimator, figure: Callable[[Descent], float], error: float, seconds: float
-) -> tuple[list[Descent], Mean]:
-    """A brief sample; or if that is too rough, one that should be long enough."""
+) -> tuple[list[Descent], float, float]:
+    """A brief sample, or if that is too rough one that should be long enough; and its figure's mean and error."""
 
-    def sample(share: float) -> tuple[list[Descent], Mean]:
+    def sample(share: float) -> tuple[list[Descent], float, float]:
         descents, _ = estimator.for_seconds(seconds * share, math.inf)
-        return descents, mean_of(list(map(figure, descents)))
+        figures = list(map(figure, descents))
+        return descents, fmean(figures), stdev(figures) / math.sqrt(len(figures)) if len(figures) > 1 else 0.0
 
-    descents, mean = sample(_BRIEF_SHARE)
-    excess = mean.error / mean.value / error if mean.value else math.inf
-    return (descents, mean) if excess <= 1 else sample(min(1.5 * excess**2 * _BRIEF_SHARE, _MOST_SHARE))
+    brief = _, mean, mean_error = sample(_BRIEF_SHARE)
+    excess = mean_error / mean / error if mean else math.inf
+    return brief if excess <= 1 else sample(min(1.5 * excess**2 * _BRIEF_SHARE, _MOST_SHARE))
 
 
 def _seconds_per_node(kernel: LoopKernel, seconds: float, seed: int, control: Control) -> float:
@@ -110,15 +96,15 @@ def _seconds_per_node(kernel: LoopKernel, seconds: float, seed: int, control: Co
     for piece in pieces:
         part = _run(kernel, piece, Stop(min(seconds / _SLICES, 0.5)))
         control.report(0.0)
-        spent, nodes = spent + part.seconds, nodes + sum(part.entered)
+        spent, nodes = spent + part.seconds, nodes + part.nodes[0].sum()
         if spent > seconds:
             break
     return spent / max(1, nodes)
 
 
-def _run(kernel: LoopKernel, piece: Name, stop: Stop) -> _Part:
+def _run(kernel: LoopKernel, piece: Name, stop: Stop) -> Measurement:
     before = time.thread_time()
     run = kernel.run(piece, stop)
     seconds = time.thread_time() - before
-    squares = run.found * kernel.plan.group.order * (2 - piece[0])
-    return _Part(*run.counters(len(kernel.plan.levels)), squares, seconds)
+    nodes = np.array(run.counters(len(kernel.plan.levels)), np.int64)
+    return Measurement(nodes, run.found * kernel.weight(piece), seconds)

@@ -78,7 +78,7 @@ class LoopSearch(Listing):
             return self._table
         style, plan = self._table.style, self.plan
         if self.built_in and (built_in := find_builtin(self.request.problem, goal_of(self.request))):
-            return LoopKernel(plan, built_in.kernel, style._replace(streams=True))
+            return LoopKernel(plan, built_in.kernel, style)
         from magicenum.compiler.build import c_compiler, load_kernel
 
         plan = plan if self.depths.finest <= plan.scalar_depth else plan._replace(cut=self.depths.finest)

@@ -7,7 +7,6 @@ The squares of one round are alike, so the chances are set for most rounds to fi
 
 import math
 from collections.abc import Callable, Generator, Sequence
-from contextlib import closing
 from itertools import count
 from random import Random
 from typing import Any, NamedTuple
@@ -53,19 +52,16 @@ class Thinning(NamedTuple):
 
     def batches(self, label: str) -> Generator[Finds | None, None, None]:
         """Rounds without end, the same for any number of threads; and None for each tick without a batch."""
-        estimator, plan = self.estimator, self.estimator.plan
+        estimator, kernel = self.estimator, self.estimator.kernel
         rounds = math.ceil(_NODES_PER_BATCH * self.nodes[0] / sum(self.nodes))
 
         def task(number: int, new_stop: NewStop, deliver: Callable[[Finds], None]) -> None:
             rows: list[bytearray] = []
-            run = estimator.runner.Run(estimator.values, plan.bounds, new_stop(), rows.append)
             seed = Random(f"{estimator.seed} {label} {number}").getrandbits(64)
-            yields = run.thinned(estimator.table, plan.fixed, self.halvings, rounds, seed)
-            squares = np.frombuffer(b"".join(rows), f"i{estimator.values.cell_bytes}")
-            deliver(Finds(squares.reshape(-1, plan.size), yields))
+            yields = kernel.start((1,), new_stop(), rows.append, seed).thinned(estimator.table, self.halvings, rounds)
+            deliver(Finds(kernel.as_array(b"".join(rows)), yields))
 
-        with closing(in_order(task, count(), estimator.threads)) as batches:
-            yield from batches
+        return in_order(task, count(), estimator.threads)
 
 
 def _halvings(sizes: Sequence[float]) -> tuple[bytes, list[float]]:
