@@ -66,10 +66,14 @@ static void sum_terms(const Factor *factor, const Vector *leaves, uint32_t patte
 }
 
 /* A factor's residues at eight patterns. Of seven dense signs, the last three are set here. */
-INLINE void finish_dense(Vector *x, const Vector *values, int group, int reducing, Field field, const int dense) {
+INLINE void finish_dense(Vector *x, const Vector *values, int group, Field field, const int dense) {
     UNROLLED for (int i = 0; i < 8; i++) x[i] = values[dense == 7 ? group + 16 * i : 8 * group + i];
     if (dense == 7) add_subsets(x, 8, 3);
-    if (reducing) reduce_eight(x, field);
+    UNROLLED for (int i = 0; i < 8; i++) x[i] = reduced(x[i], field);
+}
+
+INLINE void multiply_eight(Vector *x, const Vector *y, Field field) {
+    UNROLLED for (int i = 0; i < 8; i++) x[i] = times(x[i], y[i], field);
 }
 
 INLINE void add_signed(Products *even, Products *odd, const Vector *a, const Vector *b, Field field) {
@@ -84,7 +88,7 @@ INLINE Vector signed_products(const Patterns *job, Field field, int first, int e
         UNROLLED for (int i = 0; i < 8; i++) product[i] = x[i] = broadcast(1);
         for (int f = 0; f < job->count; f++) {
             int power = job->factors[f].power;
-            finish_dense(x, job->values[f], group, f || !job->first_may_be_large, field, dense);
+            finish_dense(x, job->values[f], group, field, dense);
             for (; power > 2 && power % 2 == 0; power /= 2) multiply_eight(x, x, field);
             power -= f == job->count - 1;
             if (!f && power && power--)
@@ -142,9 +146,6 @@ static void sum_patterns(Patterns *job, double *out) {
     uint8_t seen[8] = {0};
     for (int set = 0; set < 128; set++) job->rank_of[set] = seen[job->degree_of[set] = __builtin_popcount(set)]++;
     for (int p = 0; p < job->primes; p++) job->fields[p] = field_of(job->prime[p]), job->totals[p] = broadcast(0);
-    /* A cubic is a sum of 64 residues at most, and two multiplications by reduced numbers make that small. */
-    const Factor *last = job->factors + job->count - 1;
-    job->first_may_be_large = job->modular && job->factors->degree <= 3 && job->factors->power == 1 && last->power == 3;
     for (int f = 0; f < job->count; f++) prepare_factor(job, f, rows[f]);
     descend(job, rows, job->signs, 0);
     memcpy(out, job->totals, job->primes * sizeof(Vector));

@@ -31,7 +31,6 @@ typedef struct {
     /* The rest is set by `sum_patterns`. */
     Vector *values[MOST_FACTORS], *children[MOST_FACTORS][MOST_SIGNS], totals[MOST_PRIMES];
     int64_t strides[MOST_FACTORS][MOST_SIGNS];
-    int first_may_be_large;
     uint8_t degree_of[128], rank_of[128];
     Field fields[MOST_PRIMES];
 } Patterns;

@@ -87,27 +87,3 @@ INLINE void add_product(Products *sum, Vector a, Vector b, Field field) { sum->l
 INLINE void add_products(Products *sum, Products other) { sum->low += other.low; }
 INLINE Vector total_of(Products sum, Field field) { return reduced(sum.low, field); }
 #endif
-
-/* The same for eight vectors, a step of all at a time: compilers keep this order, and it keeps the units busy. */
-INLINE void reduce_eight(Vector *x, Field field) {
-    Vector quotient[8];
-    UNROLLED for (int i = 0; i < 8; i++) quotient[i] = multiply_add(x[i], field.inverse, broadcast(0x1.8p52));
-    UNROLLED for (int i = 0; i < 8; i++) quotient[i] -= 0x1.8p52;
-    UNROLLED for (int i = 0; i < 8; i++) x[i] = multiply_add(quotient[i], -field.prime, x[i]);
-}
-
-INLINE void multiply_eight(Vector *x, const Vector *y, Field field) {
-#if WIDTH == 8
-    Vector high[8];
-    UNROLLED for (int i = 0; i < 8; i++) high[i] = x[i] * y[i];
-    UNROLLED for (int i = 0; i < 8; i++) x[i] = FUSED(x[i], y[i], -high[i]);
-    UNROLLED for (int half = 0; half < 8; half += 4) {
-        Vector quotient[4];
-        UNROLLED for (int i = 0; i < 4; i++) quotient[i] = nearest_quotient(high[half + i], field);
-        UNROLLED for (int i = 0; i < 4; i++) high[half + i] = FUSED(quotient[i], -field.prime, high[half + i]);
-    }
-    UNROLLED for (int i = 0; i < 8; i++) x[i] += high[i];
-#else
-    UNROLLED for (int i = 0; i < 8; i++) x[i] = times(x[i], y[i], field);
-#endif
-}
