@@ -5,7 +5,6 @@ A value is a bit. Bits b and 32 + b make up class b: a value and its complement,
 
 from basics cimport address, lowest_bit
 from libc.stdint cimport int8_t, int64_t, uint64_t
-from libc.stdlib cimport free, realloc
 
 cdef enum:
     MOST_SLOTS = 64
@@ -30,7 +29,6 @@ cdef struct Lister:
     int bits[MOST_SLOTS]
     uint64_t* found
     size_t count, room
-    bint failed
 
 
 cdef inline uint64_t both_halves(uint64_t bits) noexcept nogil:
@@ -60,18 +58,6 @@ cdef inline uint64_t candidates(const Lister* lister, const Level* level, uint64
     return bits
 
 
-cdef void keep(Lister* lister, uint64_t chosen) noexcept nogil:
-    cdef uint64_t* larger
-    if lister.count == lister.room:
-        larger = <uint64_t*>realloc(lister.found, 8 * (2 * lister.room + 1024))
-        if not larger:
-            lister.failed = True
-            return
-        lister.found, lister.room = larger, 2 * lister.room + 1024
-    lister.found[lister.count] = chosen
-    lister.count += 1
-
-
 cdef void place(Lister* lister, int slot, uint64_t bits, uint64_t chosen, uint64_t taken, int spare) noexcept nogil:
     """Try each of `bits` in the slot. So many `spare` classes may yet be begun."""
     cdef uint64_t one, now_taken, following
@@ -83,7 +69,9 @@ cdef void place(Lister* lister, int slot, uint64_t bits, uint64_t chosen, uint64
         bits ^= one
         now_taken = taken | (both_halves(one) if lister.levels[slot].is_pair else one)
         if slot + 1 == lister.size:
-            keep(lister, chosen | one)
+            if lister.count < lister.room:
+                lister.found[lister.count] = chosen | one
+            lister.count += 1
             continue
         now_spare = spare - (not one & both_halves(taken))
         following = candidates(lister, &lister.levels[slot + 1], now_taken, now_spare)
@@ -91,14 +79,17 @@ cdef void place(Lister* lister, int slot, uint64_t bits, uint64_t chosen, uint64
             place(lister, slot + 1, following, chosen | one, now_taken, now_spare)
 
 
-def list_sets(levels, value_of, bit_of, int64_t least, int most_classes):
-    """The bits that each filling has chosen, as bytes. `bit_of` has a byte for each value from `least`, or -1."""
+def list_sets(levels, value_of, bit_of, int64_t least, int most_classes, out):
+    """Return the number of fillings, and write the bits that each has chosen while there is room.
+
+    `bit_of` has a byte for each value from `least`, or -1.
+    """
     cdef Lister lister
     cdef Level* level
     assert 0 < len(levels) <= MOST_SLOTS
     lister.size, lister.value_of = len(levels), value_of
     lister.least, lister.span, lister.bit_of = least, len(bit_of), <int8_t*>address(bit_of)
-    lister.found, lister.count, lister.room, lister.failed = NULL, 0, 0, False
+    lister.found, lister.count, lister.room = <uint64_t*>address(out), 0, len(out)
     for slot, given in enumerate(levels):
         level = &lister.levels[<int>slot]
         level.allowed, level.above, level.is_pair, level.divisor, level.constant, terms = given
@@ -107,9 +98,4 @@ def list_sets(levels, value_of, bit_of, int64_t least, int most_classes):
             level.slots[<int>index], level.coefficients[<int>index] = term
     with nogil:
         place(&lister, 0, candidates(&lister, &lister.levels[0], 0, most_classes), 0, 0, most_classes)
-    try:
-        if lister.failed:
-            raise MemoryError
-        return (<char*>lister.found)[: 8 * lister.count] if lister.count else b""
-    finally:
-        free(lister.found)
+    return lister.count

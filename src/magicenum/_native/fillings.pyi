@@ -4,5 +4,5 @@ from typing import Any
 from numpy.typing import NDArray
 
 def list_sets(
-    levels: Sequence[Sequence[object]], value_of: list[int], bit_of: NDArray[Any], least: int, most_classes: int
-) -> bytes: ...
+    levels: Sequence[Any], value_of: list[int], bit_of: NDArray[Any], least: int, most_classes: int, out: NDArray[Any]
+) -> int: ...

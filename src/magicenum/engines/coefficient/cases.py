@@ -34,7 +34,7 @@ class Cases:
     """`isometries` are those that `unique` merges squares by, or the identity alone. `spend` hears of each attempt.
 
     An unknown sum has a case for each of its values. Or it is taken `at_once`: the lines that have it are only equal.
-    With `mirrors`, cases that are each other's complements have the same parts, which are then counted once.
+    With `mirrors`, cases that are each other's complements are given the same parts, which are then counted once.
     """
 
     def __init__(
@@ -53,19 +53,18 @@ class Cases:
         self.stock = None if self.problem.repeats else dict(zip(self.pool.values, self.pool.copies, strict=True))
         if self.by_sum and system.magic_sum is None:
             raise InputError("No equation of this problem has the sum S, so squares cannot be counted by it.")
-        self.mirrors = mirrors and has_complement(system) and all(map(self._keeps_the_key, isometries))
+        self.mirrors = mirrors and has_complement(system)
         known = system.allowed | {cell: frozenset([value]) for cell, value, *_ in system.fixed}
         everything = frozenset(self.pool.values)
         self.allowed = tuple(known.get(cell, everything) for cell in range(self.problem.size))
 
     def __iter__(self) -> Iterator[Case]:
         for magic_sum in [Fraction(0)] if self.at_once else self._sums():
-            twin = self._twin(magic_sum)
-            if (equations := self._equations(min(magic_sum, twin))) is None:
+            if (equations := self._equations(magic_sum)) is None:
                 continue
-            for key, narrowed, further in self._keys(magic_sum, twin):
+            for key, narrowed, further in self._keys(magic_sum):
                 for weight, parts in self._standard_forms(narrowed, equations + further, self.isometries, 0):
-                    yield Case(key, weight, [*map(balanced, parts)] if self.at_once else parts)
+                    yield Case(key, weight, [*map(self._tidied, parts)])
 
     @property
     def sums(self) -> int:
@@ -73,18 +72,17 @@ class Cases:
         first, last, _ = self._range_of_sums()
         return max(0, last - first + 1)
 
-    def _twin(self, magic_sum: Fraction) -> Fraction:
-        """The complements' sum, if cases are mirrored."""
-        formula = self.system.magic_sum
-        if not (self.mirrors and formula) or self.at_once:
-            return magic_sum
-        sizes = sum(size for _, size in formula.terms)
-        return Fraction(2 * formula.constant + (1 + self.pool.highest) * sizes, formula.divisor) - magic_sum
+    def _tidied(self, part: Part) -> Part:
+        if self.at_once:
+            part = balanced(part)
+        if not self.mirrors:
+            return part
+        # Pairs are measured from their middle. Lesser targets leave less to fall short by, and need fewer frequencies.
+        complement = part.moved(-1, 1 + self.pool.highest if part.spacing == 1 else 0)
+        return min(part, complement, key=lambda each: (each.targets, each))
 
-    def _keys(
-        self, magic_sum: Fraction, twin: Fraction
-    ) -> Iterator[tuple[int | Fraction | None, Allowed, list[Linear]]]:
-        """Each with what the cells then may be, and any equation that they must then obey, at the lesser sum."""
+    def _keys(self, magic_sum: Fraction) -> Iterator[tuple[int | Fraction | None, Allowed, list[Linear]]]:
+        """Each with what the cells then may be, and any equation that they must then obey."""
         allowed = self.allowed
         if self.form is None:
             yield _plain(magic_sum) if self.by_sum else None, allowed, []
@@ -95,15 +93,10 @@ class Cases:
             shift = self.pool.offset * sum(size for _, size in terms)
             return _plain(Fraction(total * self.pool.stride + shift + constant, divisor))
 
-        def counted(total: int) -> int:
-            """The form's value in whichever is counted, of the squares and their complements."""
-            other = (1 + self.pool.highest) * sum(size for _, size in terms) - total if self.mirrors else total
-            return min((magic_sum, total), (twin, other))[1]
-
         if len(terms) == 1:
             ((cell, size),) = terms
-            for total in (size * value for value in sorted(allowed[cell])):
-                yield key(total), (*allowed[:cell], frozenset([counted(total) // size]), *allowed[cell + 1 :]), []
+            for value in sorted(allowed[cell]):
+                yield key(size * value), (*allowed[:cell], frozenset([value]), *allowed[cell + 1 :]), []
             return
         least, most = (
             sum(pick(size * value for value in allowed[cell]) for cell, size in terms) for pick in (min, max)
@@ -111,7 +104,7 @@ class Cases:
         step = math.gcd(*(size for _, size in terms)) or 1
         self.spend((most - least) // step // 2)
         for total in range(least, most + 1, step):
-            yield key(total), allowed, [(terms, counted(total))] if terms else []
+            yield key(total), allowed, [(terms, total)] if terms else []
 
     def _sums(self) -> Iterator[Fraction]:
         formula, (first, last, step) = self.system.magic_sum, self._range_of_sums()

@@ -140,31 +140,23 @@ def build(steps: Steps, most_edges: int, short_cuts: bool = True) -> Diagram | N
         touched = np.flatnonzero(additions.any(axis=0)).tolist() if step else range(len(settled))
         for total in touched:
             before = totals[total][:, None] if total in totals else settled[total]
-            fits &= (before >= low[step][total] - additions[:, total]) & (
-                before <= high[step][total] - additions[:, total]
-            )
+            fits &= before >= low[step][total] - additions[:, total]
+            fits &= before <= high[step][total] - additions[:, total]
         sources, bundles = np.nonzero(fits)
-        if (most_edges := most_edges - len(sources)) < 0 or len(sources) > (
-            _MOST_WIDE_EDGES if is_wide else MOST_LAYER_EDGES
-        ):
+        most_edges -= len(sources)
+        if most_edges < 0 or len(sources) > (_MOST_WIDE_EDGES if is_wide else MOST_LAYER_EDGES):
             return None
         if not len(sources):
             nothing = np.zeros(0, np.int32)
             return Diagram(nothing, 0, nothing, nothing, nothing, 0, 0.0)
 
         opened = [total for total, width in enumerate(widths[step]) if width > 1]
-        codes = np.zeros(len(sources), np.int64)
-        for digits in _in_words(opened, widths[step]):
-            of_node, of_bundle, place = np.zeros(nodes, np.int64), np.zeros(len(additions), np.int64), 1
-            for total in digits:
-                of_node += totals.get(total, 0) * place
-                of_bundle += additions[:, total] * place
-                place *= widths[step][total]
-            word = of_node[sources] + of_bundle[bundles]
-            codes = np.unique([codes, word], return_inverse=True, axis=1)[1].ravel() if is_wide else word
-        order = np.argsort(codes, kind="stable")
-        sources, bundles, codes = sources[order], bundles[order], codes[order]
-        is_first = np.concatenate([[True], codes[1:] != codes[:-1]])
+        places = _place_values(opened, widths[step])
+        of_node = sum((places[:, [total]] * totals.get(total, 0) for total in opened), np.zeros((1, nodes), np.int64))
+        codes = of_node.take(sources, axis=1) + (places @ additions.T).take(bundles, axis=1)
+        order = np.lexsort(codes)
+        sources, bundles = sources[order], bundles[order]
+        is_first = np.append(True, np.diff(codes.take(order, axis=1)).any(axis=0))
         layers.append(_Layer(*(each.astype(np.int32) for each in (sources, numbers[bundles], is_first.cumsum() - 1))))
         sources, bundles = sources[is_first], bundles[is_first]
         totals = {
@@ -175,14 +167,14 @@ def build(steps: Steps, most_edges: int, short_cuts: bool = True) -> Diagram | N
     return _joined(bundler.products, _without_dead_ends(layers), np.array(bundler.bundle_of, np.int32))
 
 
-def _in_words(totals: list[int], widths: list[int]) -> list[list[int]]:
-    """The totals, in groups whose values can be the digits of one number."""
-    words: list[list[int]] = [[]]
+def _place_values(totals: list[int], widths: list[int]) -> Numbers:
+    """These totals are the digits of a state's code, which may take several words. There is a row for each word."""
+    places, word, place = np.zeros((len(totals) + 1, len(widths)), np.int64), 0, 1
     for total in totals:
-        if math.prod(widths[each] for each in (*words[-1], total)) >= _MOST_CODES:
-            words.append([])
-        words[-1].append(total)
-    return words
+        if place * widths[total] >= _MOST_CODES:
+            word, place = word + 1, 1
+        places[word, total], place = place, place * widths[total]
+    return places[: word + 1]
 
 
 def _without_dead_ends(layers: list[_Layer]) -> list[_Layer]:

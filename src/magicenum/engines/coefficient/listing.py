@@ -4,6 +4,7 @@ import math
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import takewhile
 from typing import NamedTuple
 
 import numpy as np
@@ -62,7 +63,7 @@ class Lister:
 
     def __init__(self, part: Part, bits: dict[int, int], most_classes: int = 2 * MOST_CLASSES) -> None:
         self.part, self.bits, self.most_classes = part, bits, most_classes
-        self._kinds = [(slot, part.column(index)) for index, slot in enumerate(part.slots)]
+        self._kinds = part.kinds
         self._group = [list(range(len(part.slots)))]
         orders = [closing_order(part)]
         if len(set(self._kinds)) == len(self._kinds) and most_fillings(part) > _NODES_AT_ONCE:
@@ -88,19 +89,22 @@ class Lister:
             counts.append(self.levels[len(counts)].allowed.bit_count())
         return counts
 
-    def sets(self, branch: int) -> NDArray[np.uint64]:
-        """The bits that each filling of this branch has chosen."""
-        if not self.levels:
-            return np.zeros(0, np.uint64)
+    def count(self, branch: int, out: NDArray[np.uint64]) -> int:
+        """The fillings of this branch. The bits that each has chosen are written to `out`, while it has room."""
         levels = list(self.levels)
         for index, count in enumerate(self.branches):
             branch, rank = divmod(branch, count)
             bit = [bit for bit in range(64) if levels[index].allowed >> bit & 1][rank]
             levels[index] = levels[index]._replace(allowed=1 << bit)
-        return np.frombuffer(fillings.list_sets(levels, *self._look_ups, self.most_classes), np.uint64)
+        return fillings.list_sets(levels, *self._look_ups, self.most_classes, out) if levels else 0
 
     def all_sets(self) -> Iterator[NDArray[np.uint64]]:
-        return map(self.sets, range(math.prod(self.branches)))
+        """Each array is overwritten by the next."""
+        out = np.empty(int(min(2 * self.fillings, _NODES_AT_ONCE)), np.uint64)
+        for branch in range(math.prod(self.branches)):
+            while (found := self.count(branch, out)) > len(out):
+                out = np.empty(2 * found, np.uint64)
+            yield out[:found]
 
     @cached_property
     def _look_ups(self) -> tuple[list[int], NDArray[np.int8], int]:
@@ -183,12 +187,8 @@ class Listed(Method):
         _ = self.lister
 
     def evaluate(self, units: range, stop: Stop, workspace: Workspace) -> int:
-        found = 0
-        for branch in units:
-            if stop.poll():
-                break
-            found += len(self.lister.sets(branch))
-        return found * self.lister.symmetry
+        branches = takewhile(lambda _: not stop.poll(), units)
+        return self.lister.symmetry * sum(self.lister.count(branch, np.empty(0, np.uint64)) for branch in branches)
 
 
 def listed(part: Part, route: int) -> Iterator[Listed]:

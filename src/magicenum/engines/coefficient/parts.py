@@ -23,10 +23,12 @@ class Slot(NamedTuple):
     @property
     def is_reversible(self) -> bool:
         """Whether v and -v are the same to it."""
-        return self.cells in ((), PAIR) and self.values == self.negated().values
+        return self.cells in ((), PAIR) and self.values == self.moved(-1).values
 
-    def negated(self) -> "Slot":
-        return self._replace(values=tuple(-value for value in reversed(self.values)))
+    def moved(self, scale: int, shift: int = 0) -> "Slot":
+        """With scale * v + shift for each value v, its own and the stock's."""
+        cells = sorted((sign, scale * offset + (1 - sign) * shift) for sign, offset in self.cells)
+        return Slot(tuple(sorted(scale * value + shift for value in self.values)), tuple(cells))
 
 
 class Part(NamedTuple):
@@ -52,11 +54,20 @@ class Part(NamedTuple):
     def has_complement(self) -> bool:
         """Whether to reflect every value through the middle of them all keeps the slots, and negates every miss."""
         ends = min(slot.values[0] for slot in self.slots) + max(slot.values[-1] for slot in self.slots)
-        return (
-            all(slot.cells in ((), SINGLE) for slot in self.slots)
-            and all({ends - value for value in slot.values} == set(slot.values) for slot in set(self.slots))
-            and {(ends - value, copies) for value, copies in self.stock} == set(self.stock)
-            and all(ends * sum(row) == 2 * target for row, target in zip(self.rows, self.targets, strict=True))
+        return all(slot.cells in ((), SINGLE) for slot in self.slots) and self.moved(-1, ends) == self
+
+    @property
+    def kinds(self) -> list[tuple[Slot, Row]]:
+        """Each slot with its coefficients. Those of one kind can be permuted."""
+        return [(slot, self.column(index)) for index, slot in enumerate(self.slots)]
+
+    def moved(self, scale: int, shift: int) -> "Part":
+        """With scale * v + shift for each value v. It has as many fillings."""
+        slots = {slot: slot.moved(scale, shift) for slot in set(self.slots)}
+        targets = (scale * target + shift * sum(row) for row, target in zip(self.rows, self.targets, strict=True))
+        stock = tuple(sorted((scale * value + shift, copies) for value, copies in self.stock))
+        return Part(
+            tuple(map(slots.__getitem__, self.slots)), self.rows, tuple(targets), stock, self.spacing * abs(scale)
         )
 
     def column(self, slot: int, equations: Iterable[int] | None = None) -> Row:
@@ -110,8 +121,7 @@ def most_fillings(part: Part) -> int:
 
 def orderings(part: Part) -> int:
     """The ways to permute like slots."""
-    kinds = Counter((slot, part.column(index)) for index, slot in enumerate(part.slots))
-    return math.prod(map(math.factorial, kinds.values()))
+    return math.prod(map(math.factorial, Counter(part.kinds).values()))
 
 
 def balanced(part: Part) -> Part:

@@ -111,20 +111,15 @@ class _Reduction:
         return target == self.pair_sum
 
     def _part(self, slots: list[int]) -> Part:
-        pair_sums = {offset for slot in slots for sign, offset in self.cells[slot] if sign < 0}
-        scale, middle = (2, pair_sums.pop()) if len(pair_sums) == 1 else (1, 0)
-
-        def moved(slot: int) -> Slot:
-            cells = [(sign, scale * offset + (sign - 1) * middle) for sign, offset in self.cells[slot]]
-            values = sorted(scale * value - middle for value in self.values[slot])
-            return Slot(tuple(values), () if self.stock is None else tuple(sorted(cells)))
-
         own = [(terms, target) for terms, target in self.equations if min(terms) in slots]
         rows = tuple(tuple(terms.get(slot, 0) for slot in slots) for terms, _ in own)
-        targets = tuple(scale * target - middle * sum(terms.values()) for terms, target in own)
+        cells = (() if self.stock is None else tuple(sorted(self.cells[slot])) for slot in slots)
+        members = tuple(map(Slot, (tuple(sorted(self.values[slot])) for slot in slots), cells))
         reach = sorted(frozenset().union(*map(self._reach, slots)))
-        stock = () if self.stock is None else tuple((scale * value - middle, self.stock[value]) for value in reach)
-        return Part(tuple(map(moved, slots)), rows, targets, stock, scale)
+        stock = () if self.stock is None else tuple((value, self.stock[value]) for value in reach)
+        part = Part(members, rows, tuple(target for _, target in own), stock, 1)
+        pair_sums = {offset for slot in slots for sign, offset in self.cells[slot] if sign < 0}
+        return part.moved(2, -pair_sums.pop()) if len(pair_sums) == 1 else part
 
     def _reach(self, slot: int) -> frozenset[int]:
         values, cells = self.values[slot], self.cells[slot]

@@ -105,7 +105,7 @@ class _Planner:
         for index in slots:
             slot, column = part.slots[index], part.column(index, outer)
             is_subtracted = part.column(index, own) == (-1,)
-            members.append((slot.negated(), tuple(-size for size in column)) if is_subtracted else (slot, column))
+            members.append((slot.moved(-1), tuple(-size for size in column)) if is_subtracted else (slot, column))
         in_order, columns = zip(*sorted(members), strict=True)
         rows, targets = ((1,) * len(slots),) * len(own), tuple(part.targets[index] for index in own)
         return Line(part._replace(slots=in_order, rows=rows, targets=targets), columns)

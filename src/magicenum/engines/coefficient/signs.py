@@ -6,19 +6,19 @@ product times the signs' (Glynn's formula). Frequencies impose the equations tha
 """
 
 import math
-import threading
+from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
 from magicenum import _native
 from magicenum.control import Stop
 from magicenum.engines.coefficient.blocks import Block
+from magicenum.engines.coefficient.diagram import Numbers
 from magicenum.engines.coefficient.frequencies import Frequencies
-from magicenum.engines.coefficient.lines import Line, Permanents
+from magicenum.engines.coefficient.lines import Line, Permanents, Vectors
 from magicenum.engines.coefficient.listing import value_bits
 from magicenum.engines.coefficient.method import BATCH, Method, Workspace
 from magicenum.engines.coefficient.modular import roots_of_unity
@@ -32,6 +32,12 @@ def batches_of(frequencies: Frequencies, layout: Layout) -> tuple[int, int]:
     chunks = -(-frequencies.orbits // _ORBITS_PER_CHUNK)
     orbits = -(-frequencies.orbits * 9 // (8 * chunks)) if frequencies.equations else 1
     return chunks, -(-(orbits << layout.fixed) // BATCH)
+
+
+@lru_cache(maxsize=256)
+def _representatives(frequencies: Frequencies, chunk: int, chunks: int) -> tuple[Numbers, Numbers]:
+    tuples = frequencies.tuples
+    return frequencies.representatives(range(chunk * tuples // chunks, (chunk + 1) * tuples // chunks))
 
 
 @dataclass
@@ -53,28 +59,21 @@ class Signs(Method):
         return self.prime_count if isinstance(self.factors[0], Line) else 1
 
     @cached_property
-    def _bits(self) -> dict[int, int]:
-        return value_bits(self.part, self.route) or {}
-
-    @cached_property
     def _tables(self) -> list[Table]:
         """None at all if a factor is 0."""
-        tables = [factor.table(self._bits, self.layout) for factor in self.factors]
+        bits = value_bits(self.part, self.route) or {}
+        tables = [factor.table(bits, self.layout) for factor in self.factors]
         return [table for table in tables if table] if all(tables) else []
 
-    @cached_property
-    def _recent(self) -> threading.local:
-        return threading.local()
-
     def load(self) -> None:
-        _ = self._tables, self._recent
+        _ = self._tables
 
     def evaluate(self, units: range, stop: Stop, workspace: Workspace) -> int:
-        lanes, turns, result = workspace.lanes, batches_of(self.frequencies, self.layout)[1], 0
+        lanes, (chunks, turns), result = workspace.lanes, batches_of(self.frequencies, self.layout), 0
         for unit in units if self._tables else ():
             chunk, turn = divmod(unit // self._passes, turns)
             primes = self.primes[unit % self._passes :: self._passes]
-            tuples, sizes = self._representatives(chunk)
+            tuples, sizes = _representatives(self.frequencies, chunk, chunks)
             tasks = len(tuples) << self.layout.fixed
             for batch in range(turn * BATCH, tasks, turns * BATCH):
                 for first in range(batch, min(batch + BATCH, tasks), lanes):
@@ -90,23 +89,9 @@ class Signs(Method):
                         result += self._weighed(residues, weights, tuples[orbits], prime)
         return result
 
-    def _representatives(self, chunk: int) -> tuple[NDArray[np.int64], NDArray[np.int64]]:
-        recent, tuples = self._recent, self.frequencies.tuples
-        if getattr(recent, "chunk", None) != chunk:
-            chunks = batches_of(self.frequencies, self.layout)[0]
-            numbers = range(chunk * tuples // chunks, (chunk + 1) * tuples // chunks)
-            recent.chunk, recent.found = chunk, self.frequencies.representatives(numbers)
-        found: tuple[NDArray[np.int64], NDArray[np.int64]] = recent.found
-        return found
-
     def _sums(
-        self,
-        tuples: NDArray[np.int64],
-        patterns: NDArray[np.int64],
-        primes: tuple[int, ...],
-        workspace: Workspace,
-        stop: Stop,
-    ) -> NDArray[np.float64]:
+        self, tuples: Numbers, patterns: Numbers, primes: Sequence[int], workspace: Workspace, stop: Stop
+    ) -> Vectors:
         """For each prime and lane, the signed sum over the running signs."""
         kernel, signs, sums = _native.load("coefficient"), lane_signs(patterns), np.zeros((len(primes), len(patterns)))
         factors: list[tuple[Any, ...]] = []
@@ -132,9 +117,7 @@ class Signs(Method):
         kernel.patterns(factors, self.layout.running, dense, primes, permanents is not None, sums, stop)
         return sums
 
-    def _weighed(
-        self, residues: NDArray[np.float64], weights: NDArray[np.int64], tuples: NDArray[np.int64], prime: int
-    ) -> int:
+    def _weighed(self, residues: Vectors, weights: Numbers, tuples: Numbers, prime: int) -> int:
         frequencies = self.frequencies
         targets = np.array([self.part.targets[each] % frequencies.modulus for each in frequencies.equations], np.int64)
         phases = roots_of_unity(frequencies.modulus, prime)[-tuples @ targets % frequencies.modulus]

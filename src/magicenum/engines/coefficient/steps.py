@@ -106,10 +106,9 @@ def _by_values(part: Part) -> tuple[Steps, int]:
 
 def _kinds(part: Part) -> Counter[tuple[Slot, Row]]:
     """A pair is of the same kind whichever of its cells stands for it."""
-    kinds = ((slot, part.column(index)) for index, slot in enumerate(part.slots))
     return Counter(
-        max((slot, column), (slot.negated(), tuple(-size for size in column))) if slot.cells == PAIR else (slot, column)
-        for slot, column in kinds
+        max((slot, column), (slot.moved(-1), tuple(-size for size in column))) if slot.cells == PAIR else (slot, column)
+        for slot, column in part.kinds
     )
 
 
