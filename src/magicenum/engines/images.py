@@ -24,9 +24,8 @@ _SLACK = 32
 class Expander:
     """The group's permutations are listed if they fit one batch, and otherwise made afresh for each square."""
 
-    def __init__(self, group: Group, pool: Pool, unique: bool) -> None:
-        self.size = len(group.isometries[0])
-        self.pair = 1 + pool.highest
+    def __init__(self, group: Group, pool: Pool, unique: bool, pair: int = 0) -> None:
+        self.size, self.pair = len(group.isometries[0]), pair or 1 + pool.highest
         # With `unique`, the permutations that differ by an isometry make one choice, and each square picks from it.
         self.isometries = group.isometries[: None if unique and group.includes_isometries else 1]
         self.isometries_to_test = group.isometries if unique and not group.includes_isometries else ()

@@ -4,13 +4,13 @@ from __future__ import annotations
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 from typing import TYPE_CHECKING
 
 from magicenum.algebra.group import Group
 from magicenum.control import Control, Stop
 from magicenum.engines.base import Counts, Cut, Listing, Name
-from magicenum.engines.sifting import Rows, Sieve
+from magicenum.engines.sifting import Sieve
 
 if TYPE_CHECKING:
     from magicenum.engines.base import Deliver
@@ -59,18 +59,7 @@ class Sifted(Listing):
     def find(self, name: Name, stop: Stop, deliver: Deliver | None = None) -> int:
         if deliver is None:
             return self._count(name, stop).get(None, 0)
-        sift, found = self._sieve.sifter(self.whole.pair_of(name)), 0
-
-        def take(representatives: Rows) -> None:
-            nonlocal found
-            for squares in sift(representatives):
-                if stop.poll():
-                    return
-                found += len(squares)
-                deliver(squares)
-
-        self.whole.find(name, stop, take)
-        return found
+        return self._sieve.sift(partial(self.whole.find, name, stop), self.whole.pair_of(name), stop, deliver)
 
     @cached_property
     def _count(self) -> Callable[[Name, Stop], Counts]:

@@ -9,9 +9,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from magicenum.evaluator.faults import FAULT_TOTALS, fault_counts, require_no_fault
 from magicenum.evaluator.program import store
-from magicenum.evaluator.runner import Routine, Runner
+from magicenum.evaluator.runner import Routine, Runner, fault_counts
 from magicenum.model.expressions.grid import Grid, Scale
 from magicenum.model.expressions.lowering import Lowering, Ratio
 from magicenum.model.expressions.steps import Range, Steps
@@ -34,7 +33,6 @@ def values_on(tree: Tree, problem: Problem, rows: NDArray[Any]) -> NDArray[Any]:
         if (key := (_rounded_range(part), denominator)) not in runners:
             runners[key] = Runner(_routine(tree, problem, *key), len(part))
         numerators, *denominators = runners[key](part)
-        require_no_fault(runners[key].totals)
         found = quotients(numerators, *denominators) if denominators else numerators
         values = values.astype(object, copy=False) if found.dtype == object else values
         values[start : start + step] = found
@@ -57,7 +55,7 @@ def lowered(tree: Tree, problem: Problem, values: Range, scale: Scale = Scale())
 def _routine(tree: Tree, problem: Problem, values: Range, denominator: int) -> Routine:
     steps, ratio = lowered(tree, problem, values, Scale(denominator=denominator))
     stored = [store(part, column) for column, part in enumerate(ratio[: 1 if ratio.denominator == steps.one else 2])]
-    return Routine(steps, [*stored, *fault_counts(steps, [ratio], steps.one)], FAULT_TOTALS)
+    return Routine(steps, [*stored, *fault_counts(steps, [ratio], steps.one)])
 
 
 def _numerators(rows: NDArray[Any]) -> tuple[NDArray[Any], int]:

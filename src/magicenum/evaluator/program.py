@@ -15,7 +15,7 @@ _ELEMENTWISE = ("add", "subtract", "multiply", "modulo", "min", "max", "=", "!="
 _OTHERS = ("water", "rank", "det", "store", "count", "tally", "spread tally")
 _CODES = {name: code for code, name in enumerate((*_ELEMENTWISE, *_OTHERS))}
 _BLOCK_BYTES, _MOST_LANES = 1 << 18, 1024
-_FLOODED, _ELIMINATED = 64, 16
+_FLOODED = 64
 
 
 def width_of(values: Range) -> int:
@@ -98,18 +98,14 @@ class Program:
         operands, steps = registers.ctypes.data + self._operands * lanes, self._table.copy()
         steps[:, 5] = registers.ctypes.data + steps[:, 5] * lanes
         steps[:, 6] = operands.ctypes.data + steps[:, 6] * 8
-        scratch = _aligned(self.steps.cells * max(self.width * lanes, self._scratch_bytes(lanes)))
-        arrays = steps, operands, registers, scratch, np.zeros(totals + 1, np.int64)
+        scratch = _aligned(self.steps.cells * max(self.width * lanes, 8 * min(lanes, _FLOODED)))
+        arrays = steps, operands, registers, scratch, np.zeros(totals, np.int64)
         return _native.load("machine").Machine(*arrays, self.steps.cells, self.width, lanes)
 
     def register(self, machine: Any, lanes: int, column: int) -> NDArray[Any]:
         """Where a stored value stands once the steps have run, for a kernel that runs them itself."""
         offset, width = self._stored_offsets[column], self.column_widths[column]
         return machine.registers[offset * lanes : (offset + width) * lanes].view(f"i{width}")  # type: ignore[no-any-return]
-
-    def _scratch_bytes(self, lanes: int) -> int:
-        """For each cell."""
-        return 8 * (_FLOODED if lanes >= _FLOODED else _ELIMINATED if lanes >= _ELIMINATED else 1)
 
     def _add(self, value: Value | None, step: Step) -> None:
         name, operands, number = step

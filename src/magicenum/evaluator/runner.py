@@ -1,6 +1,6 @@
 """Runs steps over arrays of grids: on the machine where 64 bits are proved enough, or else in Python's integers."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import lru_cache
 from typing import Any
 
@@ -8,11 +8,16 @@ import numpy as np
 from numpy.typing import NDArray
 
 from magicenum.evaluator.program import Program, fits_the_machine, in_order, store, width_of
+from magicenum.model.errors import InputError
+from magicenum.model.expressions.lowering import Ratio
 from magicenum.model.expressions.measures.matrix import primes
 from magicenum.model.expressions.steps import Range, Step, Steps, Value
 
 Array = NDArray[Any]
 
+_FAULTS = ("divides by zero", "has an exponent that is not a whole number")
+FAULT_TOTALS = len(_FAULTS)
+"""A routine's first totals count the grids with each kind of fault."""
 _EXACT_VALUES_AT_ONCE = 1 << 20
 _UFUNCS: dict[str, Callable[..., Any]] = {
     "add": np.add,
@@ -29,17 +34,20 @@ _UFUNCS: dict[str, Callable[..., Any]] = {
 }
 
 
+def fault_counts(steps: Steps, values: Iterable[Ratio], looked_at: Value) -> Iterator[Step]:
+    """The outputs that count these values' faults, on the grids where a condition holds."""
+    for value in values:
+        for kind, fault in enumerate(value[2:]):
+            if (counted := steps.least([fault, looked_at])) != steps.zero:
+                yield Step("count", (counted,), kind)
+
+
 class Routine:
-    """Steps with their outputs, which are as for a Program; a tally needs `is_compiled`. Threads may share it."""
+    """Steps with their outputs, which are as for a Program, and so many totals of its own. Threads may share it."""
 
     def __init__(self, steps: Steps, outputs: Sequence[Step], totals: int = 0) -> None:
-        self.steps, self.totals, self.order = steps, totals, in_order(steps, outputs)
-        self.columns = sum(output.operation == "store" for output in outputs)
+        self.steps, self.totals, self.order = steps, FAULT_TOTALS + totals, in_order(steps, outputs)
         self.program = Program(steps, self.order) if fits_the_machine(steps, self.order) else None
-
-    @property
-    def is_compiled(self) -> bool:
-        return self.program is not None
 
 
 class Runner:
@@ -51,13 +59,17 @@ class Runner:
         self.totals: Array = self._machine.totals if self._machine else np.zeros(routine.totals, np.int64)
 
     def __call__(self, rows: Array) -> list[Array]:
-        if not (program := self.routine.program):
+        if program := self.routine.program:
+            columns = [np.empty(len(rows), f"i{width}") for _, width in sorted(program.column_widths.items())]
+            addresses = np.array([column.ctypes.data for column in columns] or [0], np.intp)
+            self._machine.run(np.ascontiguousarray(rows, f"i{program.width}"), addresses)
+        else:
             step = max(1, _EXACT_VALUES_AT_ONCE // (len(self.routine.order) + rows.shape[1]))
             parts = [self._exactly(rows[start : start + step]) for start in range(0, len(rows) or 1, step)]
-            return [np.concatenate(column) for column in zip(*parts, strict=True)]
-        columns = [np.empty(len(rows), f"i{program.column_widths[each]}") for each in range(self.routine.columns)]
-        addresses = np.array([0, *(column.ctypes.data for column in columns)], np.intp)[bool(columns) :]
-        self._machine.run(np.ascontiguousarray(rows, f"i{program.width}"), addresses)
+            columns = [np.concatenate(column) for column in zip(*parts, strict=True)]
+        for fault, times in zip(_FAULTS, self.totals[:FAULT_TOTALS].tolist(), strict=True):
+            if times:
+                raise InputError(f"The expression {fault} for one of the squares.")
         return columns
 
     def _exactly(self, rows: Array) -> list[Array]:

@@ -1,16 +1,15 @@
 """How many grids there are for each value of some expressions."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from magicenum.evaluator.faults import FAULT_TOTALS, fault_counts, require_no_fault
-from magicenum.evaluator.frequencies import Digit, Frequencies, Packing, Part
+from magicenum.evaluator.frequencies import Frequencies, Part
 from magicenum.evaluator.program import TABLE_COPIES, store
-from magicenum.evaluator.runner import Routine, Runner
+from magicenum.evaluator.runner import FAULT_TOTALS, Routine, Runner, fault_counts
 from magicenum.model.expressions.lowering import Ratio
 from magicenum.model.expressions.steps import Step, Steps, Value
 
@@ -28,96 +27,86 @@ class Entry(NamedTuple):
 
 
 class Table:
-    """Each entry counts for its weight. The keys' numerators and denominators are the digits of one number."""
+    """Each entry counts for its weight.
+
+    If it `is_dense`, the routine's totals have a row for each of `weights` and each packed key from `least` to `most`.
+    Otherwise it stores two columns for each of `weights`: a packed key, and how many times that counts.
+    """
 
     def __init__(self, steps: Steps, entries: Mapping[Entry, int]) -> None:
+        digits = [[part for key in entry.keys for part in key[:2]] for entry in entries]
+        self.digits = tuple(map(steps.range_of, zip(*digits, strict=True)))
         faults, conditions = [], defaultdict[tuple[int, Value], list[Value]](list)
-        places = zip(*([part for key in entry.keys for part in key[:2]] for entry in entries), strict=True)
-        self._packing = Packing(tuple(_digit(steps, values) for values in places))
-        for entry, weight in entries.items():
-            holds = steps.truth(entry.condition.numerator)
+        for (entry, weight), own in zip(entries.items(), digits, strict=True):
+            holds, packed = steps.truth(entry.condition.numerator), own[0] if own else steps.zero
+            for digit, (least, most) in zip(own[1:], self.digits[1:], strict=True):
+                packed = steps.add(steps.linear({packed: most - least + 1}), steps.linear({digit: 1}, -least))
             faults += [*fault_counts(steps, [entry.condition], steps.one), *fault_counts(steps, entry.keys, holds)]
-            conditions[weight, self._packed(steps, entry.keys)].append(holds)
+            conditions[weight, packed].append(holds)
         sums = [
             (weight, key, steps.total(listed[start : start + _MOST_IN_A_BYTE]))
             for (weight, key), listed in conditions.items()
             for start in range(0, len(listed), _MOST_IN_A_BYTE)
         ]
-        self._weights = sorted({weight for weight, _, _ in sums})
-        ends = [end for _, key, _ in sums for end in steps.ranges[key]]
-        self._least, self._rows = min(ends), max(ends) - min(ends) + 1
-        self._copies = TABLE_COPIES if self._rows <= _MOST_SPREAD_ROWS else 1
-        self._sorted_weights: list[int] | None = None
-        if self._rows <= _MOST_DENSE_ROWS and abs(self._least) < 2**40:
-            totals = FAULT_TOTALS + len(self._weights) * self._rows * self._copies
-            self.routine = Routine(steps, [*(self._tally(steps, *each) for each in sums), *faults], totals)
-            if self.routine.is_compiled:
-                return
-        self._sorted_weights = [weight for weight, _, _ in sums]
-        stored = (value for _, key, times in sums for value in (key, times))
-        outputs = [store(value, column) for column, value in enumerate(stored)]
-        self.routine = Routine(steps, [*outputs, *faults], FAULT_TOTALS)
-
-    def _packed(self, steps: Steps, keys: Sequence[Ratio]) -> Value:
-        parts = [part for key in keys for part in key[:2]]
-        packed = parts[0] if parts else steps.zero
-        for part, (least, radix) in zip(parts[1:], self._packing.digits[1:], strict=True):
-            packed = steps.add(steps.multiply(packed, steps.number(radix)), steps.subtract(part, steps.number(least)))
-        return packed
+        self.least, self.most = steps.range_of(key for _, key in conditions)
+        self.rows = self.most - self.least + 1
+        self.copies = TABLE_COPIES if self.rows <= _MOST_SPREAD_ROWS else 1
+        self.is_dense = self.rows <= _MOST_DENSE_ROWS and abs(self.least) < 2**40
+        if self.is_dense:
+            self.weights = sorted({weight for weight, _ in conditions})
+            tallies = [self._tally(steps, *each) for each in sums]
+            self.routine = Routine(steps, [*tallies, *faults], len(self.weights) * self.rows * self.copies)
+            self.is_dense = self.routine.program is not None  # Only the machine tallies.
+        if not self.is_dense:
+            self.weights, stored = [each[0] for each in sums], [value for each in sums for value in each[1:]]
+            self.routine = Routine(steps, [*map(store, stored, range(len(stored))), *faults])
 
     def _tally(self, steps: Steps, weight: int, key: Value, times: Value) -> Step:
-        origin = FAULT_TOTALS + (self._weights.index(weight) * self._rows - self._least) * self._copies
+        origin = FAULT_TOTALS + (self.weights.index(weight) * self.rows - self.least) * self.copies
         if (only := steps.constant(key)) is not None:
-            return Step("count", (times,), origin + only * self._copies)
-        return Step(
-            "spread tally" if self._copies > 1 else "tally", (key,) if times == steps.one else (key, times), origin
-        )
+            return Step("count", (times,), origin + only * self.copies)
+        operands = (key,) if times == steps.one else (key, times)
+        return Step("spread tally" if self.copies > 1 else "tally", operands, origin)
 
 
 class Adder:
     """One thread's use of a Table."""
 
     def __init__(self, table: Table) -> None:
-        self._table, self._run = table, Runner(table.routine)
-        self._parts: list[Part] = []
-        self._waiting: defaultdict[int, list[NDArray[Any]]] = defaultdict(list)
-        self._waiting_keys = 0
+        self._table, self._run, self._parts = table, Runner(table.routine), list[Part]()
+        self._unsorted, self._unsorted_keys = defaultdict[int, list[NDArray[Any]]](list), 0
 
     def add(self, rows: NDArray[Any]) -> None:
         columns = self._run(rows)
-        require_no_fault(self._run.totals)
-        for weight, keys, times in zip(self._table._sorted_weights or (), columns[::2], columns[1::2], strict=True):
-            least, most = int(times.min(initial=_MOST_IN_A_BYTE)), int(times.max(initial=0))
+        for weight, keys, times in zip(self._table.weights, columns[::2], columns[1::2], strict=False):
+            least, most = int(times.min()), int(times.max())
             for each in range(max(least, 1), most + 1):
-                self._waiting[weight * each].append(keys if least == most else keys[times == each])
-            self._waiting_keys += len(keys)
-        if self._waiting_keys > _KEYS_AT_ONCE:
+                self._unsorted[weight * each].append(keys if least == most else keys[times == each])
+            self._unsorted_keys += len(keys)
+        if self._unsorted_keys > _KEYS_AT_ONCE:
             self._sort()
             self._parts = Frequencies(self._parts).parts
 
-    def counts(self) -> Frequencies:
+    def counts(self, is_reflected: bool) -> Frequencies:
+        """If it is reflected, the table read backwards counts too."""
         table = self._table
-        if table._sorted_weights is None:
-            totals = self._run.totals[FAULT_TOTALS : table.routine.totals].reshape(-1, table._rows, table._copies)
-            for weight, times in zip(
-                table._weights, totals.sum(axis=2) if table._copies > 1 else totals[..., 0], strict=True
-            ):
-                met = np.flatnonzero(times)
-                self._include(met + table._least, times[met], weight)
+        if table.is_dense:
+            totals = self._run.totals[FAULT_TOTALS:].reshape(-1, table.rows, table.copies)
+            by_weight = totals.sum(axis=2) if table.copies > 1 else totals[..., 0]
+            for weight, times in zip(table.weights, by_weight, strict=True):
+                self._include((met := np.flatnonzero(times)) + table.least, times[met], weight)
         self._sort()
-        return Frequencies(self._parts)
+        reflected = [
+            part._replace(packed=table.least - part.packed + table.most) for part in self._parts if is_reflected
+        ]
+        return Frequencies([*self._parts, *reflected])
 
     def _sort(self) -> None:
-        while self._waiting:
-            weight, parts = self._waiting.popitem()
+        while self._unsorted:
+            weight, parts = self._unsorted.popitem()
             self._include(*np.unique(np.concatenate(parts), return_counts=True), weight)
-        self._waiting_keys = 0
+        self._unsorted_keys = 0
 
     def _include(self, packed: NDArray[Any], times: NDArray[Any], weight: int) -> None:
         exact = times.astype(object) * weight if weight * int(times.sum()) >= 2**62 else times * weight
-        self._parts.append(Part(self._table._packing, packed, exact))
-
-
-def _digit(steps: Steps, values: Iterable[Value]) -> Digit:
-    ends = [end for value in values for end in steps.ranges[value]]
-    return Digit(min(ends), max(ends) - min(ends) + 1)
+        self._parts.append(Part(self._table.digits, packed, exact))

@@ -16,7 +16,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from magicenum._native.targets import TARGETS
-from magicenum.algebra.group import Group
+from magicenum.algebra.group import Group, Link
 from magicenum.algebra.pool import pool_of
 from magicenum.algebra.symmetry import Symmetry, listed_group
 from magicenum.algebra.system import prepare
@@ -27,7 +27,7 @@ from magicenum.engines.series.frames import diagonals_may_be_wrong
 from magicenum.engines.series.listing import LineSums, SeriesPiece
 from magicenum.engines.series.search import group_and_sum, has_only_lines, kernel_for, line_sums_of, normal_problem
 from magicenum.engines.shards import RingSizes, dealt, ring_sizes
-from magicenum.engines.sifting import Rows, Sieve
+from magicenum.engines.sifting import Sieve
 from magicenum.model.cells import Permutation
 from magicenum.model.digest import digest
 from magicenum.model.equations import Equation
@@ -71,38 +71,27 @@ class SieveSearch(Listing):
         if len(name) < 2:
             numbers: Sequence[int] = range(len(self._kernel(name).pieces if name else self.choices))
         else:
-            numbers = self._kernel(name).parts(self._prefix(name), name[2:])
+            numbers = self._kernel(name).parts(self._piece(name).prefix, name[2:])
         return dealt([(*name, number) for number in numbers], self.request.shard, self.rings)
 
     def is_piece(self, name: Name) -> bool:
         return len(name) >= max(2, len(self.rings))
 
     def can_split(self, name: Name) -> bool:
-        return len(name) < 2 or self._kernel(name).can_split(self._prefix(name), name[2:])
+        return len(name) < 2 or self._kernel(name).can_split(self._piece(name).prefix, name[2:])
 
     def find(self, name: Name, stop: Stop, deliver: Deliver | None = None) -> int:
-        if deliver is None and self._test == TRUE:
-            return self._kernel(name).search(self._prefix(name), name[2:], stop, None) * (2 if self._pair(name) else 1)
-        if deliver is None:
+        if deliver:
+            return self._of_representatives.sift(partial(self._search, name, stop), self._pair(name), stop, deliver)
+        if self._test != TRUE:
             return self._count(self._of_representatives, name, stop).get(None, 0)
-        sift, found = self._of_representatives.sifter(self._pair(name)), 0
-
-        def take(squares: Rows) -> None:
-            nonlocal found
-            for passed in sift(squares):
-                found += len(passed)
-                deliver(passed)
-
-        self._search(name, stop, take)
-        return found
+        orbits = self._kernel(name).search(self._piece(name).prefix, name[2:], stop, None)
+        return orbits * len(self.images) * (2 if self._pair(name) else 1)
 
     def counter(self) -> Callable[[Name, Stop], Counts]:
-        """One program tests the images and looks at those that pass."""
-        return (
-            partial(self._count, self._with_test(self.sieve(self.group)))
-            if self.looks_at_squares
-            else super().counter()
-        )
+        if self.looks_at_squares:  # One program tests the images and looks at those that pass.
+            return partial(self._count, self._with_test(self.sieve(self.group)))
+        return super().counter()
 
     def _count(self, sieve: Sieve, name: Name, stop: Stop) -> Counts:
         return sieve.count(partial(self._search, name, stop), self._pair(name), stop)
@@ -119,10 +108,13 @@ class SieveSearch(Listing):
                 squares = table.take(np.frombuffer(ranks, np.int8))
             deliver(squares.reshape(-1, size))
 
-        self._kernel(name).search(self._prefix(name), name[2:], stop, take)
+        self._kernel(name).search(self._piece(name).prefix, name[2:], stop, take)
 
     def _with_test(self, sieve: Sieve) -> Sieve:
-        return replace(sieve, squares=self.looked_at, cosets=self.images, test=self._test)
+        """The cosets go at the head of the chain, so that it runs through the whole group of the lines."""
+        cosets = [Link(0, tuple(self.images))] if self.images[1:] else []
+        group = sieve.group._replace(chain=(*cosets, *sieve.group.chain))
+        return replace(sieve, group=group, squares=self.looked_at, where=all_of([self._test, sieve.where]))
 
     @cached_property
     def _of_representatives(self) -> Sieve:
@@ -143,9 +135,6 @@ class SieveSearch(Listing):
 
     def _kernel(self, name: Name) -> CrossKernel | LineKernel:
         return kernel_for(line_sums_of(self.request.problem, self.choices[name[0]]))
-
-    def _prefix(self, name: Name) -> Name:
-        return self._piece(name).prefix
 
     @cached_property
     def _highest(self) -> int:

@@ -1,13 +1,14 @@
 """A grid whose cells are values in a program: what a tree is worked out on."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
-from fractions import Fraction
-from functools import cached_property, lru_cache
+from functools import cached_property
 from typing import NamedTuple
 
 from magicenum.model.expressions.steps import Steps, Value
 from magicenum.model.problem import Problem, has_magic_rows, rule_equations, uses_every_value
+from magicenum.model.trees import Linear, scaled
 
 
 class Scale(NamedTuple):
@@ -16,11 +17,6 @@ class Scale(NamedTuple):
     offset: int = 0
     stride: int = 1
     denominator: int = 1
-
-
-class Affine(NamedTuple):
-    sizes: dict[Value, int | Fraction]
-    constant: int | Fraction
 
 
 @dataclass
@@ -35,48 +31,36 @@ class Grid:
     def cells(self) -> Sequence[Value]:
         """The user's values, times the denominator."""
         offset, stride, _ = self.scale
-        return (
-            self.stored if (offset, stride) == (0, 1) else [self.steps.linear({v: stride}, offset) for v in self.stored]
-        )
+        if (offset, stride) == (0, 1):
+            return self.stored
+        return [self.steps.linear({value: stride}, offset) for value in self.stored]
 
     def rows(self, values: Sequence[Value]) -> list[Sequence[Value]]:
         width = self.problem.shape[-1]
         return [values[start : start + width] for start in range(0, len(values), width)]
 
-    def affine(self, terms: Sequence[tuple[int, int]], of_sum: int, constant: int) -> Affine:
-        """A linear form in the user's cells and S, as one in stored values."""
+    def stored_form(self, form: Linear) -> tuple[dict[Value, int], int, int]:
+        """A linear form in the user's cells and S, as the sizes of stored values, a constant and a divisor."""
         offset, stride, denominator = self.scale
-        unit = 1 if denominator == 1 else Fraction(1, denominator)  # Ints are many times as fast.
-        sizes: dict[Value, int | Fraction] = {}
-        total = constant + offset * sum(size for _, size in terms) * unit
-        for cell, size in terms:
-            value, times = self.stored[cell], size * stride * unit
-            if value in self.steps.complements:
-                pair, value = self.steps.complements[value]
-                total, times = total + pair * times, -times
-            sizes[value] = sizes.get(value, 0) + times
-        for value, part in self._magic_sum.sizes.items() if of_sum else ():
-            sizes[value] = sizes.get(value, 0) + part * of_sum
-        return Affine(sizes, total + of_sum * self._magic_sum.constant if of_sum else total)
+        of_sum, sum_constant, over = self._magic_sum if form.sum_coefficient else ({}, 0, 1)
+        sizes = {value: size * form.sum_coefficient * denominator for value, size in of_sum.items()}
+        for cell, size in form.terms:
+            sizes[self.stored[cell]] = sizes.get(self.stored[cell], 0) + size * stride * over
+        constant = (form.constant * over + form.sum_coefficient * sum_constant) * denominator
+        constant += offset * sum(size for _, size in form.terms) * over
+        common = math.gcd(constant, over * denominator, *sizes.values())
+        sizes = {value: size // common for value, size in sizes.items() if size}
+        return sizes, constant // common, form.divisor * over * denominator // common
 
     @cached_property
-    def _magic_sum(self) -> Affine:
+    def _magic_sum(self) -> tuple[dict[Value, int], int, int]:
         problem, (offset, stride, denominator) = self.problem, self.scale
-        if (known := _known_sum(problem)) is not None:
-            return Affine({}, known)
-        if has_magic_rows(problem):  # The mean of the rows, which every image shares.
-            rows = problem.shape[0]
-            share = Fraction(offset * problem.size, rows * denominator)
-            return Affine({self.steps.total(self.stored): Fraction(stride, rows * denominator)}, share)
-        terms, times, constant, _ = next(equation for equation in rule_equations(problem) if equation.sum_coefficient)
-        sizes, rest = self.affine(terms, 0, -constant)
-        return Affine({value: Fraction(size, times) for value, size in sizes.items()}, Fraction(rest, times))
-
-
-@lru_cache(maxsize=4)
-def _known_sum(problem: Problem) -> Fraction | None:
-    if isinstance(problem.sum, int):
-        return Fraction(problem.sum)
-    if problem.values and has_magic_rows(problem) and uses_every_value(problem):
-        return Fraction(sum(problem.values), problem.shape[0])
-    return None
+        if isinstance(problem.sum, int):
+            return {}, problem.sum, 1
+        if not has_magic_rows(problem):
+            terms, times, constant, _ = next(rule for rule in rule_equations(problem) if rule.sum_coefficient)
+            return self.stored_form(scaled(Linear(terms, 0, -constant), 1, times))
+        if problem.values and uses_every_value(problem):
+            return {}, sum(problem.values), problem.shape[0]
+        # The mean of the rows, which every image shares.
+        return {self.steps.total(self.stored): stride}, offset * problem.size, problem.shape[0] * denominator

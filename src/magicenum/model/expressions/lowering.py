@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from magicenum.model.errors import MAX_PRINTED_DIGITS
 from magicenum.model.expressions.conditions import family_holds
-from magicenum.model.expressions.grid import Affine, Grid
+from magicenum.model.expressions.grid import Grid
 from magicenum.model.expressions.limits import too_many_digits
 from magicenum.model.expressions.measures import MEASURES
 from magicenum.model.expressions.parser import FAMILY_NAMES
@@ -72,12 +72,12 @@ class Lowering:
         return Ratio(numerator, denominator, *faults)
 
     def _linear(self, form: Linear) -> Ratio:
-        sizes, constant, unit = _whole(self.grid.affine(*form[:3]))
-        return self._ratio(self.steps.linear(sizes, constant), self.steps.number(unit * form.divisor))
+        sizes, constant, divisor = self.grid.stored_form(form)
+        return self._ratio(self.steps.linear(sizes, constant), self.steps.number(divisor))
 
     def _linear_relation(self, relation: str, excess: Linear) -> Value:
         """In lowest terms and with no negative ones, which keeps it narrow however large the user's values are."""
-        steps, (sizes, constant, _) = self.steps, _whole(self.grid.affine(*excess[:3]))
+        steps, (sizes, constant, _) = self.steps, self.grid.stored_form(excess)
         common = math.gcd(*sizes.values()) or 1
         if "<" in relation:
             relation, constant = "<=", -((-constant - (relation == "<")) // common)
@@ -174,9 +174,3 @@ class Lowering:
             is_set = steps.compare("<=", worth, steps.modulo(exponent.numerator, steps.add(worth, worth)))
             result = steps.multiply(result, steps.select(is_set, factor, steps.one))
         return result
-
-
-def _whole(form: Affine) -> tuple[dict[Value, int], int, int]:
-    """The sizes and the constant, times the least number that makes them whole; and that number."""
-    unit = math.lcm(form.constant.denominator, *(size.denominator for size in form.sizes.values()))
-    return {value: int(size * unit) for value, size in form.sizes.items() if size}, int(form.constant * unit), unit

@@ -27,8 +27,6 @@ class Steps:
     def __init__(self, cells: int, values: Range) -> None:
         self.cells, self.ranges = cells, [values] * cells
         self.steps: dict[Value, Step] = {}
-        self.complements: dict[Value, tuple[int, Value]] = {}
-        """For values that are a number less another value: a linear form in them shares its sums with that one's."""
         self._made: dict[Hashable, Value] = {}
         self.zero, self.one = self.number(0), self.number(1)
 
@@ -75,12 +73,6 @@ class Steps:
             return self.zero if a == b else a
         (low, high), (least, most) = self.ranges[a], self.ranges[b]
         return self.step(Step("subtract", (a, b)), low - most, high - least)
-
-    def complement(self, pair: int, value: Value) -> Value:
-        """pair - value, which lies in the same range."""
-        made = self.within(self.subtract(self.number(pair), value), *self.ranges[value])
-        self.complements[made] = pair, value
-        return made
 
     def multiply(self, a: Value, b: Value) -> Value:
         if self.one in (a, b):
@@ -134,14 +126,14 @@ class Steps:
         """`a` where the condition holds, and `b` elsewhere."""
         if a == b or self.constant(condition) is not None:
             return a if self.constant(condition) else b
-        (low, high), (least, most) = self.ranges[a], self.ranges[b]
-        return self.step(Step("select", (a, b, condition)), min(low, least), max(high, most))
+        return self.step(Step("select", (a, b, condition)), *self.range_of((a, b)))
 
     def total(self, values: Iterable[Value]) -> Value:
         return reduce(self.add, sorted(values), self.zero)
 
-    def product(self, values: Iterable[Value]) -> Value:
-        return reduce(self.multiply, sorted(values), self.one)
+    def range_of(self, values: Iterable[Value]) -> Range:
+        ends = [end for value in set(values) for end in self.ranges[value]]
+        return min(ends), max(ends)
 
     def linear(self, sizes: Mapping[Value, int], constant: int = 0) -> Value:
         common = math.gcd(*sizes.values()) or 1

@@ -57,7 +57,7 @@ def _primes_beyond(bound: int) -> Iterator[int]:
 
 def _hadamard(steps: Steps, cells: Sequence[Value], order: int) -> int:
     """No minor of this order is larger."""
-    largest = max(abs(end) for ends in {steps.ranges[value] for value in cells} for end in ends)
+    largest = max(map(abs, steps.range_of(cells)))
     return math.isqrt((order * largest**2) ** order) + 1
 
 

@@ -11,8 +11,8 @@ def water(grid: Grid) -> Value:
     steps, rows = grid.steps, list(map(tuple, grid.rows(grid.stored)))
     turns = [rows, list(zip(*rows, strict=True))] if grid.problem.order else [rows]
     cells = min(tuple(chain(*(row[::x] for row in turn[::y]))) for turn in turns for x in (1, -1) for y in (1, -1))
-    ends = [end for value in set(cells) for end in steps.ranges[value]]
-    most = (max(ends) - min(ends)) * max(0, len(rows) - 2) * max(0, len(rows[0]) - 2)
-    if max(most, max(ends), -min(ends)) >= 2**63:
+    lowest, highest = steps.range_of(cells)
+    most = (highest - lowest) * max(0, len(rows) - 2) * max(0, len(rows[0]) - 2)
+    if max(most, highest, -lowest) >= 2**63:
         raise TooLargeError("Water is measured in 64 bits, which these values could overflow.")
     return steps.linear({steps.step(Step("water", cells, len(rows[0])), 0, most): grid.scale.stride})
