@@ -7,7 +7,7 @@ each they make a number of 80 bits. Its top 16 are the square's bucket, and the 
 cimport cython
 from libc.stdint cimport int8_t, uint8_t, uint16_t, uint32_t, uint64_t
 from libc.stdlib cimport calloc, free, malloc
-from libc.string cimport memcpy, memset
+from libc.string cimport memcpy
 
 from basics cimport address, lowest_bit
 from lanes cimport *
@@ -20,8 +20,6 @@ cdef enum:
     MAX_IMAGES = 32
     MAX_COMPARISONS = 4  # the three other corners, and the transpose
     TILE = 256
-    DIGIT_BITS = 11
-    DIGITS = 1 << DIGIT_BITS
     CHUNK = 256  # keys that are handed over at once
 
 
@@ -40,44 +38,14 @@ cdef inline uint64_t row_of(uint64_t bits, uint64_t magic_sum) noexcept nogil:
     return four | (magic_sum - (four * 0x01010101U >> 24)) << 32
 
 
-cdef void sort_keys(uint64_t* keys, uint64_t* result, size_t count) noexcept nogil:
-    """Three rounds of a radix sort on the top bits leave few ties, for an insertion sort. It spoils `keys`."""
-    cdef uint32_t places[3][DIGITS]
-    cdef uint32_t total
-    cdef int digit
-    cdef uint64_t key
-    cdef size_t i, j, round
-    memset(places, 0, sizeof(places))
-    for i in range(count):
-        for round in range(3):
-            places[round][keys[i] >> (64 - DIGIT_BITS * (3 - round)) & (DIGITS - 1)] += 1
-    for round in range(3):
-        total = 0
-        for digit in range(DIGITS):
-            places[round][digit], total = total, total + places[round][digit]
-        for i in range(count):
-            digit = keys[i] >> (64 - DIGIT_BITS * (3 - round)) & (DIGITS - 1)
-            result[places[round][digit]] = keys[i]
-            places[round][digit] += 1
-        keys, result = result, keys
-    for i in range(1, count):
-        key, j = keys[i], i
-        while j and keys[j - 1] > key:
-            keys[j], j = keys[j - 1], j - 1
-        keys[j] = key
-
-
-def write_in_order(keys, uint64_t bucket, uint64_t magic_sum, squares):
-    """Write the squares of a bytearray of a bucket's keys. `squares` needs 8 spare bytes after it."""
-    cdef bytearray room = bytearray(len(keys))
-    cdef uint64_t* unsorted = <uint64_t*>address(keys)
-    cdef uint64_t* key = <uint64_t*>address(room)
+def write_squares(keys, uint64_t bucket, uint64_t magic_sum, squares):
+    """Write the squares of an array of a bucket's keys. `squares` needs 8 spare bytes after it."""
+    cdef const uint64_t* key = <uint64_t*>address(keys)
     cdef uint8_t* out = <uint8_t*>address(squares)
     cdef uint64_t rows[5]
-    cdef Py_ssize_t i, count = len(keys) // 8
+    cdef Py_ssize_t i, count = len(keys)
     cdef int row
     with nogil:
-        sort_keys(unsorted, key, count)
         for i in range(count):
             rows[4] = magic_sum * 0x0101010101ULL
             for row in range(4):
@@ -143,12 +111,15 @@ cdef class Dealer:
     cdef int first_bucket, bucket_count, mirror
     cdef uint64_t* chunks
     cdef uint16_t* lengths
-    cdef object take
+    cdef dict buckets
 
-    def __init__(self, images, comparisons, int mirror, int first, int end, take):
-        """For the pairs `first` to `end` - 1. A complement is mirror - square. `take` gets a bucket and bytes."""
+    def __init__(self, images, comparisons, int mirror, int first, int end, buckets):
+        """For the pairs `first` to `end` - 1. A complement is mirror - square.
+
+        `buckets` has a list for each bucket that is wanted, to which its keys are appended as bytes.
+        """
         cdef int i, value, low, high
-        self.mirror, self.take = mirror, take
+        self.mirror, self.buckets = mirror, buckets
         self.choice.image_count, self.choice.compares = len(images), len(comparisons) > 0
         cells = [0, 1, *sum((list(comparisons) * MAX_COMPARISONS)[:MAX_COMPARISONS], ())]
         self.first_bucket, self.bucket_count = 64 * first, 64 * (end - first)
@@ -171,7 +142,7 @@ cdef class Dealer:
         free(self.chunks)
         free(self.lengths)
 
-    def deal(self, squares, bint complements):
+    def deal(self, bint complements, squares):
         """It takes one image of each square in turn, as a loop over one square's would be mispredicted."""
         cdef bytes padded = b"".join([squares, bytes(64)])  # A vector reaches past the last.
         cdef const uint8_t* square = padded
@@ -223,5 +194,6 @@ cdef class Dealer:
         return 0
 
     cdef hand_over(self, int place):
-        self.take(self.first_bucket + place, (<char*>(self.chunks + CHUNK * place))[: 8 * self.lengths[place]])
+        keys = (<char*>(self.chunks + CHUNK * place))[: 8 * self.lengths[place]]
+        self.buckets.get(self.first_bucket + place, []).append(keys)
         self.lengths[place] = 0

@@ -3,11 +3,11 @@
 
 A series is a mask of values. Lines 0 to n - 1 are the rows, and lines n to 2n - 1 the columns.
 """
-from libc.stdint cimport int16_t, int64_t, uint8_t, uint64_t
-from libc.stdlib cimport free, malloc, qsort
+from libc.stdint cimport int64_t, uint8_t, uint64_t
+from libc.stdlib cimport free, malloc
 from libc.string cimport memcpy
 
-from basics cimport address, lowest_bit, popcount, stopped
+from basics cimport address, lowest_bit, stopped
 from filters cimport SLACK, keep_holding, keep_holding_one
 from lanes cimport prepare_lanes
 from outbox cimport *
@@ -42,17 +42,15 @@ cdef struct Search:
     Transversals columns, diagonals
     int64_t* stop
     bint halted
-    int64_t found, work, next_poll
+    double found, work, next_poll
     # When sampling, a branch stands for its siblings too: weights[k] is how many choices of k lines this one is worth.
     uint64_t random
     double weights[2 * MAX_ORDER + 1]
-    double weighted_found, weighted_work
     Outbox outbox
 
 
 cdef inline void spend(Search* search, int placed, int64_t work) noexcept nogil:
-    search.work += work
-    search.weighted_work += work * search.weights[placed]
+    search.work += work * search.weights[placed]
 
 
 cdef inline void place(Search* search, int index, uint64_t line) noexcept nogil:
@@ -142,8 +140,7 @@ cdef int finish(Search* search, uint64_t* room) except -1 nogil:
                 partners = keep_holding(options.items, i, down, 0, room)
             for j in range(partners):
                 found += try_diagonals(search, down, room[j])
-    search.found += found
-    search.weighted_found += found * search.weights[2 * n]
+    search.found += found * search.weights[2 * n]
     return 0
 
 
@@ -197,7 +194,6 @@ def search(int order, bint diagonals, ranked, prefix, stop, deliver=None, uint64
         state.order, state.diagonals_count, state.values = order, diagonals, ~0ULL >> (64 - order * order)
         state.stop, state.halted, state.random = <int64_t*>address(stop), False, seed
         state.found = state.work = state.next_poll = 0
-        state.weighted_found = state.weighted_work = 0
         open_outbox(&state.outbox, deliver, order * order)
         series = <uint64_t*>memcpy(room, series, count * sizeof(uint64_t))  # The filters read past the end.
         room += count + SLACK
@@ -224,57 +220,6 @@ def search(int order, bint diagonals, ranked, prefix, stop, deliver=None, uint64
             fitting = matching(transversals(state, &state.columns, order if placed > order else 0), taken, 0, room)
             cover(state, placed, state.values ^ taken, fitting, room + fitting.size)
             send(&state.outbox)
-        if seed:
-            return state.weighted_found, state.weighted_work
         return state.found, state.work
     finally:
         free(state)
-
-
-cdef struct Ranking:
-    int irregularity
-    uint64_t twin_key, mask
-
-
-cdef int compare_rankings(const void* first, const void* second) noexcept nogil:
-    cdef const Ranking* a = <const Ranking*>first
-    cdef const Ranking* b = <const Ranking*>second
-    if a.irregularity != b.irregularity:
-        return a.irregularity - b.irregularity
-    if a.twin_key != b.twin_key:
-        return 1 if a.twin_key > b.twin_key else -1
-    return (a.mask > b.mask) - (a.mask < b.mask)
-
-
-cdef int irregularity(uint64_t mask) noexcept nogil:
-    """How many different XORs the pairs of values have, counted from 0. Affine spaces over GF(2) have the fewest."""
-    cdef uint64_t others, seen = 0
-    while mask:
-        others = mask
-        while others:
-            seen |= 1ULL << (lowest_bit(mask) ^ lowest_bit(others))
-            others &= others - 1
-        mask &= mask - 1
-    return popcount(seen)
-
-
-def rank(int order, series, ranked):
-    """Fill `ranked` with the masks of `series` (rows of int16): regular ones first, each beside its complement."""
-    cdef const int16_t* values = <const int16_t*>address(series)
-    cdef uint64_t* masks = <uint64_t*>address(ranked)
-    cdef uint64_t mask, mirror
-    cdef int count = len(ranked), i, j
-    cdef Ranking* rankings = <Ranking*>malloc((count + 1) * sizeof(Ranking))
-    if not rankings:
-        raise MemoryError
-    with nogil:
-        for i in range(count):
-            mask = mirror = 0
-            for j in range(i * order, (i + 1) * order):
-                mask |= 1ULL << (values[j] - 1)
-                mirror |= 1ULL << (order * order - values[j])
-            rankings[i] = Ranking(irregularity(min(mask, mirror)), min(mask, mirror), mask)
-        qsort(rankings, count, sizeof(Ranking), compare_rankings)
-        for i in range(count):
-            masks[i] = rankings[i].mask
-    free(rankings)

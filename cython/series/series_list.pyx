@@ -1,7 +1,8 @@
 """Lists the magic series of some ascending values, in lexicographic order, as the values' ranks from 1."""
-from libc.stdint cimport int16_t, int64_t
+from libc.stdint cimport int16_t, int64_t, uint64_t
+from libc.stdlib cimport qsort
 
-from basics cimport address
+from basics cimport address, lowest_bit, popcount
 
 cdef enum:
     MAX_ORDER = 16
@@ -88,3 +89,41 @@ cdef inline bint squares_can_fit(int count, int64_t total, int64_t squares, int6
     Equal values have the least, and (x - low)(high - x) >= 0 gives the most.
     """
     return total * total <= count * squares and squares <= (low + high) * total - count * low * high
+
+
+cdef int irregularity(uint64_t mask) noexcept nogil:
+    """How many different XORs the pairs of values have, counted from 0. Affine spaces over GF(2) have the fewest."""
+    cdef uint64_t others, seen = 0
+    while mask:
+        others = mask
+        while others:
+            seen |= 1ULL << (lowest_bit(mask) ^ lowest_bit(others))
+            others &= others - 1
+        mask &= mask - 1
+    return popcount(seen)
+
+
+cdef int compare_triples(const void* first, const void* second) noexcept nogil:
+    cdef const uint64_t* a = <const uint64_t*>first
+    cdef const uint64_t* b = <const uint64_t*>second
+    cdef int i = 0 if a[0] != b[0] else 1 if a[1] != b[1] else 2
+    return (a[i] > b[i]) - (a[i] < b[i])
+
+
+def rank(int order, series, triples):
+    """For each series (a row of int16), write two keys and its mask as uint64, and sort those.
+
+    The regular ones come first, each beside its complement.
+    """
+    cdef const int16_t* values = <const int16_t*>address(series)
+    cdef uint64_t[3]* rows = <uint64_t[3]*>address(triples)
+    cdef uint64_t mask, mirror
+    cdef int count = len(series) // order, i, j
+    with nogil:
+        for i in range(count):
+            mask = mirror = 0
+            for j in range(i * order, (i + 1) * order):
+                mask |= 1ULL << (values[j] - 1)
+                mirror |= 1ULL << (order * order - values[j])
+            rows[i][0], rows[i][1], rows[i][2] = irregularity(min(mask, mirror)), min(mask, mirror), mask
+        qsort(rows, count, sizeof(rows[0]), compare_triples)

@@ -28,11 +28,13 @@ def orbits(search, diagonals):
     crossing = np.stack([bits.trace(axis1=1, axis2=2), bits[:, ::-1].trace(axis1=1, axis2=2)], axis=1)
     masks = np.hstack([np.sort(np.hstack([bits.sum(1), bits.sum(2)])), np.sort(crossing) * diagonals])
     assert found == search(None) == len(masks)
-    return sorted(map(bytes, masks))
+    return np.sort(masks.view(f"S{8 * 14}"), axis=None).tolist()
 
 
 @pytest.mark.parametrize("diagonals", [True, False])
-@pytest.mark.parametrize(("seed", "values"), [(0, normal_values(6)), (1, normal_values(6)), (2, IN_RUNS)])
+@pytest.mark.parametrize(
+    ("seed", "values"), [(0, normal_values(6)), pytest.param(1, normal_values(6), marks=pytest.mark.slow), (2, IN_RUNS)]
+)
 def test_frames_of_order_6_hold_what_the_general_kernel_finds(seed, values, diagonals):
     """The general kernel is held to a frame by a list of series in which only those that fit it are usable."""
     lines, chance = LineSums(6, values, diagonals=diagonals), random.Random(seed)

@@ -4,6 +4,7 @@ import gc
 import itertools
 import time
 from concurrent.futures import ThreadPoolExecutor
+from functools import cache
 
 import numpy as np
 import pytest
@@ -30,6 +31,7 @@ def in_passes(monkeypatch):
     monkeypatch.setattr("magicenum.engines.series.passes.KEYS_PER_PASS", 400_000)
 
 
+@cache
 def in_order(problem, unique):
     squares = me.squares(problem, unique=unique, dtype="i1", engine="series").reshape(-1, 25)
     return squares[np.lexsort(squares.T[::-1])].reshape(-1, 5, 5)
@@ -62,15 +64,14 @@ def test_keys_keep_every_image_in_a_range_of_pairs(target, unique):
     squares = me.squares(5, "associative", limit=3000, dtype="i1").reshape(-1, 25)
     images = elements_of(choose(Request(me.Problem(5)), Control()).search.group)
     comparisons = [(0, 4), (0, 20), (0, 24), (1, 5)] if unique else []
-    chunks, kernel = {}, _native.load("series_keys", target)
-    dealer = kernel.Dealer(
-        images, comparisons, 26, 40, 300, lambda at, keys: chunks.setdefault(at, bytearray()).extend(keys)
-    )
-    dealer.deal(squares, True)
+    buckets, kernel = {bucket: [] for bucket in range(64 * 40, 64 * 300)}, _native.load("series_keys", target)
+    dealer = kernel.Dealer(images, comparisons, 26, 40, 300, buckets)
+    dealer.deal(True, squares)
     dealer.finish()
     found = []
-    for bucket, keys in sorted(chunks.items()):
-        kernel.write_in_order(keys, bucket, 65, out := np.empty((len(keys) // 8 + 1, 25), np.int8))
+    for bucket in filter(buckets.get, buckets):
+        keys = np.sort(np.frombuffer(b"".join(buckets[bucket]), np.uint64))
+        kernel.write_squares(keys, bucket, 65, out := np.empty((len(keys) + 1, 25), np.int8))
         found += out[:-1].tolist()
     every = np.concatenate([squares, 26 - squares])[:, images].reshape(-1, 25).tolist()
     every = [each for each in every if 40 <= 32 * each[0] + each[1] - 33 < 300]

@@ -33,7 +33,8 @@ def delivered(engine, pieces, order, limit=None):
 
         def keep(batch, piece=piece):
             assert batch.dtype == np.int8 and 0 < len(batch) <= 15_000
-            found.extend([batch, order * order + 1 - batch] if engine.is_mirrored(piece) else [batch])
+            if not stop.is_set():  # At order 6 the rest of a frame has a million more.
+                found.extend([batch, order * order + 1 - batch] if engine.is_mirrored(piece) else [batch])
             if limit is not None and sum(map(len, found)) >= limit:
                 stop.set()
 
@@ -61,7 +62,8 @@ def orbits_of(squares, diagonals=True):
     """The group keeps the set of rows and columns, and the set of diagonals."""
     order = squares.shape[1]
     masks = (np.uint64(1) << (lines(squares, diagonals) - 1).astype(np.uint64)).sum(axis=2)
-    return np.unique(np.hstack([np.sort(masks[:, : 2 * order]), np.sort(masks[:, 2 * order :])]), axis=0)
+    masks = np.hstack([np.sort(masks[:, : 2 * order]), np.sort(masks[:, 2 * order :])])
+    return np.unique(masks.view(f"S{masks[0].nbytes}"))
 
 
 @pytest.mark.parametrize("target", TARGETS)

@@ -73,8 +73,7 @@ class LineKernel:
         return [rank for rank in fitting if all((self.series[rank] & row).bit_count() == 1 for row in crossed)]
 
     def search(self, prefix: Name, finer: Name, stop: Stop, deliver: DeliverRanks | None) -> int:
-        found: int = self._kernel.search(self._order, self._diagonals, self.series, prefix + finer, stop, deliver)[0]
-        return found
+        return int(self._kernel.search(self._order, self._diagonals, self.series, prefix + finer, stop, deliver)[0])
 
     def estimate(self, paths: int) -> tuple[float, float]:
         """Knuth's estimate of the orbits and of the work, from random paths."""

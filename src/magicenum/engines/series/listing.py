@@ -4,8 +4,7 @@ from array import array
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from magicenum import _native
-from magicenum._native.series_list import Lister
+from magicenum._native.series_list import Lister, rank
 
 BLOCK_SERIES = 8192
 
@@ -57,9 +56,9 @@ def ranked_series(lines: LineSums) -> "array[int]":
     ranks = array("h")
     for block in series_blocks(lines.order, lines.power, lines.values):
         ranks += block
-    masks = array("Q", bytes(8 * (len(ranks) // lines.order)))
-    _native.load("series_lines").rank(lines.order, ranks, masks)
-    return masks
+    triples = array("Q", [0]) * (3 * len(ranks) // lines.order)
+    rank(lines.order, ranks, triples)
+    return triples[2::3]
 
 
 def complement(mask: int, order: int) -> int:

@@ -8,8 +8,9 @@ from __future__ import annotations
 
 import threading
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from functools import cached_property, partial
+from itertools import islice
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -22,7 +23,7 @@ from magicenum.compiler.builtin import find_builtin
 from magicenum.compiler.plan import Plan
 from magicenum.control import TICK_SECONDS, Control, Stop
 from magicenum.engines.base import Cut, Listing, Name, Request, Search
-from magicenum.engines.images import Expander, elements_of
+from magicenum.engines.images import Expander, elements_of, padded
 from magicenum.engines.loops.kernel import LoopKernel
 from magicenum.engines.loops.plans import goal_of
 from magicenum.engines.shards import dealt
@@ -33,9 +34,7 @@ if TYPE_CHECKING:
 
 KEYS_PER_PASS = 36_000_000
 _PAIRS, _BUCKETS_PER_PAIR = 1024, 64
-_FIRST_PAIRS = 4
-"""So many make the first pass, which also finds out how many squares the others have."""
-_SAMPLE_STEP = 256
+_SAMPLE_STEP = 29
 _PAIRS_KEPT_BEHIND = 16
 """Other threads may not yet have come for these."""
 _SECONDS_PER_KEY, _SEARCHES_PER_PASS = 3e-8, 2.5
@@ -57,6 +56,7 @@ class SortedSearch(Listing):
 
     whole: Listing
     finds_in_order = True
+    _has_delivered = False
 
     @property
     def setup_seconds(self) -> float:
@@ -85,30 +85,25 @@ class SortedSearch(Listing):
         control.during("planning", lambda: self._passes)
 
     def find(self, name: Name, stop: Stop, deliver: Deliver | None = None) -> int:
-        by_loops = self._loops and not self._passes.has_delivered
-        squares = self._by_loops(name, stop) if by_loops else self._by_passes(name, stop)
-        if len(squares):
-            self._passes.has_delivered = True
-            if deliver:
-                deliver(squares)
+        if self._loops and not self._has_delivered:  # A pass takes a whole search, so the first squares come sooner.
+            parts = [np.empty((0, 25), np.int8)]
+            self._loops.run((1, *name), stop, parts.append)
+            squares = np.concatenate(parts)
+            squares = squares[np.lexsort(squares.T[::-1])]
+        else:
+            squares = self._by_passes(name, stop)
+        if deliver and len(squares):
+            self._has_delivered = True
+            deliver(squares)
         return len(squares)
 
-    def _by_loops(self, name: Name, stop: Stop) -> NDArray[Any]:
-        """Any pass takes a whole search, so the first squares come sooner this way."""
-        assert self._loops
-        parts = [np.empty((0, 25), np.int8)]
-        self._loops.run((1, *name), stop, parts.append)
-        squares = np.concatenate(parts)
-        return squares[np.lexsort(squares.T[::-1])]
-
     def _by_passes(self, name: Name, stop: Stop) -> NDArray[Any]:
-        keys = self._passes.take(first := _first_bucket(name), stop)
-        squares = np.empty((sum(map(len, keys)) // 8 + 1, 25), np.int8)[:-1]
-        done, kernel = 0, _native.load("series_keys")
-        for bucket, part in enumerate(keys, first):
-            if part:
-                kernel.write_in_order(part, bucket, sum(self._values) // 5, squares[done:])
-                done += len(part) // 8
+        buckets = {bucket: self._passes.take(bucket, stop) for bucket in _buckets(name)}
+        squares, done = padded((sum(map(len, buckets.values())), 25), np.int8), 0
+        for bucket, keys in buckets.items():
+            keys.sort()
+            _native.load("series_keys").write_squares(keys, bucket, sum(self._values) // 5, squares[done:])
+            done += len(keys)
         return squares
 
     @cached_property
@@ -133,12 +128,10 @@ class SortedSearch(Listing):
 @dataclass
 class _Pass:
     pairs: range
+    buckets: dict[int, list[bytes]]
     pieces_left: list[Name]
     """Of the whole search."""
-    chunks: dict[int, list[bytes]] = field(default_factory=dict)
     searchers: int = 0
-    sample: list[tuple[NDArray[Any], bool]] = field(default_factory=list)
-    """Some representatives, and whether they stand for their complements."""
 
 
 class Passes:
@@ -146,20 +139,17 @@ class Passes:
 
     def __init__(self, search: SortedSearch) -> None:
         self._whole, self._request, self._pool = search.whole, search.request, pool_of(search.request.problem)
-        self._wanted = {_first_bucket(name) for name in _pieces(search)}
-        self._changed = threading.Condition()
-        self._waiting: dict[int, list[list[bytes]]] = {}
-        """For the first of each piece's two buckets, the keys of both."""
-        self.has_delivered = False
+        self._wanted = [bucket for name in _pieces(search) for bucket in _buckets(name)]
+        self._changed, self._waiting = threading.Condition(), dict[int, list[bytes]]()
         self._running: _Pass | None = None
-        self._squares_by_pair: NDArray[np.intp] | None = None
+        self._share = 1 / 8  # The first pass is short, as only its first few squares may be wanted.
 
-    def take(self, bucket: int, stop: Stop) -> list[bytearray]:
-        """The keys of a piece's buckets, or nothing if it is stopped. To ask again costs another pass."""
+    def take(self, bucket: int, stop: Stop) -> NDArray[np.uint64]:
+        """The keys of a bucket, or none if it is stopped. To ask again costs another pass."""
         while not stop.poll():
             with self._changed:
                 if bucket in self._waiting:
-                    return [bytearray().join(chunks) for chunks in self._waiting.pop(bucket)]
+                    return np.frombuffer(bytearray().join(self._waiting.pop(bucket)), np.uint64)
                 running = self._running = self._running or self._begin(bucket // _BUCKETS_PER_PAIR)
                 if running.searchers and not running.pieces_left:
                     self._changed.wait(TICK_SECONDS)
@@ -173,64 +163,54 @@ class Passes:
             with self._changed:
                 running.searchers -= 1
                 if running is self._running and not running.searchers and not running.pieces_left:
-                    self._end(running)
-        return []
+                    self._waiting, self._running = self._waiting | running.buckets, None
+                    running.buckets.clear()  # Other threads still hold the pass.
+                    self._changed.notify_all()
+        return np.empty(0, np.uint64)
 
-    def _begin(self, pair: int) -> _Pass:
-        kept = range((pair - _PAIRS_KEPT_BEHIND) * _BUCKETS_PER_PAIR, pair * _BUCKETS_PER_PAIR)
+    def _begin(self, first: int) -> _Pass:
+        """A pass from this pair on, with about as many pairs as there is room for."""
+        room = KEYS_PER_PASS * self._request.shard[1] * self._share
+        pairs = range(first, first + max(1, int((self._squares_by_pair[first:].cumsum() <= room).sum())))
+        self._share = 1
+        kept = range((first - _PAIRS_KEPT_BEHIND) * _BUCKETS_PER_PAIR, first * _BUCKETS_PER_PAIR)
         self._waiting = {bucket: chunks for bucket, chunks in self._waiting.items() if bucket in kept}
-        count = _FIRST_PAIRS
-        if self._squares_by_pair is not None:
-            count = int((self._squares_by_pair[pair:].cumsum() <= KEYS_PER_PASS * self._request.shard[1]).sum())
-        return _Pass(range(pair, min(pair + max(count, 1), _PAIRS)), list(_pieces(self._whole)))
+        buckets = {bucket: list[bytes]() for bucket in self._wanted if bucket // _BUCKETS_PER_PAIR in pairs}
+        return _Pass(pairs, buckets, list(_pieces(self._whole)))
 
     def _search(self, running: _Pass, stop: Stop) -> None:
-        def keep(bucket: int, keys: bytes) -> None:
-            if bucket & ~1 in self._wanted:
-                running.chunks.setdefault(bucket, []).append(keys)  # Unlike a defaultdict, this is one step.
-
-        def deal(mirrored: bool, squares: NDArray[Any]) -> None:
-            dealer.deal(squares, mirrored)
-            if self._squares_by_pair is None:
-                running.sample.append((squares[_SAMPLE_STEP // 2 :: _SAMPLE_STEP].copy(), mirrored))
-
-        group, pairs = self._whole.group, running.pairs
+        whole, pairs = self._whole, running.pairs
         # With distinct values, the first cell that an isometry moves says which of two squares is the less.
-        moves = {next((cell, to) for cell, to in enumerate(each) if cell != to) for each in group.isometries[1:]}
+        merged = whole.group.isometries[1:] if self._request.unique else ()
+        moves = {next((cell, to) for cell, to in enumerate(each) if cell != to) for each in merged}
         dealer = _native.load("series_keys").Dealer(
-            elements_of(group),
-            moves if self._request.unique else (),
-            1 + self._pool.highest,
-            pairs.start,
-            pairs.stop,
-            keep,
+            elements_of(whole.group), moves, 1 + self._pool.highest, pairs.start, pairs.stop, running.buckets
         )
         while not stop.poll():
             with self._changed:
                 if not running.pieces_left:
                     break
                 name = running.pieces_left.pop()
-            self._whole.find(name, Stop(), partial(deal, self._whole.is_mirrored(name)))  # It takes milliseconds.
+            whole.find(name, Stop(), partial(dealer.deal, whole.is_mirrored(name)))  # It takes milliseconds.
         dealer.finish()
 
-    def _end(self, running: _Pass) -> None:
-        buckets = range(running.pairs.start * _BUCKETS_PER_PAIR, running.pairs.stop * _BUCKETS_PER_PAIR, 2)
-        for bucket in self._wanted.intersection(buckets):
-            self._waiting[bucket] = [running.chunks.pop(bucket, []), running.chunks.pop(bucket + 1, [])]
-        if self._squares_by_pair is None:
-            expander = Expander(self._whole.group, self._pool, self._request.unique)
-            self._squares_by_pair = np.zeros(_PAIRS, np.intp)
-            for mirrored in (False, True):
-                sample = [np.empty((0, 25), np.int8), *(part for part, kind in running.sample if kind == mirrored)]
-                for squares in expander.expand(np.concatenate(sample), mirrored):
-                    pairs = 32 * squares[:, 0].astype(np.intp) + squares[:, 1] - 33
-                    self._squares_by_pair += _SAMPLE_STEP * np.bincount(pairs, minlength=_PAIRS)
-        self._running = None
-        self._changed.notify_all()
+    @cached_property
+    def _squares_by_pair(self) -> NDArray[np.intp]:
+        """Roughly, from some representatives of some pieces."""
+        expander, counts = Expander(self._whole.group, self._pool, self._request.unique), np.zeros(_PAIRS, np.intp)
+
+        def count(mirrored: bool, representatives: NDArray[Any]) -> None:
+            for squares in expander.expand(representatives[::_SAMPLE_STEP], mirrored):
+                counts[:] += np.bincount(32 * squares[:, 0].astype(np.intp) + squares[:, 1] - 33, minlength=_PAIRS)
+
+        for name in islice(_pieces(self._whole), _SAMPLE_STEP // 2, None, _SAMPLE_STEP):
+            self._whole.find(name, Stop(), partial(count, self._whole.is_mirrored(name)))
+        return counts * _SAMPLE_STEP**2
 
 
-def _first_bucket(name: Name) -> int:
-    return ((name[0] - 1) * 32 + name[1] - 1) * _BUCKETS_PER_PAIR + 2 * (name[2] - 1)
+def _buckets(name: Name) -> tuple[int, int]:
+    first = ((name[0] - 1) * 32 + name[1] - 1) * _BUCKETS_PER_PAIR + 2 * (name[2] - 1)
+    return first, first + 1
 
 
 def _pieces(search: Search, name: Name = ()) -> Iterator[Name]:

@@ -44,10 +44,11 @@ class Grid:
         offset, stride, denominator = self.scale
         of_sum, sum_constant, over = self._magic_sum if form.sum_coefficient else ({}, 0, 1)
         sizes = {value: size * form.sum_coefficient * denominator for value, size in of_sum.items()}
-        for cell, size in form.terms:
-            sizes[self.stored[cell]] = sizes.get(self.stored[cell], 0) + size * stride * over
         constant = (form.constant * over + form.sum_coefficient * sum_constant) * denominator
-        constant += offset * sum(size for _, size in form.terms) * over
+        for cell, size in form.terms:
+            pair, sign, value = self.steps.uncomplemented(self.stored[cell])  # So the two share their sums.
+            sizes[value] = sizes.get(value, 0) + size * sign * stride * over
+            constant += size * (offset + stride * pair) * over
         common = math.gcd(constant, over * denominator, *sizes.values())
         sizes = {value: size // common for value, size in sizes.items() if size}
         return sizes, constant // common, form.divisor * over * denominator // common

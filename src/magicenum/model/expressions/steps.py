@@ -74,6 +74,13 @@ class Steps:
         (low, high), (least, most) = self.ranges[a], self.ranges[b]
         return self.step(Step("subtract", (a, b)), low - most, high - least)
 
+    def uncomplemented(self, value: Value) -> tuple[int, int, Value]:
+        """(k, -1, x) if the value is k - x for a number k, and otherwise (0, 1, the value)."""
+        step = self.steps.get(value)
+        if step and step.operation == "subtract" and (pair := self.constant(step.operands[0])) is not None:
+            return pair, -1, step.operands[1]
+        return 0, 1, value
+
     def multiply(self, a: Value, b: Value) -> Value:
         if self.one in (a, b):
             return b if a == self.one else a
