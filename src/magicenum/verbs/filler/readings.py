@@ -29,22 +29,23 @@ def fill(rules: Problem, known: Known, listed: bool, settings: Settings) -> Comp
     # The algebra comes first, as it ends at once what a search could take for ever to rule out.
     if (lattice := lattice_of(rule_equations(rules), rules.size, known, settings.control)) is None:
         return CONTRADICTION
+    size = rules.size
     may_be_distinct = lattice.denominator == 1 and not lattice.forces_repeats
-    if rules.values and (may_be_distinct or listed or needs_values):
-        found = among_values(rules, known, settings, is_forced=not lattice.directions)
-        if isinstance(found, Completion) or listed or needs_values:
+    is_out_of_range = not lattice.directions and any(lattice.point.get(cell, 0) > size for cell in range(size))
+    must_search = bool(listed or needs_values)
+    if rules.values and (must_search or (may_be_distinct and not is_out_of_range)):
+        found = among_values(rules, known, settings)
+        if isinstance(found, Completion) or must_search:
             return found
     cells = [Fraction(top, lattice.denominator) for top in tidy_answer(rules, lattice, Random(0), settings.control)]
     verify(restated(rules, values="any", repeats=not may_be_distinct), cells)
     return Completion(tuple(cells), not lattice.directions, "distinct" if may_be_distinct else "any")
 
 
-def among_values(rules: Problem, known: Known, settings: Settings, is_forced: bool = False) -> Completion | Impossible:
-    """If the equations force every cell, it need not look for a second answer."""
+def among_values(rules: Problem, known: Known, settings: Settings) -> Completion | Impossible:
     size, values = rules.size, set(rules.values or ())
     if strays := [value for cell, value in known.items() if value % 1 or (cell < size and value not in values)]:
         return Impossible(f"{strays[0]!s} does not go with those numbers")
     clues = {cell_name(cell): int(value) for cell, value in known.items() if cell < size}
     problem = restated(rules, clues=clues, sum=int(known[size]) if size in known else None)
-    found = find_completion(problem, Random(0), settings, 0.0 if is_forced else RIVAL_SECONDS)
-    return found._replace(only=True) if is_forced and isinstance(found, Completion) else found
+    return find_completion(problem, Random(0), settings, RIVAL_SECONDS)

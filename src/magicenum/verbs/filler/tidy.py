@@ -20,12 +20,14 @@ _WIDEST_RANGE = 3_000
 def tidy_answer(rules: Problem, lattice: Lattice, generator: Random, control: Control) -> Sequence[int]:
     """The numerators of its cells."""
     fixed = {cell: value for cell in range(rules.size) if (value := lattice.fixed(cell)) is not None}
+    if not lattice.directions:
+        return list(fixed.values())
     numbers, total, repeats = list(fixed.values()), lattice.fixed(rules.size), lattice.forces_repeats
     mean = None if total is None else Fraction(total, rules.order or 1)
     clues = {cell_name(cell): value for cell, value in fixed.items()}
     runs = () if repeats else _even_runs(rules.size, numbers, mean)
     is_scaled = lattice.denominator > 1 and rules.equations  # Their constants are not in the numerators' unit.
-    for lists in (runs, _ranges(rules.size, numbers, mean)) if lattice.directions and not is_scaled else ():
+    for lists in (runs, _ranges(rules.size, numbers, mean)) if not is_scaled else ():
         usable = takewhile(lambda values: max(-values[0], values[-1]) <= MAX_MAGNITUDE, lists)
         problems = (restated(rules, values=values, repeats=repeats, sum=total, clues=clues) for values in usable)
         if found := try_each(problems, generator, control, _SECONDS_PER_LIST, _SECONDS_PER_KIND):
