@@ -7,7 +7,7 @@ each they make a number of 80 bits. Its top 16 are the square's bucket, and the 
 cimport cython
 from libc.stdint cimport int8_t, uint8_t, uint16_t, uint32_t, uint64_t
 from libc.stdlib cimport calloc, free, malloc
-from libc.string cimport memcpy
+from libc.string cimport memcpy, memset
 
 from basics cimport address, lowest_bit
 from lanes cimport *
@@ -20,6 +20,8 @@ cdef enum:
     MAX_IMAGES = 32
     MAX_COMPARISONS = 4  # the three other corners, and the transpose
     TILE = 256
+    DIGIT_BITS = 11
+    DIGITS = 1 << DIGIT_BITS
     CHUNK = 256  # keys that are handed over at once
 
 
@@ -38,14 +40,47 @@ cdef inline uint64_t row_of(uint64_t bits, uint64_t magic_sum) noexcept nogil:
     return four | (magic_sum - (four * 0x01010101U >> 24)) << 32
 
 
-def write_squares(keys, uint64_t bucket, uint64_t magic_sum, squares):
-    """Write the squares of an array of a bucket's keys. `squares` needs 8 spare bytes after it."""
-    cdef const uint64_t* key = <uint64_t*>address(keys)
+cdef void sort_keys(uint64_t* keys, uint64_t* result, size_t count) noexcept nogil:
+    """Three rounds of a radix sort on the top bits leave few ties, for an insertion sort. It spoils `keys`.
+
+    NumPy's sort is as quick only with AVX-512.
+    """
+    cdef uint32_t places[3][DIGITS]
+    cdef uint32_t total
+    cdef int digit
+    cdef uint64_t key
+    cdef size_t i, j, round
+    memset(places, 0, sizeof(places))
+    for i in range(count):
+        for round in range(3):
+            places[round][keys[i] >> (64 - DIGIT_BITS * (3 - round)) & (DIGITS - 1)] += 1
+    for round in range(3):
+        total = 0
+        for digit in range(DIGITS):
+            places[round][digit], total = total, total + places[round][digit]
+        for i in range(count):
+            digit = keys[i] >> (64 - DIGIT_BITS * (3 - round)) & (DIGITS - 1)
+            result[places[round][digit]] = keys[i]
+            places[round][digit] += 1
+        keys, result = result, keys
+    for i in range(1, count):
+        key, j = keys[i], i
+        while j and keys[j - 1] > key:
+            keys[j], j = keys[j - 1], j - 1
+        keys[j] = key
+
+
+def write_in_order(keys, uint64_t bucket, uint64_t magic_sum, squares):
+    """Write the squares of a bytearray of a bucket's keys. `squares` needs 8 spare bytes after it."""
+    cdef bytearray room = bytearray(len(keys))
+    cdef uint64_t* unsorted = <uint64_t*>address(keys)
+    cdef uint64_t* key = <uint64_t*>address(room)
     cdef uint8_t* out = <uint8_t*>address(squares)
     cdef uint64_t rows[5]
-    cdef Py_ssize_t i, count = len(keys)
+    cdef Py_ssize_t i, count = len(keys) // 8
     cdef int row
     with nogil:
+        sort_keys(unsorted, key, count)
         for i in range(count):
             rows[4] = magic_sum * 0x0101010101ULL
             for row in range(4):

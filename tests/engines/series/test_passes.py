@@ -70,8 +70,8 @@ def test_keys_keep_every_image_in_a_range_of_pairs(target, unique):
     dealer.finish()
     found = []
     for bucket in filter(buckets.get, buckets):
-        keys = np.sort(np.frombuffer(b"".join(buckets[bucket]), np.uint64))
-        kernel.write_squares(keys, bucket, 65, out := np.empty((len(keys) + 1, 25), np.int8))
+        keys = bytearray().join(buckets[bucket])
+        kernel.write_in_order(keys, bucket, 65, out := np.empty((len(keys) // 8 + 1, 25), np.int8))
         found += out[:-1].tolist()
     every = np.concatenate([squares, 26 - squares])[:, images].reshape(-1, 25).tolist()
     every = [each for each in every if 40 <= 32 * each[0] + each[1] - 33 < 300]

@@ -99,11 +99,10 @@ class SortedSearch(Listing):
 
     def _by_passes(self, name: Name, stop: Stop) -> NDArray[Any]:
         buckets = {bucket: self._passes.take(bucket, stop) for bucket in _buckets(name)}
-        squares, done = padded((sum(map(len, buckets.values())), 25), np.int8), 0
+        squares, done = padded((sum(map(len, buckets.values())) // 8, 25), np.int8), 0
         for bucket, keys in buckets.items():
-            keys.sort()
-            _native.load("series_keys").write_squares(keys, bucket, sum(self._values) // 5, squares[done:])
-            done += len(keys)
+            _native.load("series_keys").write_in_order(keys, bucket, sum(self._values) // 5, squares[done:])
+            done += len(keys) // 8
         return squares
 
     @cached_property
@@ -144,12 +143,12 @@ class Passes:
         self._running: _Pass | None = None
         self._share = 1 / 8  # The first pass is short, as only its first few squares may be wanted.
 
-    def take(self, bucket: int, stop: Stop) -> NDArray[np.uint64]:
+    def take(self, bucket: int, stop: Stop) -> bytearray:
         """The keys of a bucket, or none if it is stopped. To ask again costs another pass."""
         while not stop.poll():
             with self._changed:
                 if bucket in self._waiting:
-                    return np.frombuffer(bytearray().join(self._waiting.pop(bucket)), np.uint64)
+                    return bytearray().join(self._waiting.pop(bucket))
                 running = self._running = self._running or self._begin(bucket // _BUCKETS_PER_PAIR)
                 if running.searchers and not running.pieces_left:
                     self._changed.wait(TICK_SECONDS)
@@ -166,7 +165,7 @@ class Passes:
                     self._waiting, self._running = self._waiting | running.buckets, None
                     running.buckets.clear()  # Other threads still hold the pass.
                     self._changed.notify_all()
-        return np.empty(0, np.uint64)
+        return bytearray()
 
     def _begin(self, first: int) -> _Pass:
         """A pass from this pair on, with about as many pairs as there is room for."""
