@@ -41,72 +41,43 @@ cdef inline const char* read_number(const char* at, int64_t* out) noexcept nogil
     return at
 
 
-cdef Py_ssize_t read_row(const char* at, const char* end, void* out, bint narrow) noexcept nogil:
-    cdef char separator = 0, found
+cdef inline const char* read_copy(const char* at, const char* template, char* out, int width) noexcept nogil:
     cdef int64_t value
-    cdef Py_ssize_t count = 0
-    while True:
-        at = read_number(after_spaces(at), &value)
-        if at == NULL or (narrow and value != <int32_t>value):
-            return 0
-        if narrow:
-            (<int32_t*>out)[count] = <int32_t>value
-        else:
-            (<int64_t*>out)[count] = value
-        count += 1
-        at = after_spaces(at)
-        if at == end:
-            return count
-        found = at[0] if at[0] in b",;\t" else c' '
-        if separator and found != separator:
-            return 0
-        separator = found
-        at += found != c' '
-
-
-cdef const char* read_copy(const char* at, const char* template, int64_t* out) noexcept nogil:
     while template[0] and at != NULL:
         at = after_spaces(at)
-        if template[0] == NUMBER:
-            at = read_number(at, out)
-            out += 1
-        else:
+        if template[0] != NUMBER:
             at = at + 1 if at[0] == template[0] else NULL
+        else:
+            at = read_number(at, &value)
+            if at == NULL or (width == 4 and value != <int32_t>value):
+                return NULL
+            if width == 4:
+                (<int32_t*>out)[0] = <int32_t>value
+            else:
+                (<int64_t*>out)[0] = value
+            out += width
         template += 1
     return at
 
 
-def row(str text, out):
-    """Read integers with one kind of separator into `out`, of int32 or int64; return how many, or 0 if it cannot."""
-    if PyUnicode_KIND(text) != 1:
-        return 0
-    cdef const char* start = <char*>PyUnicode_DATA(text)
-    cdef void* values = <void*>address(out)
-    cdef bint narrow = out.itemsize == 4
-    cdef Py_ssize_t length = len(text), count
-    assert len(out) > length // 2
-    with nogil:
-        count = read_row(start, start + length, values, narrow)
-    return count
-
-
 def copies(str text, Py_ssize_t position, bytes template, out):
-    """Read repeats of `template` into the rows of the int64 array `out`; return how many, and where they end.
+    """Read repeats of `template` into the rows of `out`, of int32 or int64; return how many, and where they end.
 
     In a template the byte 1 stands for a number. Spaces are left out, and ignored.
     """
     if PyUnicode_KIND(text) != 1:
         return 0, position
-    cdef Py_ssize_t room = out.shape[0], numbers = out.shape[1], count = 0
+    cdef Py_ssize_t room = len(out), numbers = out.shape[1], count = 0
+    cdef int width = out.itemsize
     cdef const char* start = <char*>PyUnicode_DATA(text)
     cdef const char* wanted = template
     cdef const char* done = start + position
     cdef const char* at
-    cdef int64_t* values = <int64_t*>address(out)
+    cdef char* values = <char*>address(out)
     assert template.count(NUMBER) == numbers
     with nogil:
         while count < room:
-            at = read_copy(done, wanted, values + count * numbers)
+            at = read_copy(done, wanted, values + count * numbers * width, width)
             if at == NULL:
                 break
             done = at

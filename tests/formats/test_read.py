@@ -617,6 +617,5 @@ def test_the_kernel_changes_nothing(unit, at, cut, piece):
     text = unit * 3 + unit[:at] + piece + unit[at + cut :] + unit
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(scan, "copies", lambda text, position, *_: (0, position))
-        patch.setattr(scan, "row", lambda *_: 0)
         without = outcome(text)
     assert outcome(text) == without

@@ -7,8 +7,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from magicenum.formats.read.orders import order_of
-from magicenum.formats.read.rows import LEAST_ORDER, LineError, Row
+from magicenum.formats.read.orders import order_of_array
+from magicenum.formats.read.rows import LEAST_ORDER, LineError
 from magicenum.model.cells import Shape, parse_cell
 from magicenum.model.errors import InputError
 
@@ -53,7 +53,7 @@ def as_squares(cells: NDArray[Any], is_named: bool, may_be_puzzle: bool) -> NDAr
         return cells
     if cells.shape == (width, width) and not is_named:
         try:  # As for the lines of a file, their sums and values tell.
-            if order_of([Row(1, row.tolist()) for row in cells], may_be_puzzle) == width:
+            if order_of_array(cells, may_be_puzzle) == width:
                 return cells
         except LineError:
             raise InputError(

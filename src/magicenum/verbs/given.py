@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from magicenum.formats.read import Blank, PrintedPuzzle, Source, parse_blank, read_batches, read_puzzles, source_name
-from magicenum.formats.read.arrays import Accepted, array_of, exact_floats
+from magicenum.formats.read.arrays import Accepted, array_of, exact_numbers
 from magicenum.formats.read.cells import parse_cell
 from magicenum.formats.read.puzzles import printed_puzzle
 from magicenum.formats.read.rows import Row
@@ -43,12 +43,10 @@ def given_grids(
         raise InputError(f"A square must be an array, a list of rows or text, not {quoted(given)}; {advice}.")
     array = _as_array(given)
     try:
-        if array.dtype.kind == "i" and not np.ma.is_masked(array):
-            return np.asarray(array)
-        if array.dtype.kind == "u" and array.itemsize < 8 and not np.ma.is_masked(array):
-            return np.asarray(array, f"i{2 * array.itemsize}")
-        if array.dtype.kind == "f":
-            return exact_floats(np.ma.filled(array, np.nan), fractions)
+        if array.dtype.kind == "f" or (array.dtype.kind in "iu" and not np.ma.is_masked(array)):
+            return exact_numbers(
+                np.asarray(np.ma.filled(array, np.nan) if array.dtype.kind == "f" else array), fractions
+            )
         accepted = Accepted(fractions, "unknowns" if formulas else "blanks")
         cells = [_exact(cell, fractions, blank) for cell in array.ravel().tolist()]
         return array_of([Row(1, cells)], accepted).reshape(array.shape) if cells else np.zeros(array.shape, np.int64)

@@ -3,12 +3,13 @@
 import math
 import re
 from collections.abc import Sequence
+from contextlib import suppress
 from typing import Any, Literal, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from magicenum.formats.numerals import Numeral, noise_among, numeral_of_float, parse_numeral, without_noise
+from magicenum.formats.numerals import Numeral, noise_among, numeral_of_float, without_noise
 from magicenum.formats.read.cells import formula_of, is_blank_mark
 from magicenum.formats.read.rows import Cells, LineError, Row, is_number, listed
 from magicenum.model.errors import InputError, quoted
@@ -28,23 +29,21 @@ def array_of(rows: Sequence[Row], accepted: Accepted) -> NDArray[Any]:
     """Integers that fit a NumPy type, or else Python's objects; masked if there are blanks."""
     if not any(isinstance(row.cells, list) for row in rows):
         return np.array([row.cells for row in rows]) if rows[1:] else rows[0].cells[None]
-    kinds = {type(cell) for row in rows if isinstance(row.cells, list) for cell in row.cells}
-    if kinds - {int, type(None)}:
-        return array_of_cells(_exact_cells(rows, accepted)).reshape(len(rows), -1)
-    return array_of_cells([cell for row in rows for cell in listed(row.cells)]).reshape(len(rows), -1)
-
-
-def array_of_cells(cells: list[Any]) -> NDArray[Any]:
-    values = np.array(cells, object)
-    blanks = np.equal(values, np.array(None))
-    values[blanks] = 0
-    if set(map(type, values.flat)) <= {int} and -(2**63) <= values.min(initial=0) <= values.max(initial=0) < 2**63:
-        values = values.astype(np.int64)
+    cells = [cell for row in rows for cell in listed(row.cells)]
+    are_plain = set(map(type, cells)) <= {int, type(None)}
+    values = np.array(cells if are_plain else _exact_cells(rows, accepted), object).reshape(len(rows), -1)
+    values[blanks := np.equal(values, np.array(None))] = 0
+    if are_plain or set(map(type, values.flat)) <= {int}:
+        with suppress(OverflowError):
+            values = values.astype(np.int64)
     return np.ma.MaskedArray(values, blanks) if blanks.any() else values
 
 
-def exact_floats(values: NDArray[Any], fractions: bool) -> NDArray[Any]:
-    """The numbers that floats stand for, with NaN for a blank. Errors are clauses."""
+def exact_numbers(values: NDArray[Any], fractions: bool) -> NDArray[Any]:
+    """The same from NumPy's integers or floats, with NaN for a blank. Errors are clauses."""
+    if values.dtype.kind != "f":
+        size = values.itemsize * (1 if values.dtype.kind == "i" else 2)
+        return values.astype(f"i{min(size, 8)}" if size <= 8 or values.max(initial=0) < 2**63 else object, copy=False)
     kind, blanks = np.finfo(values.dtype), np.isnan(values)
     given = np.where(blanks, 0, values) if blanks.any() else values
     if max(-float(given.min(initial=0)), float(given.max(initial=0))) > 2.0 ** (kind.nmant + 1):
@@ -60,53 +59,46 @@ def exact_floats(values: NDArray[Any], fractions: bool) -> NDArray[Any]:
 
 
 def _exact_cells(rows: Sequence[Row], accepted: Accepted) -> list[Any]:
+    """Numerals stay only if one is not a plain integer. Only a puzzle needs to know its unit."""
     placed = [(row.line, cell) for row in rows for cell in listed(row.cells)]
     placed = _in_one_unit(_with_one_decimal_mark(placed, any(row.separator == ";" for row in rows)))
     cells = without_noise([_exact_text(cell, at, accepted) if isinstance(cell, str) else cell for at, cell in placed])
-    numerals = [(line, cell) for (line, _), cell in zip(placed, cells, strict=True) if isinstance(cell, Numeral)]
-    for line, cell in numerals:
-        if cell.denominator > 1 and not accepted.fractions:
-            raise LineError(line, f"{quoted(str(cell))} is not a whole number; `check` and `solve` take such numbers")
-    is_plain = all(n.denominator == 1 and n.notation.minus == "-" and not n.notation.unit for _, n in numerals)
-    keeps_notation = accepted.fractions and not (is_plain or _is_whole_with_unit(numerals, accepted))
-    return cells if keeps_notation else [int(cell) if isinstance(cell, Numeral) else cell for cell in cells]
-
-
-def _is_whole_with_unit(numerals: list[tuple[int, Numeral]], accepted: Accepted) -> bool:
-    """Only a puzzle needs to know its unit."""
-    return accepted.letters != "unknowns" and all(n.denominator == 1 and n.notation.minus == "-" for _, n in numerals)
+    for (line, _), cell in zip(placed, cells, strict=True):
+        if isinstance(cell, Numeral):
+            has_unit = cell.notation.unit and accepted.letters == "unknowns"
+            if accepted.fractions and (cell.denominator > 1 or cell.notation.minus != "-" or has_unit):
+                return cells
+            if cell.denominator > 1:
+                raise LineError(
+                    line, f"{quoted(str(cell))} is not a whole number; `check` and `solve` take such numbers"
+                )
+    return [int(cell) if isinstance(cell, Numeral) else cell for cell in cells]
 
 
 def _with_one_decimal_mark(placed: list[tuple[int, Any]], has_semicolons: bool) -> list[tuple[int, Any]]:
     """1,250 and 1.250 are read by the marks of the other numbers. Semicolons part cells where a comma is the point."""
-    numerals = [cell for _, cell in placed if isinstance(cell, Numeral)]
-    points = {cell.notation.point for cell in numerals if not _GROUPED.fullmatch(cell.text)}
-    has_commas = "," in points or (
-        has_semicolons and "." not in points and all(n.text.count(",") < 2 for n in numerals)
-    )
+    numerals = {at: cell for at, (_, cell) in enumerate(placed) if isinstance(cell, Numeral)}
+    doubtful = {at: cell for at, cell in numerals.items() if _GROUPED.fullmatch(cell.text)}
+    points = {cell.notation.point for at, cell in numerals.items() if at not in doubtful}
+    may_be_points = has_semicolons and "." not in points and all(n.text.count(",") < 2 for n in numerals.values())
     has_integers = any(type(cell) is int for _, cell in placed)
-
-    def settled(cell: Any, line: int) -> Any:
-        if not isinstance(cell, Numeral) or not _GROUPED.fullmatch(cell.text):
-            return cell
-        if "," in cell.text and has_commas:
-            return Numeral.of(
-                parse_numeral(f"{cell.text}0") or 0,
-                cell.notation._replace(point="," if "," in points else ".", places=3),
-            )
-        if "." in cell.text and "." not in points and (has_integers or "," in points):
+    for at, cell in doubtful.items():
+        if "," in cell.text and ("," in points or may_be_points):
+            notation = cell.notation._replace(point="," if "," in points else ".", places=3)
+            placed[at] = (placed[at][0], Numeral.of(cell / 1000, notation))
+        elif "." in cell.text and "." not in points and (has_integers or "," in points):
             small, large = cell.text.rstrip("0").rstrip("."), cell.text.replace(".", "")
-            raise LineError(line, f"{quoted(cell.text)} may be {small} or {large}; write {cell.text}0 or {large}")
-        return cell
-
-    return [(line, settled(cell, line)) for line, cell in placed]
+            raise LineError(
+                placed[at][0], f"{quoted(cell.text)} may be {small} or {large}; write {cell.text}0 or {large}"
+            )
+    return placed
 
 
 def _in_one_unit(placed: list[tuple[int, Any]]) -> list[tuple[int, Any]]:
     """A unit must be on every number but 0. Otherwise 2p is a formula, and $2 is a fault."""
-    units = {getattr(cell, "notation", None) and cell.notation.unit for _, cell in placed if is_number(cell) and cell}
+    units = {cell.notation.unit if isinstance(cell, Numeral) else "" for _, cell in placed if is_number(cell) and cell}
     letters = {letter for _, cell in placed if isinstance(cell, str) for letter in formula_of(cell) or ()}
-    if len({unit or None for unit in units}) < 2 and not (units & letters) - {""}:
+    if len(units) < 2 and not (units & letters) - {""}:
         return placed
     for index, (line, cell) in enumerate(placed):
         if isinstance(cell, Numeral) and (unit := cell.notation.unit):
@@ -117,10 +109,9 @@ def _in_one_unit(placed: list[tuple[int, Any]]) -> list[tuple[int, Any]]:
 
 
 def _exact_text(text: str, line: int, accepted: Accepted) -> str | None:
-    is_letter = len(text) == 1 and formula_of(text)
     if accepted.letters == "unknowns" and formula_of(text):
         return text
-    if not text or (accepted.letters != "slips" and (is_letter or is_blank_mark(text))):
+    if not text or (accepted.letters != "slips" and (is_blank_mark(text) or (len(text) == 1 and formula_of(text)))):
         return None
     raise not_a_number(text, line, accepted)
 
@@ -128,10 +119,8 @@ def _exact_text(text: str, line: int, accepted: Accepted) -> str | None:
 def not_a_number(text: str, line: int, accepted: Accepted) -> LineError:
     if text in ("...", "…"):
         return LineError(line, "'...' stands for cells that were left out; save the whole array")
-    advice = ""
-    if "\ufffd" in text:
-        advice = "; save the file as UTF-8"
-    elif accepted.letters != "slips" and re.fullmatch("[A-Za-z]{2}", text):
+    advice = "; save the file as UTF-8" if "\ufffd" in text else ""
+    if accepted.letters != "slips" and re.fullmatch("[A-Za-z]{2}", text):
         advice = f"; if it marks a blank, add --blank {text}"
     return LineError(line, f"{quoted(text)} is not a number{advice}")
 

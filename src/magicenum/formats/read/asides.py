@@ -1,12 +1,48 @@
-"""Which of a table's doubtful lines are rows. One that the grid needs is, and so is one among whole squares."""
+"""Telling remarks from rows. A doubtful line is a row if the grid needs it, or if it stands among whole squares."""
 
+import re
 from collections.abc import Iterator
 from itertools import product
 from typing import NamedTuple
 
-from magicenum.formats.read.cells import is_word
-from magicenum.formats.read.remarks import remark_of, states_something
-from magicenum.formats.read.rows import LEAST_ORDER, Doubt, LineError, Row, Table, extent, listed
+from magicenum.formats.read.cells import is_blank_mark, is_word
+from magicenum.formats.read.remarks import DATE, MAX_REMARK, remark_of, states_something
+from magicenum.formats.read.rows import LEAST_ORDER, Doubt, LineError, Remark, Row, Table, extent, is_number, listed
+
+_FAILED = re.compile(r"#[A-Z/0]+[!?]|#N/A|-?(?i:inf|infinity)")  # What a sum that went wrong leaves in a cell.
+_TOKEN = re.compile(r"[0-9]{1,3}(?:,[0-9]{3})+(?![0-9])|[^\W_]+(?:\.[0-9]+)*")
+
+
+def row_or_remark(row: Row, text: str) -> Row | Remark:
+    """For the cells of a spreadsheet or the like, whose `text` has tabs between them."""
+    row = with_doubt(row, text)
+    if not any(map(is_word, row.cells)):
+        return row
+    remark = remark_of(text, row.line)
+    is_phrase = (remark.sums or remark.values) and (row.doubt or not remark.others)
+    return remark if is_phrase or (row.doubt and re.match(r"\s*#[ #]|[^\t]*:(?:\s|$)", text)) else row
+
+
+def with_doubt(row: Row, text: str) -> Row:
+    """The row, marked if by itself it may be something else. Three numbers together are never a remark."""
+    filled = [cell for cell in row.cells if cell != ""] if isinstance(row.cells, list) else []
+    if any(map(is_word, filled)):
+        kinds = "".join("n" if is_number(cell) else "-" for cell in filled)
+        tokens = _TOKEN.findall(re.sub(DATE, " date ", text[:MAX_REMARK]))
+        in_text = "".join("n" if token.replace(".", "").isnumeric() else "-" for token in tokens)
+        is_sure = "nnn" in kinds or "nnn" in in_text
+        if 2 * kinds.count("n") > len(kinds):
+            is_sure |= len(remark_of(text.replace(row.separator or " ", " "), 0).others) > 1
+        is_sure |= any(_FAILED.fullmatch(cell) for cell in filled if isinstance(cell, str))
+        is_sure |= kinds.startswith("nn") and not re.match(r"\s*[0-9]+\. ", text)
+        return row if is_sure else row._replace(doubt=Doubt.WORDS, text=text)
+    texts = [cell for cell in filled if isinstance(cell, str)]
+    if texts and len(texts) == len(filled) and all(map(is_blank_mark, texts)):
+        return row._replace(doubt=Doubt.MARKS, text=text)
+    names = {cell for cell in texts if len(cell) == 1}
+    if (names and len(names) == len(filled) - (filled[0] is None)) or (texts and len(row.cells) < 3):
+        return row._replace(doubt=Doubt.NAMES, text=text)
+    return row
 
 
 class Parting(NamedTuple):
@@ -49,10 +85,8 @@ def partings(rows: Table, on_sheet: bool) -> Iterator[Parting]:
         _require_remarks([row for row in rows if row.doubt is Doubt.WORDS and (row.has_number or not is_dense(row))])
     yield Parting(rows[:top], body, [row for row in rows[top:end] if row.doubt is Doubt.MARKS] + rows[end:])
     side = len(rows[-1].cells)
-    starts = dict.fromkeys(
-        max(0, start) for start in (top, top - (top - end) % side, top - (top - len(rows)) % side, 0)
-    )
-    for start, stop in product(starts, dict.fromkeys((end, len(rows)))):
+    starts = (max(0, start) for start in (top, top - (top - end) % side, top - (top - len(rows)) % side, 0))
+    for start, stop in dict.fromkeys(product(starts, (end, len(rows)))):
         yield Parting(rows[:start], rows[start:stop], rows[stop:])
 
 

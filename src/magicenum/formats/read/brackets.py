@@ -5,8 +5,9 @@ import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 
+from magicenum.formats.read.asides import with_doubt
 from magicenum.formats.read.fields import split_rows
-from magicenum.formats.read.remarks import remark_of, states_something, with_doubt
+from magicenum.formats.read.remarks import remark_of, states_something
 from magicenum.formats.read.rows import MAX_NESTING, Break, Doubt, Item, LineError, Row, listed, set_apart
 from magicenum.model.errors import quoted
 
@@ -23,11 +24,9 @@ _STRING = r"""(?:"(?:[^"\\]|\\.)*+"?|(?<!\w)'(?:[^'\\]|\\.)*+')"""
 _COMMENT = re.compile(
     rf"{_STRING}|\bshape=\([0-9, ]*\)|/\*.*?(?:\*/|$)|(?<!\S)(?:#(?![\s#,;|0-9]{{0,200}}[\])}}])|%|//).*"
 )
-_PLAIN_FORMS = [  # A sign that the text may hold it, the form, and what it means.
-    ("np.", re.compile(r"\bnp\.(?:u?int|float)[0-9]+\(([^()]*)\)"), r"\1"),
-    ("numpy.", re.compile(r"\bnumpy\.(?:u?int|float)[0-9]+\(([^()]*)\)"), r"\1"),
-    ("Fraction", re.compile(r"\bFraction\((-?[0-9]+), ([0-9]+)\)"), "\\1\u2044\\2"),
-]
+_NEXT_KEY = re.compile(r",\s*(?=['\"])")
+_NUMPY_NUMBER = re.compile(r"n(?:um)?py?\.(?:u?int|float)[0-9]+\(([^()]*)\)")
+_FRACTION = re.compile(r"Fraction\((-?[0-9]+), ([0-9]+)\)")
 
 
 @dataclass
@@ -45,8 +44,8 @@ def bracketed(lines: Iterable[tuple[int, str]], blank: str | None) -> Iterator[I
     for line, text in lines:
         if any(mark in text for mark in "\"'=#%/"):
             text = _COMMENT.sub(_without_comment, text)
-        for sign, form, meaning in _PLAIN_FORMS:
-            text = form.sub(meaning, text) if sign in text else text
+        if "(" in text:
+            text = _FRACTION.sub("\\1\u2044\\2", _NUMPY_NUMBER.sub(r"\1", text))
         start = 0
         for bracket in _BRACKET.finditer(text):
             before, start = text[start : bracket.start()], bracket.end()
@@ -66,9 +65,7 @@ def bracketed(lines: Iterable[tuple[int, str]], blank: str | None) -> Iterator[I
 def _between(levels: list[_Level], text: str, line: int) -> Iterator[Item]:
     if levels and not levels[-1].has_children:
         levels[-1].pieces += [(line, text)] * bool(text.strip())
-    elif len(text) > 2 and states_something(
-        remark := remark_of(re.sub(r",\s*(?=['\"])", "\t", text).replace("'", ""), line)
-    ):
+    elif len(text) > 2 and states_something(remark := remark_of(_NEXT_KEY.sub("\t", text).replace("'", ""), line)):
         yield remark
     elif not text.rstrip().endswith(("=", ":")) and (stray := _STRAY_NUMBER.search(text)):
         raise LineError(line, f"the number {quoted(stray[1])} is outside the brackets of any row")

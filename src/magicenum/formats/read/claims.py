@@ -8,25 +8,24 @@ from numpy.typing import NDArray
 
 from magicenum.formats.numerals import written
 from magicenum.formats.read.arrays import line_sums
-from magicenum.formats.read.rows import Batch, LineError, Remark, counted
+from magicenum.formats.read.rows import Batch, Found, LineError, Remark, counted
+from magicenum.model.errors import InputError
 
 _GRIDS_BESIDE = 16
 
 
-def checked(found: Iterable[Batch | Remark], orders: bool, sums: bool) -> Iterator[Batch | Remark]:
+def checked(found: Iterable[Found], orders: bool, sums: bool) -> Iterator[Found]:
     """The same, unless a claim is false. It is about the next grids; or the last, if the first had none above it."""
     waiting: list[Remark] = []
-    promise: Remark | None = None
-    last: NDArray[Any] | None = None
+    promise = each = last = None
     count, claims_lead = 0, False
     for each in found:
         if isinstance(each, Batch):
             claims_lead |= bool(waiting) and last is None
             last, count = each.grids, count + len(each.grids)
-            for claim in waiting:
-                _require(claim, last[:_GRIDS_BESIDE], count)
+            _require(waiting, last[:_GRIDS_BESIDE], count)
             for grid, margin in zip(last[:, None], each.sums if sums else (), strict=False):
-                _require(margin or Remark(), grid, None)
+                _require([margin] if margin else [], grid, None)
             waiting = []
         elif each.squares is not None:
             promise = each
@@ -36,15 +35,18 @@ def checked(found: Iterable[Batch | Remark], orders: bool, sums: bool) -> Iterat
             if is_claim and (last is None or claims_lead or _fault(claim, last[-_GRIDS_BESIDE:], count)):
                 waiting.append(claim)
         yield each
-    for claim in waiting if last is not None else ():
-        _require(claim, last[-_GRIDS_BESIDE:], count)  # type: ignore[index]
+    if last is not None:
+        _require(waiting, last[-_GRIDS_BESIDE:], count)
+    elif each:
+        raise InputError("none of its lines is a row of numbers.")
     if promise and promise.squares != count:
         raise LineError(promise.line, f"it promises {counted(promise.squares or 0, 'square')}, but there are {count:,}")
 
 
-def _require(claim: Remark, grids: NDArray[Any], count: int | None) -> None:
-    if fault := _fault(claim, grids, count):
-        raise LineError(claim.line, fault)
+def _require(claims: list[Remark], grids: NDArray[Any], count: int | None) -> None:
+    for claim in claims:
+        if fault := _fault(claim, grids, count):
+            raise LineError(claim.line, fault)
 
 
 def _fault(claim: Remark, grids: NDArray[Any], count: int | None) -> str | None:

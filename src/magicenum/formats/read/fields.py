@@ -7,6 +7,7 @@ import numpy as np
 
 from magicenum._native import scan
 from magicenum.formats.read.cells import CURRENCY, formula_of, row_of
+from magicenum.formats.read.repeats import PLACE
 from magicenum.formats.read.rows import MAX_MIXED_ROW, LineError, Row, is_number
 
 _LONG_ROW = 200  # Characters; from here an array is quicker and smaller than a list.
@@ -24,11 +25,14 @@ _TOTAL = re.compile(r"(?:=|-+>|=>|→|\s\((?=[0-9]+\)))\s*([^\s=>)]+)\)?\s*$")
 
 def plain_row(text: str, line: int) -> Row | None:
     """The row, if it is only integers with one kind of separator."""
-    is_long = len(text) > _LONG_ROW
-    for dtype in ("i4", "i8") if is_long else ("i8",):
-        if count := scan.row(text, out := np.empty(len(text) // 2 + 1, dtype)):
-            mark = next((mark for mark in ",;\t" if mark in text[:_LONG_ROW]), None)
-            return Row(line, out[:count].copy(), "", mark) if is_long else Row(line, out[:count].tolist(), text, mark)
+    is_long, mark = len(text) > _LONG_ROW, next((mark for mark in ",;\t" if mark in text[:_LONG_ROW]), None)
+    for dtype in (np.int32, np.int64) if is_long else (np.int64,):
+        out = np.empty((len(text) // 2 + 1, 1), dtype)
+        first, start = scan.copies(text, 0, PLACE, out[:1])
+        others, end = scan.copies(text, start, (mark or "").encode() + PLACE, out[1:])
+        if first and not text[end:].strip(" "):
+            cells = out[: 1 + others, 0]
+            return Row(line, cells.copy(), "", mark) if is_long else Row(line, cells.tolist(), text, mark)
     return None
 
 
@@ -40,13 +44,9 @@ def split_rows(text: str, line: int, blank: str | None) -> list[Row]:
     if "/" in text and not re.search(r"[A-Za-z]/[A-Za-z0]{2}|(?i:\bn/a\b|div/0)", text):
         parts = [part for part in text.split("/") if part.strip()]
         widths = [len(re.findall(r"[^\s,;|]+", part)) for part in parts[: MAX_MIXED_ROW // 1000]]
-        is_even = min(widths, default=0) >= max(2, max(widths, default=0) - 1)
-        is_square = (
-            is_even
-            and max(widths) >= 3 <= len(parts)
-            and sum(widths) >= len(parts) ** 2 - 1
-            and ("|" not in text or len(set(widths)) == 1)
-        )
+        # One row may be a cell short, unless bars show where the rows end.
+        is_even = len(parts) >= 3 and max(widths) >= 3 and max(widths) - min(widths) <= ("|" not in text)
+        is_square = is_even and sum(widths) >= len(parts) ** 2 - 1
         if is_square or (_ROW_SLASH.search(text) and any(re.search(r"[\s,;|]", part.strip()) for part in parts)):
             if min(widths) == 1 and re.search(r"(?<![^\s/])[0-9]+/[0-9]+ ", text):
                 raise LineError(line, "a / may end a row or make a fraction; with fractions, put ; between the rows")

@@ -5,12 +5,20 @@ import re
 from collections.abc import Iterable, Iterator
 from itertools import groupby
 
+import numpy as np
+
 from magicenum.formats.read.arrays import Accepted, array_of, has_equal_sums, not_a_number
 from magicenum.formats.read.asides import Parting, is_dense, partings
 from magicenum.formats.read.cells import is_word, row_of
 from magicenum.formats.read.labels import numbered_headings, under_headings
 from magicenum.formats.read.margins import without_margins
-from magicenum.formats.read.orders import order_of, size_of
+from magicenum.formats.read.orders import (
+    is_cut_short,
+    order_of,
+    require_gaps_between_grids,
+    require_separate_grids,
+    size_of,
+)
 from magicenum.formats.read.remarks import remark_of
 from magicenum.formats.read.rows import (
     LEAST_ORDER,
@@ -18,26 +26,24 @@ from magicenum.formats.read.rows import (
     Batch,
     Break,
     Doubt,
+    Found,
     Item,
     LineError,
     Remark,
     Row,
     Table,
-    counted,
     extent,
     is_flat,
     listed,
 )
 from magicenum.formats.read.tables import separate_grids
 from magicenum.formats.read.totals import Total, common_total
-from magicenum.formats.read.triples import ClueLists, has_triples
+from magicenum.formats.read.triples import MAX_BLANKS, grid_of_clues, has_triples
 from magicenum.model.cells import Shape
 from magicenum.model.errors import quoted
 
 _LONG_TABLE = 256  # Rows; a longer run is read in parts, to bound the memory.
 _ENOUGH_SQUARES = 8
-
-Found = Batch | Remark
 
 
 class Grids:
@@ -46,7 +52,7 @@ class Grids:
     def __init__(self, shape: Shape | None, single: bool, accepted: Accepted) -> None:
         self.shape, self.single, self.accepted = shape, single, accepted
         self.on_sheet = False
-        self.clue_lists = ClueLists(shape, accepted)
+        self.blanks = 0  # That lists of clues have left.
         self.rows: Table = []
         self.run = 0  # How many rows at the end of the table are as long as the last.
         self.filled = 0  # How many of those are not empty, and not in doubt.
@@ -192,24 +198,20 @@ class Grids:
             self.last_width, self.order = width, None if found else self.order
             self.has_titles &= bool(before[0]) or not (found and self.head and len(above) == 1)
             return [*above, *found, *(remark_of(row.text, row.line) for row in _remarks(parting.others))]
-        raise self._plainest(faults, rows)
-
-    def _plainest(self, faults: list[LineError], rows: Table) -> LineError:
-        """A slip in a line that has numbers too says more than a grid that lacks a row."""
-        slips = (fault for fault in faults if "not a number" in str(fault))
-        return (
-            next(slips, faults[0])
-            if any(row.doubt and (row.has_number or None in row.cells) for row in rows)
-            else faults[0]
-        )
+        # A slip in a line that has numbers too says more than a grid that lacks a row.
+        has_slip = any(row.doubt and (row.has_number or None in row.cells) for row in rows)
+        raise next((fault for fault in faults if has_slip and "not a number" in str(fault)), faults[0])
 
     def _grids_of(self, parting: Parting) -> Iterator[Found]:
         rows = _without_end_comments(parting.body)
         if not rows or (self.has_order_lines and [listed(row.cells) for row in rows] in ([[0]], [[-1]])):
             return
-        if (grid := self.clue_lists.grid_of(rows)) is not None:
+        if (grid := grid_of_clues(rows, self.shape, self.accepted)) is not None:
+            self.blanks += grid.size - np.ma.count(grid)
+            if self.blanks > MAX_BLANKS:
+                raise LineError(rows[0].line, f"a file's lists of clues may leave up to {MAX_BLANKS:,} blanks")
             self.layout, self.last_shape = None, grid.shape[1:]
-            yield Batch(grid, rows[0].line)
+            yield Batch(grid)
             return
         if self._holds_totals(rows):
             yield Remark(rows[0].line, listed(rows[0].cells))
@@ -223,12 +225,12 @@ class Grids:
             rows = [row_of(part.split(), rows[0].line, None) for part in rows[0].text.split("/")]  # It is no fraction.
         for table in self._tables_in(rows, parting.head, shape):
             runs = [list(run) for _, run in groupby(table, key=lambda row: len(row.cells))]
-            _require_separate_grids(runs)
+            require_separate_grids(runs)
             yield from (self._batch_of(run, shape) for run in runs)
 
     def _tables_in(self, rows: Table, head: Row | None, shape: Shape | None) -> list[Table]:
         width = len(rows[0].cells)
-        as_given = shape in ((len(rows), width), (width,)) or (len(shape or ()) > 2 and width == (shape or (0,))[-1])
+        as_given = shape and shape[-1] == width and (len(shape) != 2 or shape[0] == len(rows))
         if self.unbroken:
             head = self.head
         elif not as_given and (numbered := numbered_headings(rows, shape)):
@@ -246,13 +248,13 @@ class Grids:
         self.last_shape = self._shape_of(rows, shape)
         self.layout = (height := math.prod(self.last_shape) // width, width)
         if not self.shape:
-            _require_gaps_between_grids(rows, height)
-        sums: list[Remark | None] = []
+            require_gaps_between_grids(rows, height)
+        sums = []
         for top in range(0, len(rows), height) if any(row.total is not None for row in rows) else ():
             grid = rows[top : top + height]
             total = common_total([Total(row.line, row.total, listed(row.cells)) for row in grid])
             sums.append(None if total is None else Remark(grid[0].line, [total]))
-        return Batch(cells.reshape(-1, *self.last_shape), rows[0].line, sums)
+        return Batch(cells.reshape(-1, *self.last_shape), sums)
 
     def _holds_totals(self, rows: Table) -> bool:
         """Whether this is one row of equal numbers, under a rule below a square."""
@@ -265,7 +267,7 @@ class Grids:
         if not (shape := shape or (self.last_shape if continued else None)):
             if (order := order_of(rows, self.single)) > MAX_ORDER:
                 raise LineError(rows[0].line, f"squares may have up to order {MAX_ORDER:,}")
-            if self.layout and self.last_shape != (order, order) and _is_cut_short(rows, order, self.layout):
+            if self.layout and self.last_shape != (order, order) and is_cut_short(rows, order, self.layout):
                 raise LineError(rows[0].line, f"{size_of(rows)} not make a square like the one before")
             return (order, order)
         if width not in (math.prod(shape), shape[-1], 1) or height * width % math.prod(shape):
@@ -280,9 +282,7 @@ def _remarks(rows: Table) -> Table:
 def _without_end_comments(rows: Table) -> Table:
     """In `3 5 7 # 15`, the # is a blank only if the other rows are as long."""
     width = min((len(row.cells) for row in rows), default=0)
-    return [
-        row.cut(0, width) if isinstance(row.cells, list) and row.cells[width:][:1] == ["#"] else row for row in rows
-    ]
+    return [row.cut(0, width) if listed(row.cells[width : width + 1]) == ["#"] else row for row in rows]
 
 
 def _as_digits(rows: Table) -> Table:
@@ -295,28 +295,3 @@ def _as_digits(rows: Table) -> Table:
         advice = "put spaces between the cells, or add --order 1"
         raise LineError(rows[0].line, f"{quoted(texts[0])} may be one number or several; {advice}")
     return rows
-
-
-def _is_cut_short(rows: Table, order: int, layout: tuple[int, int]) -> bool:
-    """Whether these rows only happen to make squares, being the start of another one with the last layout."""
-    width = len(rows[0].cells)
-    if order < 3:
-        return width != 2
-    return width != order and width <= layout[1] and not has_equal_sums([rows[0].cells])
-
-
-def _require_separate_grids(runs: list[Table]) -> None:
-    """Lines of several lengths are a fault, unless each length makes squares of its own."""
-    for run in runs if runs[1:] else ():
-        width = len(run[0].cells)
-        if width < 3 or (len(run) % width and not is_flat(width)):
-            widths = [len(row.cells) for run in runs for row in run]
-            usual = max(dict.fromkeys(widths), key=widths.count)
-            odd = next(row for run in runs for row in run if len(row.cells) != usual)
-            raise LineError(odd.line, f"a row has {counted(len(odd.cells), 'cell')} where others have {usual:,}")
-
-
-def _require_gaps_between_grids(rows: Table, height: int) -> None:
-    above = max((index for index, row in enumerate(rows) if row.after_gap), default=0)
-    if len(rows) > height and above % height:
-        raise LineError(rows[0].line, f"{size_of(rows[:above])} not make a square")

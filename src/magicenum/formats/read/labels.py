@@ -18,8 +18,8 @@ from magicenum.formats.read.rows import (
     is_flat,
     is_number,
     listed,
+    sum_of,
 )
-from magicenum.formats.read.totals import Total
 from magicenum.model.cells import Shape
 from magicenum.model.errors import quoted
 
@@ -66,7 +66,7 @@ def _without_total_row(rows: Table, columns: list[int]) -> Table:
     if not re.fullmatch(f"{SUM_NAME}s?", str(rows[-1].cells[0]), re.IGNORECASE):
         return rows
     for at in columns:
-        if rows[-1].cells[at] != Total(0, None, [row.cells[at] for row in rows[:-1]]).found:
+        if rows[-1].cells[at] != sum_of([row.cells[at] for row in rows[:-1]]):
             raise LineError(rows[-1].line, f"{quoted(rows[-1].cells[at])} is not the total of its column")
     return rows[:-1]
 
@@ -99,16 +99,17 @@ def numbered_headings(rows: Table, shape: Shape | None) -> Row | None:
         is_head = len(body) != side or _counts_up([row.cells[0] for row in body], side) or is_word(body[0].cells[0])
         return head._replace(cells=["", *listed(head.cells)[-side:]]) if is_head and _fits(body, side) else None
     if not is_flat(width) and not (shape and width == math.prod(shape)):
-        if len(rows) == width and head.cells[0] == 0 and any("" in listed(row.cells) for row in body):
+        if len(rows) == width and head.cells[0] == 0 and any(row.has_empty for row in body):
             raise LineError(head.line, "this may be a row or column headings; write the blanks as _")
         return head if len(body) % width == 0 else None
     if len(body) == width and is_varied([row.cells for row in body]):
         return head
     if head.cells[0] == 1 or not head.separator or (len(rows) == width and is_varied([row.cells for row in rows])):
         return None
-    if set(listed(body[0].cells)) == set(listed(head.cells)) and not shape:
+    is_like_next = set(listed(body[0].cells)) == set(listed(head.cells))
+    if is_like_next and not shape:
         raise LineError(head.line, "this may be a square or column headings; add --order, or begin the line with #")
-    return None if set(listed(body[0].cells)) == set(listed(head.cells)) else head
+    return None if is_like_next else head
 
 
 def without_labels(rows: Table, shape: Shape | None) -> Table:
@@ -119,11 +120,8 @@ def without_labels(rows: Table, shape: Shape | None) -> Table:
         return rows
     top = listed(head.cells)
     is_whole = is_flat(width) or (shape and width == math.prod(shape))
-    if (
-        len(body) == width >= LEAST_ORDER
-        and not is_whole
-        and top[: head.span.stop] in ([width], [width] * 2, [None] * width)
-    ):
+    is_no_row = top[: head.span.stop] in ([width], [width] * 2, [None] * width)
+    if len(body) == width >= LEAST_ORDER and is_no_row and not is_whole:
         return body
     if len(top) != width:
         return rows

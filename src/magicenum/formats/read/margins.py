@@ -2,13 +2,13 @@
 
 import math
 
-from magicenum.formats.read.rows import LEAST_ORDER, LineError, Row, extent, is_flat, is_number, listed
+from magicenum.formats.read.rows import LEAST_ORDER, LineError, Row, Table, extent, is_flat, is_number, listed
 from magicenum.model.cells import Shape
 
 
-def without_margins(rows: list[Row], shape: Shape | None, on_sheet: bool) -> list[Row]:
+def without_margins(rows: Table, shape: Shape | None, on_sheet: bool) -> Table:
     """`on_sheet` says that empty cells go on to the right and below, as a spreadsheet does not store those."""
-    if not any(isinstance(row.cells, list) and "" in row.cells for row in rows):
+    if not any(row.has_empty for row in rows):
         return rows
     filled = [row for row in rows if row.span]
     width = min(len(row.cells) for row in filled or rows)
@@ -17,7 +17,7 @@ def without_margins(rows: list[Row], shape: Shape | None, on_sheet: bool) -> lis
         return rows if whole and not on_sheet else []
     left, right = extent(rows).start, extent(rows).stop
     inner = [row.cut(left, right) for row in filled]
-    solid = not any("" in listed(row.cells) for row in inner)
+    solid = not any(row.has_empty for row in inner)
     if whole and not (on_sheet and rows[0].line > 1):
         height = len(inner) if solid else filled[-1].line - filled[0].line + 1
         side = max(height, right - left)
@@ -42,7 +42,7 @@ def _holds_grids(height: int, width: int, shape: Shape | None) -> bool:
     return width >= LEAST_ORDER and (height % width == 0 or is_flat(width))
 
 
-def _placed(rows: list[Row], width: int, left: int, right: int, shape: Shape | None, on_sheet: bool) -> list[Row]:
+def _placed(rows: Table, width: int, left: int, right: int, shape: Shape | None, on_sheet: bool) -> Table:
     """The grids among empty cells, when there is just one place where they can lie."""
     used = [index for index, row in enumerate(rows) if row.span]
     top, bottom = used[0], used[-1] + 1
@@ -68,7 +68,7 @@ def _placed(rows: list[Row], width: int, left: int, right: int, shape: Shape | N
     return [row._replace(cells=(listed(row.cells) + [""] * width)[column : column + span]) for row in chosen]
 
 
-def _stacked_starts(rows: list[Row], height: int) -> list[int]:
+def _stacked_starts(rows: Table, height: int) -> list[int]:
     """Where grids begin that lie one below another, with one empty row between them or none."""
     parted = len(rows) % (height + 1) in (0, height) and not any(row.span for row in rows[height :: height + 1])
     return [] if parted == (len(rows) % height == 0) else list(range(0, len(rows), height + parted))

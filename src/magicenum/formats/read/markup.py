@@ -4,8 +4,8 @@ from collections.abc import Iterator
 from html.parser import HTMLParser
 from itertools import chain
 
+from magicenum.formats.read.asides import row_or_remark
 from magicenum.formats.read.cells import row_of
-from magicenum.formats.read.remarks import row_or_remark
 from magicenum.formats.read.rows import Break, Item
 from magicenum.formats.read.source import Lines
 from magicenum.formats.read.text import line_items, plain
@@ -13,9 +13,9 @@ from magicenum.formats.read.text import line_items, plain
 _INLINE = {"a", "b", "code", "em", "font", "i", "span", "strong", "sup", "u"}
 
 
-def html_items(lines: Lines, blank: str | None) -> Iterator[Item]:
+def html_items(lines: Lines, blank: str | None, line: int, first: str) -> Iterator[Item]:
     page = _Page(blank)
-    for _, text in chain(lines, [(0, "</table>")]):
+    for _, text in chain([(line, first)], lines, [(0, "</table>")]):
         page.feed(f"{text}\n")
         yield from page.items
         page.items = []

@@ -46,22 +46,16 @@ class _Named(NamedTuple):
     line: int
 
 
-class _OtherSyntax(LineError):
-    pass
-
-
 def is_model(start: str) -> bool:
-    return bool(_SURELY.match(start, 0, 1 << 16))
+    """Statements that may as well be MATLAB's or C's are a model's if they are short and the grammar takes them."""
+    if _SURELY.match(start, 0, 1 << 16):
+        return True
+    with suppress(LineError):
+        return len(start) < 1 << 16 and bool(_PERHAPS.match(start)) and bool(_statements(start, 1))
+    return False
 
 
-def short_model_items(text: str) -> list[Item] | None:
-    """For statements that may as well be MATLAB's or C's: what they hold, if the grammar takes them."""
-    with suppress(_OtherSyntax):
-        return _parsed(text, 1) if len(text) < 1 << 16 and _PERHAPS.match(text) else None
-    return None
-
-
-def solution_items(lines: Lines, first_line: int, first: str) -> list[Item]:
+def model_items(lines: Lines, first_line: int, first: str) -> Iterator[Item]:
     """What the text holds as far as its end, or the rule that MiniZinc prints after each solution."""
     texts, size = [], 0
     for line, text in chain([(first_line, first)], lines.within_brackets()):
@@ -70,22 +64,22 @@ def solution_items(lines: Lines, first_line: int, first: str) -> list[Item]:
         texts.append(text)
         if (size := size + len(text) + 1) > MAX_CHARACTERS:
             raise LineError(line, f"a .dzn or .param file may have up to {MAX_CHARACTERS:,} characters")
-    return _parsed("\n".join(texts), first_line)
+    return _items(_statements("\n".join(texts), first_line))
 
 
-def _parsed(text: str, first_line: int) -> list[Item]:
+def _statements(text: str, first_line: int) -> list[_Named]:
     from lark import UnexpectedInput
 
     try:
         parts = [part for part in _parser().parse(text).children if getattr(part, "type", "NAME") == "NAME"]
         pairs = zip(parts[::2], parts[1::2], strict=True)
-        return list(_items([_Named(str(name), _value(tree), first_line + name.line - 1) for name, tree in pairs]))
+        return [_Named(str(name), _value(tree), first_line + name.line - 1) for name, tree in pairs]
     except RecursionError:
         raise LineError(first_line, "its brackets are nested too deeply") from None
     except UnexpectedInput as error:
         rest = text[max(error.pos_in_stream or 0, 0) :].partition("\n")[0].strip()
         fault = "only whole numbers, lists, matrices without indices and functions are"
-        raise _OtherSyntax(first_line + max(error.line, 1) - 1, f"{quoted(rest)} is not read; {fault}") from None
+        raise LineError(first_line + max(error.line, 1) - 1, f"{quoted(rest)} is not read; {fault}") from None
 
 
 @cache
@@ -138,10 +132,6 @@ def _table(value: list[Any], line: int, order: int | None) -> Table:
         width = 3 if order and len(value) != order**2 and len(value) % 3 == 0 else math.isqrt(len(value))
         value = [value[start : start + width] for start in range(0, len(value), width)]
     rows = [Row(line, cells) for cells in value]
-    if (
-        order
-        and all(len(row.cells) == 3 for row in rows)
-        and (order != 3 or len(rows) != 3 or are_clues_of_order_3(rows))
-    ):
-        return [Row(line, [order, len(rows)]), *rows]
-    return rows
+    are_triples = order and all(len(row.cells) == 3 for row in rows)
+    are_clues = are_triples and (order != 3 or len(rows) != 3 or are_clues_of_order_3(rows))
+    return [Row(line, [order, len(rows)]), *rows] if are_clues else rows

@@ -9,9 +9,9 @@ from typing import IO, Any
 import numpy as np
 from numpy.typing import NDArray
 
-from magicenum.formats.read.arrays import exact_floats
-from magicenum.formats.read.orders import order_of
-from magicenum.formats.read.rows import MAX_ORDER, Row, is_flat
+from magicenum.formats.read.arrays import exact_numbers
+from magicenum.formats.read.orders import order_of_array
+from magicenum.formats.read.rows import MAX_ORDER, is_flat
 from magicenum.model.cells import Shape
 from magicenum.model.errors import InputError
 
@@ -28,10 +28,11 @@ def npy_batches(file: IO[bytes], shape: Shape | None, fractions: bool, single: b
     step = total if by_columns else max(1, _CELLS_AT_ONCE // size) * size
     for start in range(0, total, step or 1):
         values = np.frombuffer(_exactly(file, min(step, total - start) * dtype.itemsize), dtype)
-        grids = _exact(values.reshape(stored, order="F") if by_columns else values, fractions).reshape(-1, *shape)
+        grids = exact_numbers(values.reshape(stored, order="F") if by_columns else values, fractions).reshape(
+            -1, *shape
+        )
         if may_be_lines:
-            lines = grids[0].tolist() if np.ma.isMaskedArray(grids) or grids.dtype == object else grids[0]
-            shape = (order_of([Row(number, cells) for number, cells in enumerate(lines, 1)], single),) * 2
+            shape = (order_of_array(grids[0], single),) * 2
         yield grids.reshape(-1, *shape)
     if file.read(1):
         raise InputError("it holds more data than its header describes.")
@@ -44,10 +45,10 @@ def _header(file: IO[bytes]) -> tuple[Shape, bool, np.dtype[Any]]:
             version = layout.read_magic(file)
             reader = layout.read_array_header_1_0 if version == (1, 0) else layout.read_array_header_2_0
             stored, by_columns, dtype = reader(file)
+        if min(stored, default=0) < 0:
+            raise ValueError(stored)
     except (ValueError, TypeError, SyntaxError, TokenError):
         raise InputError("its .npy header is damaged.") from None
-    if min(stored, default=0) < 0:
-        raise InputError("its .npy header is damaged.")
     if dtype.kind not in "iuf":
         raise InputError(f"it holds values of type {dtype}, not integers.")
     return stored, by_columns, dtype
@@ -76,11 +77,3 @@ def _exactly(file: IO[bytes], size: int) -> bytearray:
             raise InputError("it ends before the data that its header describes.")
         data += part
     return data
-
-
-def _exact(values: NDArray[Any], fractions: bool) -> NDArray[Any]:
-    if values.dtype.kind == "f":
-        return exact_floats(values, fractions)
-    if values.dtype.kind == "i":
-        return values.astype(values.dtype.newbyteorder("="), copy=False)
-    return values.astype(np.int64 if values.max() < 2**63 else object)

@@ -1,12 +1,16 @@
 """The order of the squares that some rows of one length make: each line may be a row, or a whole square."""
 
 import math
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
 
 from magicenum.formats.read.arrays import distinct, given_numbers, has_equal_sums, is_varied
-from magicenum.formats.read.rows import MAX_ORDER, Cells, LineError, Row, counted, is_flat, is_number
+from magicenum.formats.read.rows import MAX_ORDER, Cells, LineError, Row, Table, counted, is_flat, is_number
 
 
-def order_of(rows: list[Row], single: bool) -> int:
+def order_of(rows: Table, single: bool) -> int:
     """`single` says that one large grid is likelier than many small ones."""
     height, width = len(rows), len(rows[0].cells)
     if width == 1:
@@ -26,11 +30,16 @@ def order_of(rows: list[Row], single: bool) -> int:
     raise LineError(rows[0].line, f"{size_of(rows)} not make a square{advice}")
 
 
-def size_of(rows: list[Row]) -> str:
+def order_of_array(cells: NDArray[Any], single: bool) -> int:
+    lines = cells.tolist() if np.ma.isMaskedArray(cells) or cells.dtype == object else cells
+    return order_of([Row(number, line) for number, line in enumerate(lines, 1)], single)
+
+
+def size_of(rows: Table) -> str:
     return f"{counted(len(rows), 'row')} of {counted(len(rows[0].cells), 'cell')} {'do' if rows[1:] else 'does'}"
 
 
-def _lines_are_squares(rows: list[Row], single: bool) -> bool:
+def _lines_are_squares(rows: Table, single: bool) -> bool:
     """Lines of 9, 16, 25... cells may be squares or rows. Their sums settle it, or else their values."""
     height, width = len(rows), len(rows[0].cells)
     if height == 1 or width > MAX_ORDER:
@@ -50,12 +59,8 @@ def _lines_are_squares(rows: list[Row], single: bool) -> bool:
             return True
         # Puzzles: each line draws on one small set of values, and the columns keep no such rule.
         has_blanks = len(given) < len(first) * width or int((given == 0).sum()) > len(first)
-        if (
-            has_blanks
-            and values - (0 in given) <= width
-            and _has_repeats([*zip(*first, strict=True)])
-            and not _has_repeats(first)
-        ):
+        has_few_values = values - (0 in given) <= width
+        if has_blanks and has_few_values and _has_repeats([*zip(*first, strict=True)]) and not _has_repeats(first):
             return True
     if single and height == width:
         return False
@@ -66,9 +71,34 @@ def _has_repeats(lines: list[Cells]) -> bool:
     return any(len(set(given := [*filter(is_number, filter(None, line))])) < len(given) for line in lines)
 
 
-def _ambiguous(rows: list[Row], large: int, small: int) -> LineError:
+def _ambiguous(rows: Table, large: int, small: int) -> LineError:
     return LineError(
         rows[0].line,
         f"{counted(len(rows), 'line')} of {counted(len(rows[0].cells), 'cell')} may be read as order {large} "
         f"or as squares of order {small}, one a line; add --order {large} or --order {small}",
     )
+
+
+def is_cut_short(rows: Table, order: int, layout: tuple[int, int]) -> bool:
+    """Whether these rows only happen to make squares, being the start of another one with the last layout."""
+    width = len(rows[0].cells)
+    if order < 3:
+        return width != 2
+    return width != order and width <= layout[1] and not has_equal_sums([rows[0].cells])
+
+
+def require_separate_grids(runs: list[Table]) -> None:
+    """Lines of several lengths are a fault, unless each length makes squares of its own."""
+    for run in runs if runs[1:] else ():
+        width = len(run[0].cells)
+        if width < 3 or (len(run) % width and not is_flat(width)):
+            widths = [len(row.cells) for run in runs for row in run]
+            usual = max(dict.fromkeys(widths), key=widths.count)
+            odd = next(row for run in runs for row in run if len(row.cells) != usual)
+            raise LineError(odd.line, f"a row has {counted(len(odd.cells), 'cell')} where others have {usual:,}")
+
+
+def require_gaps_between_grids(rows: Table, height: int) -> None:
+    above = max((index for index, row in enumerate(rows) if row.after_gap), default=0)
+    if len(rows) > height and above % height:
+        raise LineError(rows[0].line, f"{size_of(rows[:above])} not make a square")

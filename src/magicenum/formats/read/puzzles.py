@@ -10,7 +10,7 @@ from typing import Any
 from magicenum.formats.numerals import Notation, notation_of, written
 from magicenum.formats.read.arrays import has_equal_sums
 from magicenum.formats.read.cells import formula_of
-from magicenum.formats.read.rows import Batch, LineError, Number, Remark
+from magicenum.formats.read.rows import Found, LineError, Number, Remark
 from magicenum.model.errors import InputError, quoted
 from magicenum.model.values import parse_values
 
@@ -51,11 +51,8 @@ def printed_puzzle(rows: list[list[Any]], zero_may_be_blank: bool, remarks: Sequ
     numbers = [cell for cell in cells if isinstance(cell, int | Fraction)]
     total, values = _stated_sum(remarks, numbers), _stated_values(remarks, numbers, len(cells))
     formulas = _formulas(rows, None in cells)
-    is_finished = cells.count(0) == 1 and has_equal_sums(rows)
-    is_value = (
-        len(numbers) < len(cells) or is_finished or (values and 0 in parse_values(values) and cells.count(0) == 1)
-    )
-    zero = Fraction(0) if is_value or not zero_may_be_blank else None
+    is_value = cells.count(0) == 1 and (has_equal_sums(rows) or (values and 0 in parse_values(values)))
+    zero = None if zero_may_be_blank and len(numbers) == len(cells) and not is_value else Fraction(0)
     exact = (tuple(None if c is None or isinstance(c, str) else Fraction(c) or zero for c in row) for row in rows)
     notation = notation_of(numbers if any(number.denominator > 1 for number in numbers) else [*numbers, total])
     unexplained = {number: remark.line for remark in remarks for number in remark.others}
@@ -100,17 +97,15 @@ def _stated_values(remarks: Sequence[Remark], numbers: list[Number], size: int) 
     return values
 
 
-def printed_puzzles(found: Iterable[Batch | Remark], zero_may_be_blank: bool) -> Iterator[PrintedPuzzle]:
+def printed_puzzles(found: Iterable[Found], zero_may_be_blank: bool) -> Iterator[PrintedPuzzle]:
     """A puzzle's remarks are above it, unless only the last grid has a sum after it.
 
     They hold up to the next remarks. A sum or values above several titles hold until others are stated.
     """
-    groups: list[Any] = [list(group) for _, group in groupby(found, type)]
-    between: list[list[Remark]] = [[]] * bool(groups and isinstance(groups[0][0], Batch)) + [
-        g for g in groups if isinstance(g[0], Remark)
-    ]
-    tables = [group for group in groups if isinstance(group[0], Batch)]
-    between += [[]] * (len(tables) + 1 - len(between))
+    # Runs of remarks and of grids by turns, with remarks at both ends.
+    runs: list[Any] = [list(run) for _, run in groupby([Remark(), *found, Remark()], type)]
+    runs[-1].pop()
+    between, tables = runs[::2], runs[1::2]
     is_below = _has_sum(between[-1]) and not _has_sum(between[0])
     general: list[Remark] = []
     for number, table in enumerate(tables):

@@ -6,10 +6,11 @@ from collections.abc import Iterator
 from itertools import chain
 from typing import Any
 
+from magicenum.formats.read.asides import with_doubt
 from magicenum.formats.read.brackets import bracketed
 from magicenum.formats.read.cells import row_of
 from magicenum.formats.read.fields import split_rows
-from magicenum.formats.read.remarks import remark_of, with_doubt
+from magicenum.formats.read.remarks import remark_of
 from magicenum.formats.read.rows import MAX_NESTING, SUM_NAME, Doubt, Item, LineError, Remark, Row, is_flat, set_apart
 from magicenum.formats.read.source import Lines
 from magicenum.model.errors import quoted
@@ -18,6 +19,7 @@ RECORD = re.compile(r'\s*(?:\[\s*)?\{\s*(?:"|$)|\s*\[\s*$')
 
 _MOST_PARSED = 1 << 21  # Characters. Longer text is scanned as brackets, which takes a tenth of the memory.
 _TYPED_GRID = re.compile(r"(?=(?:\D*+[0-9])|_)(?:[^\s,;/|]++[\s,;/|]++){8,}[^\s,;/|]++[\s,;/|]*|[0-9._?]{9}")
+_HEEDED_KEY = f"(?i){SUM_NAME}|product|[Sn]|order|size"
 _STRING = re.compile(r'"(?:[^"\\]++|\\.)*+"?')
 
 
@@ -90,11 +92,8 @@ class Records:
             return set_apart(rows) if any(row.has_number or None in row.cells for row in rows) else []
         keys = list(members[0]) if isinstance(members[0], dict) else []
         numbers = sum(isinstance(cell, _Number | None) for each in members for cell in _values(each))
-        if (
-            len(keys) < 3
-            or 4 * numbers < 3 * len(keys) * len(members)
-            or (len(keys) < 9 and len(members) < len(keys) - 2)
-        ):
+        has_room = len(keys) >= 9 or 3 <= len(keys) <= len(members) + 2
+        if not has_room or 4 * numbers < 3 * len(keys) * len(members):
             return []
         if any(not isinstance(member, dict) or member.keys() != set(keys) for member in members):
             raise LineError(line, "the records of a table must all have the same keys")
@@ -126,10 +125,6 @@ def _may_be_grids(items: list[Item]) -> bool:
 def _remark(record: dict[str, Any], line: int) -> Remark:
     """What its sum, its order and its texts say. Its other numbers are named by their keys, and so are not in doubt."""
     facts = {key: value for key, value in record.items() if isinstance(value, str) and not _TYPED_GRID.fullmatch(value)}
-    named = [
-        f"{key} = {value}"
-        for key, value in facts.items()
-        if re.fullmatch(f"(?i){SUM_NAME}|product|[Sn]|order|size", key)
-    ]
+    named = [f"{key} = {value}" for key, value in facts.items() if re.fullmatch(_HEEDED_KEY, key)]
     prose = [value[:1000] for value in facts.values() if type(value) is str and " " in value.strip()]
     return remark_of("\t".join([*named, *prose])[:5000], line)

@@ -64,10 +64,14 @@ class Row(NamedTuple):
     @property
     def span(self) -> range:
         """The columns from its first filled cell to its last."""
-        if not isinstance(self.cells, list) or "" not in self.cells:
+        if not self.has_empty:
             return range(len(self.cells))
         filled = [index for index, cell in enumerate(self.cells) if cell != ""]
         return range(filled[0], filled[-1] + 1) if filled else range(0)
+
+    @property
+    def has_empty(self) -> bool:
+        return isinstance(self.cells, list) and "" in self.cells
 
     @property
     def has_number(self) -> bool:
@@ -84,9 +88,11 @@ Item = Row | Break | Remark
 class Batch(NamedTuple):
     grids: NDArray[Any]
     """(k, *shape), masked if they have blanks."""
-    line: int = 0
     sums: Sequence[Remark | None] = ()
     """For each grid, what its margin gives as the magic sum."""
+
+
+Found = Batch | Remark
 
 
 class LineError(InputError):
@@ -103,6 +109,15 @@ def is_number(cell: Any) -> bool:
 
 def listed(cells: Cells) -> list[Any]:
     return cells if isinstance(cells, list) else cells.tolist()
+
+
+def sum_of(cells: Sequence[Any]) -> Number | None:
+    """What the cells add up to, unless one is blank."""
+    return sum(cells) if all(map(is_number, cells)) else None
+
+
+def is_square(rows: Table) -> bool:
+    return all(len(row.cells) == len(rows) for row in rows)
 
 
 def is_flat(width: int) -> bool:

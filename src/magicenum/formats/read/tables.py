@@ -6,7 +6,7 @@ from itertools import pairwise
 
 from magicenum.formats.read.arrays import has_equal_sums, is_varied
 from magicenum.formats.read.labels import without_labels
-from magicenum.formats.read.rows import LEAST_ORDER, LineError, Table, extent, is_flat, listed
+from magicenum.formats.read.rows import LEAST_ORDER, LineError, Table, extent, is_flat, is_square, sum_of
 from magicenum.formats.read.totals import without_totals
 from magicenum.model.cells import Shape
 
@@ -47,38 +47,32 @@ def _has_wider_spaces(rows: Table, order: int) -> bool:
 
 def separate_grids(rows: Table, shape: Shape | None, has_labels: bool) -> list[Table]:
     """The grids of a table that has labels, totals or several in a row; nothing if it has none of those."""
-    if _is_plain(rows):
+    cells = [row.cells for row in rows]
+    is_small = len(rows) < 2 * LEAST_ORDER and is_square(rows)
+    sums = (
+        {sum_of(line) for line in (*map(listed, cells), *zip(*map(listed, cells), strict=True))} if is_small else set()
+    )
+    if len(sums) == 1 and None not in sums:  # Most are such squares, and have nothing round them.
         return []
     starts = [at for at, row in enumerate(rows) if at and (row.after_gap or bool(row.span) != bool(rows[at - 1].span))]
     bands = [band for top, end in pairwise([0, *starts, None]) if (band := rows[top:end])[0].span]
-    if len(bands) < 2 or min(map(len, bands)) < LEAST_ORDER:
+    found = [
+        _grids_of_band(band, shape, has_labels) or [*filter(_is_solid_square, [_cropped(band) or band])]
+        for band in (bands if bands[1:] and min(map(len, bands)) >= LEAST_ORDER else ())
+    ]
+    if not found or not all(found):
         return _grids_of_band(rows, shape, has_labels)
-    found = [_grids_of_band(band, shape, has_labels) or _solid_square(_cropped(band) or band) for band in bands]
-    if not all(found):
-        return _grids_of_band(rows, shape, has_labels)
-    cells = [row.cells for row in rows]
-    if {len(rows)} == set(map(len, cells)) and is_varied(cells):  # It may be one square, printed in blocks.
-        if not shape and (has_equal_sums(cells) or "|" in rows[0].text):
+    if not shape and is_square(rows) and is_varied(cells):  # It may be one square, printed in blocks.
+        if has_equal_sums(cells) or "|" in rows[0].text:
             return []
-        if not shape and not has_equal_sums([row.cells for row in found[0][0]]):
+        if not has_equal_sums([row.cells for row in found[0][0]]):
             advice = f"add --order {len(rows)} or --order {len(bands[0])}"
             raise LineError(rows[0].line, f"these blocks may be one square or several; {advice}")
     return [grid for grids in found for grid in grids]
 
 
-def _is_plain(rows: Table) -> bool:
-    """Whether it is a small square of integers with equal sums, as most are. Such a one has nothing round it."""
-    lines = [row.cells for row in rows]
-    is_small = len(rows) < 2 * LEAST_ORDER and all(type(cell) is int for cells in lines for cell in cells[:9])
-    return (
-        is_small
-        and {len(rows)} == set(map(len, lines))
-        and len({*map(sum, lines), *map(sum, zip(*lines, strict=True))}) == 1
-    )
-
-
-def _solid_square(rows: Table) -> list[Table]:
-    return [rows] if all(len(row.cells) == len(rows) and "" not in listed(row.cells) for row in rows) else []
+def _is_solid_square(rows: Table) -> bool:
+    return is_square(rows) and not any(row.has_empty for row in rows)
 
 
 def _grids_of_band(rows: Table, shape: Shape | None, has_labels: bool) -> list[Table]:
@@ -89,7 +83,7 @@ def _grids_of_band(rows: Table, shape: Shape | None, has_labels: bool) -> list[T
         suits = not shape or width == math.prod(shape) or (shape == (width, width) and len(first) % width == 0)
         # Among empty cells that make a square as they stand, a label may well be a clue.
         is_sure = table is rows or len(rows) != len(rows[0].cells) or first[0].total is not None
-        if first is not table and suits and (is_sure or grids[1:] or _solid_square(first)):
+        if first is not table and suits and (is_sure or grids[1:] or _is_solid_square(first)):
             return grids
     return []
 

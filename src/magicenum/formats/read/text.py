@@ -5,12 +5,24 @@ import unicodedata
 from collections.abc import Iterator
 from itertools import chain
 
+from magicenum.formats.read.asides import with_doubt
 from magicenum.formats.read.brackets import OPENING, bracketed
 from magicenum.formats.read.cells import is_word
 from magicenum.formats.read.fields import plain_row, split_rows
 from magicenum.formats.read.records import RECORD, Records
-from magicenum.formats.read.remarks import MAX_REMARK, remark_of, states_something, with_doubt
-from magicenum.formats.read.rows import MAX_MIXED_ROW, Break, Doubt, Item, LineError, Remark, Row, listed, set_apart
+from magicenum.formats.read.remarks import MAX_REMARK, remark_of, states_something
+from magicenum.formats.read.rows import (
+    MAX_MIXED_ROW,
+    Break,
+    Doubt,
+    Item,
+    LineError,
+    Remark,
+    Row,
+    is_square,
+    listed,
+    set_apart,
+)
 from magicenum.formats.read.source import Lines
 
 _PLAIN_CHARACTERS = str.maketrans(
@@ -156,8 +168,7 @@ def _has_row(text: str, remark: Remark) -> bool:
 def _is_prose(rows: list[Row], text: str) -> bool:
     """It has words, no run of numbers, and not the shape of a square."""
     whole = Row(0, [cell for row in rows for cell in listed(row.cells)])
-    is_square = len(rows) > 2 and all(len(row.cells) == len(rows) for row in rows)
-    return not is_square and with_doubt(whole, text).doubt is Doubt.WORDS
+    return not (len(rows) > 2 and is_square(rows)) and with_doubt(whole, text).doubt is Doubt.WORDS
 
 
 def _apart(rows: list[Row]) -> list[Item]:

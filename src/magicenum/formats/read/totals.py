@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 from magicenum.formats.numerals import written
 from magicenum.formats.read.arrays import has_equal_sums
-from magicenum.formats.read.rows import LEAST_ORDER, LineError, Number, Table, is_flat, is_number, listed
+from magicenum.formats.read.rows import LEAST_ORDER, LineError, Number, Table, is_flat, is_number, listed, sum_of
 from magicenum.model.errors import quoted
 
 _LINES_TESTED = 8  # To tell whether there are totals at all, in a grid that may be vast.
@@ -15,11 +15,6 @@ class Total(NamedTuple):
     line: int
     value: Any
     cells: list[Any]
-
-    @property
-    def found(self) -> Number | None:
-        """What the cells add up to, unless one is blank."""
-        return sum(self.cells) if all(map(is_number, self.cells)) else None
 
 
 def common_total(totals: list[Total]) -> Number | None:
@@ -31,7 +26,7 @@ def common_total(totals: list[Total]) -> Number | None:
     for total in sorted(stated, key=lambda total: values.count(total.value)):
         if not is_number(total.value):
             raise LineError(total.line, f"the total {quoted(total.value)} is not a number")
-        if (found := total.found) != total.value:
+        if (found := sum_of(total.cells)) != total.value:
             fault = "differs from the others" if found is None else f"is wrong, as its cells add up to {written(found)}"
             value = total.value if total.value % 1 else int(total.value)
             raise LineError(total.line, f"the total {written(value)} {fault}")
@@ -92,7 +87,7 @@ def _totals(rows: Table, order: int, count: int) -> Iterator[Total]:
 def _are_totals(totals: list[Total], rows: Table, order: int) -> bool:
     """Most are the sums of their lines; or they are all one number, which no cell of the grid has."""
     width = len(rows[0].cells)
-    right = sum(0 != total.value == total.found for total in totals if is_number(total.value))
+    right = sum(0 != total.value == sum_of(total.cells) for total in totals if is_number(total.value))
     stated = [total.value for total in totals if total.value != "" or len(rows) == width]
     usual = max(stated, key=stated.count, default=None)
     is_most = 2 * right > len(totals) and (right + 1 >= len(totals) or 2 * stated.count(usual) > len(totals))
@@ -103,7 +98,7 @@ def _are_totals(totals: list[Total], rows: Table, order: int) -> bool:
         return True
     if (is_flat(width) and len(rows) != width) or any(usual in row.cells[:order] for row in rows[:order]):
         return False
-    if not right and all(total.found is not None and 0 not in total.cells for total in totals):
+    if not right and all(sum_of(total.cells) is not None and 0 not in total.cells for total in totals):
         advice = f"add --order {order} or --order {width}" if len(rows) == width else "they fit none of their lines"
         raise LineError(rows[0].line, f"the last cells, which are {usual}, may be totals; {advice}")
     return True
@@ -113,7 +108,7 @@ def _require_corners(corners: list[Total], inner: Table, common: Number | None) 
     """Each is the total of a diagonal or of the whole grid."""
     cells = [listed(row.cells) for row in inner]
     lines = [[row[at] for at, row in enumerate(some)] for some in (cells, cells[::-1])]
-    sums = {Total(0, 0, line).found for line in (*lines, [cell for row in cells for cell in row])}
+    sums = {sum_of(line) for line in (*lines, [cell for row in cells for cell in row])}
     sums |= {common, common * len(inner)} if common else set()
     for corner in corners:
         if corner.value not in ("", None) and corner.value not in sums:

@@ -29,35 +29,23 @@ def are_clues_of_order_3(rows: Table) -> bool:
     return True
 
 
-class ClueLists:
-    def __init__(self, shape: Shape | None, accepted: Accepted) -> None:
-        self.shape, self.accepted = shape, accepted
-        self.blanks = 0
-
-    def grid_of(self, rows: Table) -> NDArray[Any] | None:
-        """The (1, n, n) grid that the rows are the clues of, if they are."""
-        if not has_triples(rows):
-            return None
-        line, (order, promised), clues = rows[0].line, rows[0].cells, rows[1:]
-        if order == promised == 3 and not are_clues_of_order_3(clues):
-            return None
-        if promised != len(clues):
-            short = "the row has 2 cells where others have 3, or " * (len(rows) % 3 == 0)
-            raise LineError(line, f"{short}it promises {counted(promised, 'clue')} where there are {len(clues):,}")
-        if not 1 <= order <= MAX_ORDER:
-            raise LineError(line, f"the order of a list of clues must be from 1 to {MAX_ORDER:,}")
-        if self.shape not in (None, (order, order)):
-            sides = "×".join(map(str, self.shape or ()))
-            raise LineError(line, f"the clues are for order {order}, not for a {sides} grid")
-        given = _by_cell(clues, order)
-        self.blanks += order**2 - len(given)
-        if self.blanks > MAX_BLANKS:
-            raise LineError(line, f"a file's lists of clues may leave up to {MAX_BLANKS:,} blanks")
-        values = array_of([Row(line, list(given.values()))], self.accepted)
-        grid, blanks = np.zeros((1, order, order), values.dtype), np.ones((1, order, order), bool)
-        grid.put(list(given), values)
-        blanks.put(list(given), False)
-        return np.ma.MaskedArray(grid, blanks) if len(given) < order**2 else grid
+def grid_of_clues(rows: Table, shape: Shape | None, accepted: Accepted) -> NDArray[Any] | None:
+    """The (1, n, n) grid that the rows are the clues of, if they are."""
+    if not has_triples(rows) or (rows[0].cells == [3, 3] and not are_clues_of_order_3(rows[1:])):
+        return None
+    line, (order, promised), clues = rows[0].line, rows[0].cells, rows[1:]
+    if promised != len(clues):
+        short = "the row has 2 cells where others have 3, or " * (len(rows) % 3 == 0)
+        raise LineError(line, f"{short}it promises {counted(promised, 'clue')} where there are {len(clues):,}")
+    if not 1 <= order <= MAX_ORDER:
+        raise LineError(line, f"the order of a list of clues must be from 1 to {MAX_ORDER:,}")
+    if shape and shape != (order, order):
+        raise LineError(line, f"the clues are for order {order}, not for a {'×'.join(map(str, shape))} grid")
+    given = _by_cell(clues, order)
+    values = array_of([Row(line, list(given.values()))], accepted)
+    grid = np.ma.MaskedArray(np.zeros((1, order, order), values.dtype), True)
+    grid.put(list(given), values)
+    return grid if len(given) < order**2 else grid.data
 
 
 def _by_cell(clues: list[Row], order: int) -> dict[int, Any]:

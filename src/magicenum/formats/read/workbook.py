@@ -9,8 +9,8 @@ from typing import IO, Any
 from xml.etree import ElementTree
 
 from magicenum.formats.numerals import numeral_of_float
+from magicenum.formats.read.asides import row_or_remark
 from magicenum.formats.read.cells import row_of
-from magicenum.formats.read.remarks import row_or_remark
 from magicenum.formats.read.rows import Item, Row
 from magicenum.formats.read.text import plain
 from magicenum.model.errors import InputError, quoted
@@ -72,10 +72,8 @@ def _formulas_without_values(archive: zipfile.ZipFile) -> Iterator[tuple[str, st
         for each in map(marks, table.iterfind(".//{*}table-cell")):
             if "formula" in each and "value-type" not in each and "SUM(" not in each["formula"]:
                 yield marks(table)["name"], quoted(each["formula"].removeprefix("of:"))
-    book, parts = (
-        parsed("xl/workbook.xml"),
-        {a.get("Id"): a.get("Target") for a in parsed("xl/_rels/workbook.xml.rels")},
-    )
+    book = parsed("xl/workbook.xml")
+    parts = {link.get("Id"): link.get("Target") for link in parsed("xl/_rels/workbook.xml.rels")}
     is_stale = any(each.get("fullCalcOnLoad") in ("1", "true") for each in book.iterfind("{*}calcPr"))
     for sheet in map(marks, book.iterfind("{*}sheets/{*}sheet")):
         part = f"xl/{parts[sheet['id']]}".replace("xl//", "")
