@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from fractions import Fraction
 from functools import lru_cache
-from itertools import repeat
+from itertools import pairwise, repeat
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -75,7 +75,7 @@ def families_that_hold(squares: NDArray[Any]) -> dict[str, NDArray[np.bool_]]:
     for name in holding:
         if (family := FAMILIES[name]).is_defined(order):
             alive = passing(family.line_kinds, family.power)
-            holding[name][alive[_nested(values.of(alive), order)] if family.nested_values else alive] = True
+            holding[name][alive] = _nested(values.of(alive), order) if family.nested_values and len(alive) else True
     return holding
 
 
@@ -95,9 +95,7 @@ def mended_crossings(squares: NDArray[Any]) -> tuple[NDArray[np.intp], NDArray[n
     with that cell changed to suit the row. Below order 3 no sum is that of most rows.
     """
     order, values = squares.shape[1], _powers(squares)
-    by_rows, by_columns = (
-        np.concatenate([s for _, s in _line_sums(values, order, [kind])]) for kind in (rows, columns)
-    )
+    by_rows, by_columns = np.split(np.concatenate([sums for _, sums in _line_sums(values, order, [rows, columns])]), 2)
     usual = np.where(by_rows[0] == by_rows[1 % order], by_rows[0], by_rows[-1])
     wrong_rows, wrong_columns = by_rows != usual, by_columns != usual
     which = np.flatnonzero((wrong_rows.sum(0) == 1) & (wrong_columns.sum(0) == 1) & (order > 2))
@@ -137,23 +135,14 @@ def _nested(values: _Powers, order: int) -> NDArray[np.bool_]:
 
     A border is made of complementary pairs, so that is so when none of it is nearer the mean than an inner value.
     """
-    nested = np.ones(values.values.shape[1], bool)
-    if not nested.size:
-        return nested
-    total = values.sums(np.arange(order))
-
-    def distances(margin: int) -> NDArray[Any]:
-        """From the mean, of a border's top and left. The other two sides hold their complements."""
-        span = np.arange(margin, order - margin)
-        return abs(values.at(np.concatenate([margin * order + span, span * order + margin])) * order - total)  # type: ignore[no-any-return]
-
-    core = np.arange(len(inner_margins(order)), order - len(inner_margins(order)))
-    farthest = abs(values.at((core[:, None] * order + core).ravel()) * order - total).max(0)
-    for margin in reversed(inner_margins(order)):
-        border = distances(margin - 1)
-        nested &= border.min(0) >= farthest
-        farthest = border.max(0)
-    return nested
+    total, margins = values.sums(np.arange(order)), inner_margins(order)
+    core = np.arange(len(margins), order - len(margins))
+    parts = [(core[:, None] * order + core).ravel()]
+    for edge in reversed(range(len(margins))):  # A border's top and left, as the other sides hold their complements.
+        span = np.arange(edge, order - edge)
+        parts.append(np.concatenate([edge * order + span, span * order + edge]))
+    distances = (abs(values.at(cells) * order - total) for cells in parts)
+    return np.asarray(np.all([inner.max(0) <= outer.min(0) for inner, outer in pairwise(distances)], axis=0))
 
 
 def _intended_sum(values: _Powers, order: int, consecutive: NDArray[np.bool_]) -> NDArray[Any]:
@@ -170,8 +159,7 @@ def _intended_sum(values: _Powers, order: int, consecutive: NDArray[np.bool_]) -
     if values.power == 1 and values.dtype is not object:
         is_spoilt = (2 * (sums == intended).sum(0) <= len(sums)) & (values.values.max(0) <= order**2)
         intended = np.where(is_spoilt & (values.values.min(0) >= 0), order * (order**2 + 1) // 2, intended)
-    chosen_sums: NDArray[Any] = np.where(consecutive, sums[:order].sum(0, values.dtype) // order, intended)
-    return chosen_sums
+    return np.asarray(np.where(consecutive, sums[:order].sum(0, values.dtype) // order, intended))
 
 
 @lru_cache(1 << 12)  # Among many squares the same few failures come again and again.

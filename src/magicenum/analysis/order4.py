@@ -5,8 +5,6 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from magicenum.analysis.transforms import images
-
 DUDENEY_DIAGRAMS = {  # Equal letters are complements, in some rotation or reflection.
     "I": "abcd efgh cdab ghef",
     "II": "abcd badc efgh fehg",
@@ -24,14 +22,14 @@ DUDENEY_DIAGRAMS = {  # Equal letters are complements, in some rotation or refle
 
 
 class Catalogue:
-    """Made from the standard forms in lexicographic order, which a search supplies."""
+    """Made from the eight images of each standard form in lexicographic order, which a search supplies."""
 
-    def __init__(self, standard_forms: NDArray[Any]) -> None:
-        every_image = images(standard_forms).reshape(-1, 8, 16)
+    def __init__(self, images: NDArray[Any]) -> None:
+        every_image = images.reshape(-1, 8, 16)
         keys = _keys(every_image)
         places = keys.argsort()
         self._keys, self._numbers = keys[places], places // 8 + 1
-        self.types = np.zeros(len(standard_forms) + 1, "U4")
+        self.types = np.zeros(len(images) + 1, "U4")
         """Dudeney's type for each Frénicle number, and none for 0."""
         for name, diagram in DUDENEY_DIAGRAMS.items():
             pairs = np.argsort(list(diagram.replace(" ", ""))).reshape(8, 2)

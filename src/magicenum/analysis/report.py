@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import cache, lru_cache, partial
+from itertools import islice
 from typing import Any
 
 import numpy as np
@@ -138,21 +139,19 @@ class Reports:
 
     def __getitem__(self, index: int) -> Report:
         index = range(len(self))[whole_number(index, "The index")]
-        return next(self._between(index, index + 1))
+        return report_of(self, index, *faults(self, index, index + 1).get(index, ()))
 
     def __iter__(self) -> Iterator[Report]:
         step = max(1, _CELLS_AT_ONCE // self.order**2)
         for start in range(0, len(self), step):
-            yield from self._between(start, min(start + step, len(self)))
-
-    def _between(self, start: int, stop: int) -> Iterator[Report]:
-        lines, changes = failing_lines(self, start, stop), corrections(self, start, stop)
-        return (report_of(self, index, lines.get(index, ()), changes.get(index)) for index in range(start, stop))
+            found = faults(self, start, start + step)
+            yield from (
+                report_of(self, index, *found.get(index, ())) for index in range(len(self))[start : start + step]
+            )
 
     def __repr__(self) -> str:
-        return "\n".join(
-            f"{name:<14}{count:>9}" for name, count in class_counts(self).items() if count or name == "squares"
-        )
+        counts = class_counts(self).items()
+        return "\n".join(f"{name:<14}{count:>9}" for name, count in counts if count or name == "squares")
 
 
 def report_of(
@@ -176,44 +175,40 @@ def report_of(
     )
 
 
-def failing_lines(reports: Reports, start: int, stop: int) -> dict[int, list[Failure | Breach]]:
-    failing = start + np.flatnonzero(~reports.ok[start:stop])
-    squares = chosen(reports._squares, failing)
-    lines = failures(squares, reports._wanted, reports.consecutive[failing])
+def faults(reports: Reports, start: int, stop: int) -> dict[int, tuple[list[Any], Correction | None]]:
+    """The failing lines and the correction of each square in this range that is not in the wanted families."""
+    if not len(failing := start + np.flatnonzero(~reports.ok[start:stop])):
+        return {}
+    squares, wanted = chosen(reports._squares, failing), reports._wanted
+    lines: list[list[Any]] = failures(squares, wanted, reports.consecutive[failing])
     if squares.dtype == object:
         for exact, found in zip(map(_in_notation_of, squares), lines, strict=True):
-            if exact is not int:
-                found[:] = [Failure(line, exact(total), exact(expected)) for line, total, expected in found]
-    rules = rules_of([family for family in reports._wanted if not is_about_sums(family)], reports.order)
-    return {
-        index: [*found, *breaches(rules, square.ravel().tolist())][:MAX_FAILURES] if rules else [*found]
-        for index, found, square in zip(failing.tolist(), lines, squares, strict=True)
-    }
+            found[:] = found if exact is int else [Failure(line, *map(exact, sums)) for line, *sums in found]
+    if rules := rules_of([family for family in wanted if not is_about_sums(family)], reports.order):
+        for square, found in zip(squares, lines, strict=True):
+            found += islice(breaches(rules, square.ravel().tolist()), MAX_FAILURES - len(found))
+    return dict(zip(failing.tolist(), zip(lines, _corrections(squares, wanted), strict=True), strict=True))
 
 
-def corrections(reports: Reports, start: int, stop: int) -> dict[int, Correction]:
-    """For the squares that one cell spoils."""
-    failing = start + np.flatnonzero(~reports.ok[start:stop])
-    squares, names = chosen(reports._squares, failing), [family.name for family in reports._wanted]
-    if not len(failing):
-        return {}
-    if not all(map(is_about_sums, reports._wanted)):
+def _corrections(squares: NDArray[Any], wanted: Sequence[Family]) -> list[Correction | None]:
+    (count, order, _), names = squares.shape, [family.name for family in wanted]
+    changes: list[Correction | None] = [None] * count
+    if not all(map(is_about_sums, wanted)):
         try:
-            judge = Judge(Problem(reports.order, names, values="any", repeats=True))
+            judge = Judge(Problem(order, names, values="any", repeats=True))
         except InputError:  # It is larger than a Problem may be.
-            return {}
-        verdicts = zip(failing.tolist(), map(judge, squares.reshape(len(squares), -1).tolist()), strict=True)
-        return {index: verdict.correction for index, verdict in verdicts if verdict.correction}
+            return changes
+        return [judge(cells).correction for cells in squares.reshape(count, -1).tolist()]
     which, cells, mended = mended_crossings(squares)
     holding = families_that_hold(mended)
     good = np.flatnonzero(np.all([holding[name] for name in names], axis=0))
-    which, cells, place = which[good], cells[good], np.divmod(cells[good], reports.order)
+    which, cells, place = which[good], cells[good], np.divmod(cells[good], order)
     found, expected = squares[(which, *place)].tolist(), mended[(good, *place)].tolist()
-    if squares.dtype == object:
-        for index, exact in enumerate(map(_in_notation_of, squares[which])):
-            found[index], expected[index] = exact(found[index]), exact(expected[index])
-    places = map(cache(partial(place_name, shape=squares.shape[1:])), cells.tolist())
-    return dict(zip(failing[which].tolist(), map(Correction, places, found, expected), strict=True))
+    name_of = cache(partial(place_name, shape=(order, order)))
+    for index, cell, old, new in zip(which.tolist(), cells.tolist(), found, expected, strict=True):
+        exact = _in_notation_of(squares[index]) if squares.dtype == object else int
+        changes[index] = Correction(name_of(cell), exact(old), exact(new))
+    return changes
 
 
 def _multiplies(family: Family) -> bool:
@@ -251,7 +246,7 @@ def class_counts(reports: Reports) -> dict[str, int]:
 
 
 def _examine(squares: NDArray[Any]) -> dict[str, NDArray[Any]]:
-    found: dict[str, NDArray[Any]] = families_that_hold(squares) | value_kinds(squares)._asdict()
+    found: dict[str, NDArray[Any]] = families_that_hold(squares) | value_kinds(squares)
     fits = squares.dtype != object and magnitude(squares) * squares.shape[1] < 2**63
     top_rows = squares[:, 0].astype(np.int64 if fits else object)
     found["sum"] = np.where(found["semimagic"], top_rows.sum(axis=1), 0)

@@ -2,21 +2,13 @@
 
 import math
 from functools import cache, lru_cache
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 _SIEVE_BITS = 27
 _CELLS_AT_ONCE = 1 << 18
-
-
-class ValueKinds(NamedTuple):
-    consecutive: NDArray[np.bool_]
-    normal: NDArray[np.bool_]
-    prime: NDArray[np.bool_]
-    repeats: NDArray[np.bool_]
-    least: NDArray[Any]
 
 
 def magnitude(squares: NDArray[Any]) -> int:
@@ -29,7 +21,8 @@ def chosen(squares: NDArray[Any], indices: NDArray[np.intp], axis: int = 0) -> N
     return squares if len(indices) == squares.shape[axis] else squares.take(indices, axis)
 
 
-def value_kinds(squares: NDArray[Any]) -> ValueKinds:
+def value_kinds(squares: NDArray[Any]) -> dict[str, NDArray[Any]]:
+    """An array for each of the kinds that a Report names, and the least values."""
     count, order, _ = squares.shape
     # NumPy sorts 32 and 64 bits with vector instructions, and narrower types slowly.
     is_narrow = squares.dtype != object and magnitude(squares) < 2**31
@@ -43,9 +36,8 @@ def value_kinds(squares: NDArray[Any]) -> ValueKinds:
     prime = whole & (least >= 2)
     for start in range(0, order * order, _CELLS_AT_ONCE):
         prime[prime] = _all_prime(ranked[prime, start : start + _CELLS_AT_ONCE] // 1)
-    return ValueKinds(
-        consecutive, consecutive & (least == 1), prime, repeats, least.astype(np.promote_types(squares.dtype, np.int32))
-    )
+    kinds = {"consecutive": consecutive, "normal": consecutive & (least == 1), "prime": prime, "repeats": repeats}
+    return kinds | {"least": least.astype(np.promote_types(squares.dtype, np.int32))}
 
 
 def _all_prime(values: NDArray[Any]) -> NDArray[np.bool_]:

@@ -88,7 +88,7 @@ class Judge:
         self.own = set(problem.equations)
 
     def __call__(self, cells: Sequence[Number]) -> Verdict:
-        excesses = [_left_side(equation, cells) - equation.constant for equation in self.equations]
+        excesses = [_excess(equation, cells) for equation in self.equations]
         sums, notation = self._likely_sums(excesses), notation_of(cells)
         total = sums[0] if sums else None
 
@@ -99,15 +99,14 @@ class Judge:
         if found and len(mends := self._mends(cells, excesses, sums)) == 1:
             ((cell, value),) = mends
             correction = Correction(place_name(cell, self.problem.shape), shown(cells[cell]), shown(value))
+        failures = (Failure(f.line, shown(f.sum), shown(f.expected)) if type(f) is Failure else f for f in found)
         return Verdict(
             figure=self.problem.figure,
             families=self.problem.families,
             sum=None if total is None else shown(total),
             normal=sorted(cells) == list(range(1, len(cells) + 1)),
             repeats=len(set(cells)) < len(cells),
-            failures=tuple(
-                Failure(f.line, shown(f.sum), shown(f.expected)) if type(f) is Failure else f for f in found
-            ),
+            failures=tuple(failures),
             correction=correction,
         )
 
@@ -131,7 +130,7 @@ class Judge:
         for cell, value in guesses:
             if value.denominator == 1 or any(other.denominator > 1 for other in cells):
                 mended = [*cells[:cell], value.numerator if value.denominator == 1 else value, *cells[cell + 1 :]]
-                after = [_left_side(equation, mended) - equation.constant for equation in self.equations]
+                after = [_excess(equation, mended) for equation in self.equations]
                 if not any(self._faults(mended, after, next(iter(self._likely_sums(after)), None))):
                     mends.append((cell, value))
             if mends[1:]:
@@ -149,9 +148,7 @@ class Judge:
                 scale = min(size for _, size in equation.terms)
                 yield Failure(equation.label, Fraction(found, scale), Fraction(wanted, scale))
         for rule in self.problem._comparisons:
-            if not _RELATIONS[rule.relation](
-                _left_side(rule, cells), rule.sum_coefficient * (total or 0) + rule.constant
-            ):
+            if not _RELATIONS[rule.relation](_excess(rule, cells), rule.sum_coefficient * (total or 0)):
                 yield Breach(rule.label, "does not hold")
         yield from breaches(other_rules(self.problem), cells)
         yield from self._wrong_values(cells)
@@ -159,7 +156,9 @@ class Judge:
     def _wrong_values(self, cells: Sequence[Number]) -> Iterator[Breach]:
         problem = self.problem
         for value, times in Counter(cells).items():
-            copies = self.stock[value] or self._is_unlisted_value(value)  # type: ignore[index]
+            copies = self.stock[value] or problem.values is None  # type: ignore[index]
+            if problem.endless and value not in self.stock:
+                copies = value.denominator == 1 and is_among(problem.endless, int(value))
             if not copies:
                 yield Breach(written(value), "is not among the values")
             elif times > copies and not problem.repeats:
@@ -167,11 +166,6 @@ class Judge:
         for cell, values in self.allowed.items():
             if cells[cell] not in values:
                 yield Breach(cell_label(cell, problem.shape), f"may not be {written(cells[cell])}")
-
-    def _is_unlisted_value(self, value: Number) -> bool:
-        if self.problem.endless:
-            return value.denominator == 1 and is_among(self.problem.endless, int(value))
-        return self.problem.values is None
 
 
 def breaches(rules: Iterable[LineRule], cells: Sequence[Number]) -> Iterator[Failure | Breach]:
@@ -185,5 +179,6 @@ def breaches(rules: Iterable[LineRule], cells: Sequence[Number]) -> Iterator[Fai
                 yield Breach(line, phrase.format(*map(written, numbers)))
 
 
-def _left_side(rule: Equation | Comparison, cells: Sequence[Number]) -> Number:
-    return sum(size * cells[cell] for cell, size in rule.terms)
+def _excess(rule: Equation | Comparison, cells: Sequence[Number]) -> Number:
+    """Its left side, less its constant."""
+    return sum(size * cells[cell] for cell, size in rule.terms) - rule.constant

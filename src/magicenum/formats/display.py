@@ -5,6 +5,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from magicenum.formats.text import TextLayout
+
 _GRIDS_SHOWN = 10
 _LARGEST_SHOWN = 1_000  # Cells; NumPy abridges from here too.
 
@@ -34,9 +36,5 @@ def _grid_text(array: NDArray[Any]) -> str:
     grids = array.reshape(-1, *array.shape[-2:])
     if grids[0].size > _LARGEST_SHOWN:
         return ""
-    shown = [
-        [["_" if cell is None else str(cell) for cell in row] for row in rows] for rows in grids[:_GRIDS_SHOWN].tolist()
-    ]
-    width = max(len(cell) for rows in shown for row in rows for cell in row)
-    texts = ["\n".join(" ".join(cell.rjust(width) for cell in row) for row in rows) for rows in shown]
-    return "\n\n".join(texts + [f"... and {len(grids) - _GRIDS_SHOWN:,} more"] * (len(grids) > _GRIDS_SHOWN))
+    text = b"".join(TextLayout("grid", grids.shape[1:], None).render(grids[:_GRIDS_SHOWN], first=True)).decode()
+    return f"{text}\n... and {len(grids) - _GRIDS_SHOWN:,} more" if len(grids) > _GRIDS_SHOWN else text[:-1]

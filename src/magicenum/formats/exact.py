@@ -1,7 +1,7 @@
 """Squares whose cells may be fractions, which keep the notation that they were given in."""
 
 import json
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from fractions import Fraction
 from itertools import chain
 from typing import Any
@@ -41,18 +41,6 @@ def no_square(shape: tuple[int, ...]) -> NDArray[Any]:
     return np.ma.MaskedArray(np.zeros(shape, np.int64), True)
 
 
-def _exact_text(square: NDArray[Any], format: str, first: bool) -> Iterator[bytes | bytearray]:
-    """One square in a text format, in parts."""
-    if square.dtype != object:
-        return TextLayout(format, square.shape, None).render(square[None], first)
-    cells = square.ravel().tolist()
-    if format in ("csv", "jsonl"):
-        cells = list(map(for_programs, cells))
-    texts = list(map(json.dumps if format == "jsonl" else str, cells))
-    layout = TextLayout(format, square.shape, max(map(len, texts)))
-    return layout.render(np.array([texts], object), first)
-
-
 def write_exact(squares: Iterable[NDArray[Any]], path: PathLike | None, format: str) -> None:
     """Write squares of any orders and numbers. If there is none, no file is touched."""
     if (first := next(squares := iter(squares), None)) is None:
@@ -63,8 +51,15 @@ def write_exact(squares: Iterable[NDArray[Any]], path: PathLike | None, format: 
         return
     with whole_file(path) as file:
         for number, square in enumerate(chain([first], squares)):
-            file.writelines(_exact_text(square, format, first=not number))
+            cells = square[None]
+            if square.dtype == object and format in ("csv", "jsonl"):
+                cells = np.frompyfunc(_json_text if format == "jsonl" else for_programs, 1, 1)(cells)
+            file.writelines(TextLayout(format, square.shape, None).render(cells, first=not number))
             file.flush()
+
+
+def _json_text(value: int | Fraction) -> str:
+    return json.dumps(for_programs(value))
 
 
 def _for_npy(square: NDArray[Any], first: NDArray[Any]) -> NDArray[Any]:

@@ -3,7 +3,6 @@
 import os
 import re
 import tomllib
-from typing import Any
 
 from magicenum.formats.decoding import text_of_bytes
 from magicenum.formats.files import PathLike, is_standard_stream, opened_input
@@ -44,7 +43,14 @@ def problem_text(path: PathLike) -> tuple[str, str]:
     if not isinstance(path, str | os.PathLike):
         raise InputError(f"A problem is read from a path, not from {quoted(path)}.")
     name = "standard input" if is_standard_stream(path) else repr(str(path))
-    return _read_text(path, name), name
+    try:
+        with opened_input(path) as file:
+            data = file.read(MAX_BYTES + 1)
+    except OSError as error:
+        raise InputError(f"Cannot read {name}: {str(error.strerror).lower()}.") from None
+    if len(data) > MAX_BYTES:
+        raise InputError(f"A problem file has at most {MAX_BYTES >> 20} MB, and {name} is larger.")
+    return text_of_bytes(data), name
 
 
 def parse_problem(text: str, name: str) -> Problem:
@@ -56,26 +62,18 @@ def parse_problem(text: str, name: str) -> Problem:
     except ValueError as error:
         raise InputError(f"The problem in {name} is not valid TOML: {error}.") from None
     for key, value in table.items():
-        try:
-            _check_entry(key, value)
-        except InputError as error:
-            raise _located(error, f"{name}, line {_line_of(key, text)}") from None
+        if key not in _KINDS:
+            raise _located(unknown_name("key", key, _KINDS), f"{name}, line {_line_of(key, text)}")
+        kinds, form = _KINDS[key]
+        if type(value) not in kinds:
+            raise InputError(
+                f"In {name}, line {_line_of(key, text)}: the key '{key}' takes {form}, not {quoted(value)}."
+            )
     arguments = {"family" if key == "families" else key: value for key, value in table.items()}
     try:
         return Problem(**arguments)
     except InputError as error:
         raise _located(error, name) from None
-
-
-def _read_text(path: PathLike, name: str) -> str:
-    try:
-        with opened_input(path) as file:
-            data = file.read(MAX_BYTES + 1)
-    except OSError as error:
-        raise InputError(f"Cannot read {name}: {str(error.strerror).lower()}.") from None
-    if len(data) > MAX_BYTES:
-        raise InputError(f"A problem file has at most {MAX_BYTES >> 20} MB, and {name} is larger.")
-    return text_of_bytes(data)
 
 
 def _require_modest(text: str, name: str) -> None:
@@ -90,14 +88,6 @@ def _require_modest(text: str, name: str) -> None:
     else:
         return
     raise InputError(f"The problem in {name} has {fault}, which is the limit.")
-
-
-def _check_entry(key: str, value: Any) -> None:
-    if key not in _KINDS:
-        raise unknown_name("key", key, _KINDS)
-    kinds, description = _KINDS[key]
-    if type(value) not in kinds:
-        raise InputError(f"The key '{key}' takes {description}, not {quoted(value)}.")
 
 
 def _line_of(key: str, text: str) -> int:

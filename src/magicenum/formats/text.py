@@ -11,7 +11,6 @@ from numpy.typing import NDArray
 from magicenum._native import text
 from magicenum.model.cells import Shape
 
-_BLANKS = {"grid": "_", "line": "_", "csv": "_", "jsonl": "null"}
 _CELLS_AT_ONCE = 1 << 16  # The text stays in the CPU's cache.
 
 
@@ -44,7 +43,7 @@ class TextLayout:
         if squares.dtype.kind == "i" and not hasattr(squares, "mask"):
             dtype = np.int8 if squares.dtype == np.int8 else np.int64
             return text.render(np.ascontiguousarray(squares, dtype), styles, self.affixes, width)
-        blank = _BLANKS[self.format]
+        blank = "null" if self.format == "jsonl" else "_"
         return b"".join(
             str(blank if value is None else value).rjust(width).encode().join(self.affixes[style])
             for square in squares.tolist()
@@ -63,5 +62,6 @@ def _after(format: str, ended: int, axes: int) -> bytes:
 
 
 def _widest(squares: NDArray[Any]) -> int:
-    given = squares.compressed() if hasattr(squares, "compressed") else squares
-    return max(len(str(given.min())), len(str(given.max()))) if given.size else 1
+    given = squares.compressed() if hasattr(squares, "compressed") else squares.ravel()
+    ends = (given.min(), given.max()) if given.dtype != object and given.size else given
+    return max((len(str(value)) for value in ends), default=1)

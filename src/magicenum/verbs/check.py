@@ -7,12 +7,9 @@ from typing import Any, overload
 import numpy as np
 from numpy.typing import NDArray
 
-from magicenum.analysis import transforms
+from magicenum.algebra.standard_form import least_images
 from magicenum.analysis.order4 import Catalogue
-from magicenum.analysis.report import (
-    Report,
-    Reports,
-)
+from magicenum.analysis.report import Report, Reports
 from magicenum.analysis.verdict import Judge, Verdict, Verdicts
 from magicenum.formats.read.arrays import require_sure_sums
 from magicenum.model.errors import InputError
@@ -61,27 +58,32 @@ def reports_on(squares: NDArray[Any], wanted: Sequence[Family]) -> Reports:
 def standard_form(square: Any) -> NDArray[Any]:
     """The lexicographically least rotation or reflection; for a normal square, Frénicle's standard form."""
     squares, single = given_squares(square, fractions=True)
-    return _like(transforms.standard_forms(squares), single)
+    count, order, _ = squares.shape
+    least = least_images(view.reshape(count, order * order) for view in _views(squares)).reshape(squares.shape)
+    return least[0] if single else least
 
 
 def images(square: Any) -> NDArray[Any]:
     """The square turned clockwise 0 to 3 times, then its transpose likewise: (8, n, n), or (k, 8, n, n)."""
     squares, single = given_squares(square, fractions=True)
-    return _like(transforms.images(squares), single)
+    eight = np.stack(_views(squares), axis=1)
+    return eight[0] if single else eight
 
 
 def complement(square: Any) -> NDArray[Any]:
     """Each value x replaced by least + greatest − x, which for a normal square is n² + 1 − x."""
     squares, single = given_squares(square, fractions=True)
-    return _like(transforms.complements(squares), single)
+    # A step may wrap round, but the result lies between the least and the greatest value, and so is right.
+    flipped: NDArray[Any] = squares.max(axis=(1, 2), keepdims=True) - squares + squares.min(axis=(1, 2), keepdims=True)
+    return flipped[0] if single else flipped
 
 
-def _like(results: NDArray[Any], single: bool) -> NDArray[Any]:
-    return results[0] if single else results
+def _views(squares: NDArray[Any]) -> list[NDArray[Any]]:
+    return [np.rot90(side, -turns, axes=(1, 2)) for side in (squares, squares.swapaxes(1, 2)) for turns in range(4)]
 
 
 @cache
 def _catalogue() -> Catalogue:
     from magicenum.verbs.stream import squares  # Only order 4 needs the search.
 
-    return Catalogue(squares(4, unique=True, sort=True))
+    return Catalogue(images(squares(4, unique=True, sort=True)))

@@ -2,35 +2,27 @@
 
 import json
 from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
-from functools import cache, lru_cache
+from collections.abc import Iterator, Sequence
+from functools import lru_cache
 from typing import Any, Literal, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from magicenum.analysis.correction import Correction
-from magicenum.analysis.report import (
-    Report,
-    Reports,
-    class_counts,
-    corrections,
-    distinct_reports,
-    explanation,
-    failing_lines,
-    headline,
-)
+from magicenum.analysis.report import Report, Reports, class_counts, distinct_reports, explanation, faults, headline
 from magicenum.analysis.verdict import Breach, Failure, Judge, Verdict
 from magicenum.formats.exact import for_programs
 from magicenum.formats.read import Source, read_batches, source_name
 from magicenum.model.cells import Shape
 from magicenum.model.errors import InputError
-from magicenum.model.families import find_families
+from magicenum.model.families import Family
 from magicenum.model.problem import Problem
 from magicenum.verbs.check import reports_on
 from magicenum.verbs.evaluate import values_of
 
 Wanted = Literal["text", "json", "counts", "nothing"]
+_judge_of = lru_cache(16)(Judge)
 
 
 class Findings(NamedTuple):
@@ -41,25 +33,18 @@ class Findings(NamedTuple):
     """How many grids have each property, if that is wanted."""
 
 
-def against_families(batches: Iterator[NDArray[Any]], names: Sequence[str], wanted: Wanted) -> Iterator[Findings]:
-    families = find_families(names)  # A misspelt name is refused before any wait for input.
-    for batch in batches:
-        reports = reports_on(batch, families)
-        entries = _entries(reports, wanted == "json") if wanted in ("text", "json") else []
-        yield Findings(bool(reports), entries, class_counts(reports) if wanted == "counts" else {})
+def against_families(batch: NDArray[Any], families: Sequence[Family], wanted: Wanted) -> Findings:
+    reports = reports_on(batch, families)
+    entries = _entries(reports, wanted == "json") if wanted in ("text", "json") else []
+    return Findings(bool(reports), entries, class_counts(reports) if wanted == "counts" else {})
 
 
-def against_rules(
-    batches: Iterator[NDArray[Any]], rules: Callable[[Shape], Problem], wanted: Wanted
-) -> Iterator[Findings]:
-    """Each grid is judged by the rules for its shape."""
-    judge = cache(lambda shape: Judge(rules(shape)))
-    for batch in batches:
-        verdicts = list(map(judge(batch.shape[1:]), batch.reshape(len(batch), -1).tolist()))
-        entries = list(map(_json_record if wanted == "json" else str, verdicts)) if wanted in ("text", "json") else []
-        counts = {"squares": len(verdicts), "failed": sum(not verdict for verdict in verdicts)}
-        counts |= {name: sum(getattr(verdict, name) for verdict in verdicts) for name in ("normal", "repeats")}
-        yield Findings(all(verdicts), entries, counts)
+def against_rules(batch: NDArray[Any], rules: Problem, wanted: Wanted) -> Findings:
+    verdicts = list(map(_judge_of(rules), batch.reshape(len(batch), -1).tolist()))
+    entries = list(map(_json_record if wanted == "json" else str, verdicts)) if wanted in ("text", "json") else []
+    counts = {"squares": len(verdicts), "failed": sum(not verdict for verdict in verdicts)}
+    counts |= {name: sum(getattr(verdict, name) for verdict in verdicts) for name in ("normal", "repeats")}
+    return Findings(all(verdicts), entries, counts)
 
 
 def with_values(
@@ -72,12 +57,11 @@ def with_values(
         return found._replace(counts=found.counts | {f"{text}: {key}": n for text, table in tables for key, n in table})
     entries = []
     for entry, values in zip(found.entries, zip(*columns.values(), strict=True), strict=False):
+        shown = dict(zip(columns, values, strict=True))
         if wanted == "json":
-            entries.append(
-                json.dumps(json.loads(entry) | dict(zip(columns, values, strict=True)), default=for_programs)
-            )
+            entries.append(json.dumps(json.loads(entry) | shown, default=for_programs))
         else:
-            entries.append(entry + "".join(f"\n  {text}: {value}" for text, value in zip(columns, values, strict=True)))
+            entries.append(entry + "".join(f"\n  {text}: {value}" for text, value in shown.items()))
     return found._replace(entries=entries)
 
 
@@ -101,13 +85,12 @@ def _entries(reports: Reports, as_json: bool) -> list[str]:
     entries = [texts[index] for index in which]
     # To a cache, 0.5 and 1/2 are the same.
     json_failure = _json_failure if reports.least.dtype == object else _cached_json_failure
-    changes = corrections(reports, 0, len(reports))
-    for index, failures in failing_lines(reports, 0, len(reports)).items():
+    for index, (failures, correction) in faults(reports, 0, len(reports)).items():
         if as_json:  # A record ends with its list of failures.
-            change = f', "correction": {json_failure(changes[index])}' if index in changes else ""
+            change = f', "correction": {json_failure(correction)}' if correction else ""
             entries[index] = f"{entries[index].removesuffix(']}')}{', '.join(map(json_failure, failures))}]{change}}}"
         else:
-            entries[index] += explanation(distinct[which[index]], failures, changes.get(index))
+            entries[index] += explanation(distinct[which[index]], failures, correction)
     return entries
 
 

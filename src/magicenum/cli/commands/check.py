@@ -1,6 +1,6 @@
 import sys
 from collections import Counter
-from itertools import tee
+from functools import cache
 
 import click
 
@@ -9,6 +9,7 @@ from magicenum.cli.output import long_numbers, print_json, print_table
 from magicenum.cli.problem import figure_option, figure_or_file
 from magicenum.cli.reading import GridCommand, reading_options, source_of, square_shape
 from magicenum.model.cells import Shape
+from magicenum.model.families import find_families
 from magicenum.model.problem import Problem, restated
 
 
@@ -47,21 +48,21 @@ def command(
     click.get_current_context().with_resource(long_numbers())
     problem = figure_or_file(figure, problem_file, order, families)
 
+    @cache
     def rules(shape: Shape) -> Problem:
         stated = problem or Problem(shape=shape, family=families or None, values="any", repeats=True)
         return restated(stated, equations=[*stated.equations, *equations])
 
-    batches = filled_batches(source_of(file), problem.shape if problem else square_shape(order), blank)
+    # A misspelt name is refused before any wait for input.
+    asked = find_families(families if families and not problem else "magic")
     wanted: Wanted = "nothing" if quiet else "counts" if summary else "json" if as_json else "text"
-    batches, again = tee(batches) if show else (batches, batches)
-    if problem or equations:
-        findings = against_rules(batches, rules, wanted)
-    else:
-        findings = against_families(batches, families or ("magic",), wanted)
-    if show:
-        findings = (with_values(found, next(again), show, problem, wanted) for found in findings)
     all_hold, counts, printed, held = True, Counter[str](), 0, list[str]()
-    for found in findings:
+    for batch in filled_batches(source_of(file), problem.shape if problem else square_shape(order), blank):
+        if problem or equations:
+            found = against_rules(batch, rules(batch.shape[1:]), wanted)
+        else:
+            found = against_families(batch, asked, wanted)
+        found = with_values(found, batch, show, problem, wanted) if show else found
         all_hold &= found.all_hold
         counts.update(found.counts)
         held += found.entries

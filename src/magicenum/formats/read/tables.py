@@ -6,7 +6,7 @@ from itertools import pairwise
 
 from magicenum.formats.read.arrays import has_equal_sums, is_varied
 from magicenum.formats.read.labels import without_labels
-from magicenum.formats.read.rows import LEAST_ORDER, LineError, Table, extent, is_flat, is_square, sum_of
+from magicenum.formats.read.rows import LEAST_ORDER, LineError, Table, extent, is_flat, is_square, listed, sum_of
 from magicenum.formats.read.totals import without_totals
 from magicenum.model.cells import Shape
 
