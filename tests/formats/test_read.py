@@ -1,12 +1,11 @@
 import io
 import json
 from fractions import Fraction
+from itertools import cycle, islice
+from random import Random
 
 import numpy as np
 import pytest
-from hypothesis import given, settings
-from hypothesis import strategies as st
-from hypothesis.extra.numpy import arrays
 
 from famous import DURER, FRANKLIN, LO_SHU, all_of_order_4
 from magicenum._native import scan
@@ -18,6 +17,8 @@ from magicenum.verbs.make import make
 
 PUZZLE = [[8, None, None], [None, None, None], [None, 9, None]]
 PLAIN = "8 1 6\n3 5 7\n4 9 2\n"
+IDLE_LINES = ["word\n", "line 1 of words\nword\n", "_ _ _\n"]
+SLOW = pytest.mark.slow
 FLAT = "8,1,6,3,5,7,4,9,2\n"
 
 
@@ -342,10 +343,17 @@ def test_decimals_and_fractions(text):
     assert read(text, fractions=True) == [[[Fraction(1, 2), Fraction(5, 4), -1], [2, Fraction(1, 4), 3], [4, 5, 6]]]
 
 
-@pytest.mark.parametrize("unit", ["word\n", "line 1 of words\nword\n", "_ _ _\n", "word ", "_ ", ",", "[],"])
+@pytest.mark.parametrize("unit", ["word ", "_ ", ",", "[],", *(pytest.param(unit, marks=SLOW) for unit in IDLE_LINES)])
 def test_long_text_without_numbers_is_refused(unit):
     with pytest.raises(InputError, match="no row of numbers in 20,000 lines or 2 MB"):
         read(unit * (12_000_000 // len(unit)))
+
+
+@pytest.mark.parametrize("unit", IDLE_LINES)
+def test_many_lines_without_numbers_are_refused(monkeypatch, unit):
+    monkeypatch.setattr(source, "MAX_IDLE_LINES", 500)
+    with pytest.raises(InputError, match="no row of numbers in 500 lines"):
+        read(unit * 1_000)
 
 
 @pytest.mark.parametrize(
@@ -541,13 +549,6 @@ def test_read_gives_a_list_and_masks_only_grids_with_blanks(tmp_path):
             reading.read(wrong)
 
 
-@st.composite
-def batches(draw):
-    shape = draw(st.sampled_from([(1, 1), (2, 2), (3, 3), (4, 4), (5, 5), (9, 9), (2, 4), (7,), (2, 3, 2)]))
-    values = draw(arrays(draw(st.sampled_from([np.int8, np.int64])), (draw(st.integers(1, 20)), *shape)))
-    return np.ma.MaskedArray(values, draw(arrays(bool, values.shape))) if draw(st.booleans()) else values
-
-
 @pytest.mark.parametrize("shape", [(2, 2), (2, 3), (12,), (3, 3)])
 @pytest.mark.parametrize("start", [None, 0, 1])
 @pytest.mark.parametrize("more", [-1, 0, 1])
@@ -558,18 +559,31 @@ def test_a_line_that_fills_the_given_shape_is_not_taken_for_headings(shape, star
     assert read(text_of(lines).replace("None", "_"), shape=shape) == np.reshape(lines, (-1, *shape)).tolist()
 
 
-@settings(max_examples=300)
-@given(batches(), st.sampled_from(FORMATS))
-def test_what_is_written_is_read_back(tmp_path, batch, format):
-    batch, shape = np.ma.getdata(batch) if format == "npy" else batch, batch.shape[1:]
-    write_squares([batch], shape, tmp_path / "out", format)
-    data = (tmp_path / "out").read_bytes()
-    assert read(data, shape=shape) == batch.tolist()
-    if shape in ((3, 3), (4, 4), (5, 5), (9, 9)):
-        try:
-            assert read(data) == batch.tolist()
-        except InputError as error:
-            assert "--order" in str(error)
+def random_batch(generator, shape):
+    """Its values span their type, or are a few that come again and again."""
+    limits = np.iinfo(generator.choice(["i1", "i8"]))
+    values = generator.integers(limits.min, limits.max, (generator.integers(1, 21), *shape), limits.dtype, True)
+    if few := generator.integers(4):
+        values = generator.choice(np.array([limits.min, limits.max, -1, 0, 1, 2, 3], limits.dtype), few)[values % few]
+    blanks = generator.random(values.shape) < generator.choice([0.1, 0.5, 1])
+    return np.ma.MaskedArray(values, blanks) if generator.integers(2) else values
+
+
+@pytest.mark.parametrize("shape", [(1, 1), (2, 2), (3, 3), (4, 4), (5, 5), (9, 9), (2, 4), (7,), (2, 3, 2)])
+@pytest.mark.parametrize("count", [15, pytest.param(100, marks=SLOW)])
+def test_what_is_written_is_read_back(tmp_path, shape, count):
+    generator = np.random.default_rng(shape)
+    for format in islice(cycle(FORMATS), count):
+        batch = random_batch(generator, shape)
+        batch = np.ma.getdata(batch) if format == "npy" else batch
+        write_squares([batch], shape, tmp_path / "out", format)
+        data = (tmp_path / "out").read_bytes()
+        assert read(data, shape=shape) == batch.tolist()
+        if shape in ((3, 3), (4, 4), (5, 5), (9, 9)):
+            try:
+                assert read(data) == batch.tolist()
+            except InputError as error:
+                assert "--order" in str(error)
 
 
 @pytest.mark.parametrize("format", FORMATS)
@@ -582,7 +596,6 @@ def test_a_file_of_many_chunks(tmp_path, monkeypatch, format):
 PIECES = [PLAIN, "8 1 6", "[[8,1,6],[3,5,7],[4,9,2]]\n", "Square 7:\n", "\n", "\n", "0", "3", "-", "9" * 19]
 PIECES += ["1e5", ".0", "x", "1/2", "0,5", "a b c\n", "# ", "Sum: 15\n", "n = 3;\n", '{"a": ', " = 15", "15 15 15\n"]
 PIECES += [*' \t,;/|&_.[](){}"#:=\\', "\\\\", "null", "3 1\n", "Columns 1 through 2\n", "Column 3\n", ",,\n", "é", "−"]
-texts = st.lists(st.sampled_from(PIECES), max_size=25).map("".join)
 
 
 def outcome(data, **options):
@@ -592,30 +605,37 @@ def outcome(data, **options):
         return str(error)
 
 
-@settings(max_examples=600)
-@given(
-    texts | st.text() | st.binary() | st.binary().map(lambda tail: saved(LO_SHU)[: len(tail) * 4 + 6] + tail),
-    st.sampled_from([None, None, (1, 1), (3, 3), (2, 2, 2)]),
-)
-def test_junk_gives_grids_or_one_sentence(data, shape):
-    result = outcome(data, shape=shape)
-    if isinstance(result, str):
-        assert result.endswith(".") and "\n" not in result
-    else:
-        assert all(np.shape(grid) == (shape or (len(grid), len(grid))) for grid in result)
+def junk(random):
+    tail, letters = random.randbytes(random.randrange(30)), random.choices(range(0x3000), k=random.randrange(20))
+    pieces = "".join(random.choices(PIECES, k=random.randrange(26)))
+    return random.choice([pieces, pieces, "".join(map(chr, letters)), tail, saved(LO_SHU)[: len(tail) * 4 + 6] + tail])
 
 
-@settings(max_examples=400)
-@given(
-    st.sampled_from([f"Square 1:\n{PLAIN}\n", "[[8,1,6],[3,5,7],[4,9,2]]\n", "8, 1, 6, 3, 5, 7, 4, 9, 2\n" * 90])
-    | st.sampled_from([f"Sum: 15\n{PLAIN}\n", "8 1 6 15\n3 5 7 15\n4 9 2 15\n\n", f"3\n{PLAIN}\n"]),
-    st.integers(0, 30),
-    st.integers(0, 1),
-    st.sampled_from(PIECES),
+@pytest.mark.parametrize("shape", [None, (1, 1), (3, 3), (2, 2, 2)])
+def test_junk_gives_grids_or_one_sentence(shape):
+    random = Random(str(shape))
+    for data in (junk(random) for _ in range(120 if shape else 240)):
+        result = outcome(data, shape=shape)
+        if isinstance(result, str):
+            assert result.endswith(".") and "\n" not in result, data
+        else:
+            assert all(np.shape(grid) == (shape or (len(grid), len(grid))) for grid in result), data
+
+
+@pytest.mark.parametrize(
+    "unit",
+    [
+        *(f"Square 1:\n{PLAIN}\n", "[[8,1,6],[3,5,7],[4,9,2]]\n", "8, 1, 6, 3, 5, 7, 4, 9, 2\n" * 90),
+        *(f"Sum: 15\n{PLAIN}\n", "8 1 6 15\n3 5 7 15\n4 9 2 15\n\n", f"3\n{PLAIN}\n"),
+    ],
+    ids=range(6),
 )
-def test_the_kernel_changes_nothing(unit, at, cut, piece):
-    text = unit * 3 + unit[:at] + piece + unit[at + cut :] + unit
-    with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(scan, "copies", lambda text, position, *_: (0, position))
-        without = outcome(text)
-    assert outcome(text) == without
+@pytest.mark.parametrize("count", [20, pytest.param(100, marks=SLOW)])
+def test_the_kernel_changes_nothing(unit, count):
+    random = Random(unit)
+    for at in random.choices(range(31), k=count):
+        text = unit * 3 + unit[:at] + random.choice(PIECES) + unit[at + random.randrange(2) :] + unit
+        with pytest.MonkeyPatch.context() as patch:
+            patch.setattr(scan, "copies", lambda text, position, *_: (0, position))
+            without = outcome(text)
+        assert outcome(text) == without, text

@@ -3,33 +3,17 @@
 import io
 import json
 import re
+from itertools import islice
+from random import Random
 
-from hypothesis import assume, given, settings
-from hypothesis import strategies as st
+import pytest
 
 import magicenum as me
 from famous import DURER, LO_SHU
 
 SQUARES = [LO_SHU, LO_SHU[::-1], [row[::-1] for row in LO_SHU]], [DURER, DURER[::-1]]
-SLIPS = [
-    "77",
-    "-3",
-    "2.5",
-    "undefined",
-    "n/a",
-    "#REF!",
-    "5x5",
-    "1O",
-    "x",
-    "#",
-    "-",
-    "_",
-    "",
-    "1,5",
-    "(2)",
-    "TRUE",
-    "8?",
-]
+SLIPS = ["77", "-3", "2.5", "undefined", "n/a", "#REF!", "5x5", "1O", "x", "#", "-", "_", ""]
+SLIPS += ["1,5", "(2)", "TRUE", "8?"]
 
 
 def flat(square):
@@ -79,30 +63,38 @@ def assert_noticed(before, after, line):
         assert sum(len(grid) ** 2 for grid in after) >= sum(len(grid) ** 2 for grid in before)
 
 
-@settings(max_examples=1000)
-@given(st.sampled_from(LAYOUTS), st.sampled_from(["cell", "new cell", "line", "new line"]), st.data())
-def test_a_change_to_a_table_is_never_passed_over(layout, change, data):
-    mark, lines = layout
-    at = data.draw(st.sampled_from([at for at, line in enumerate(lines) if isinstance(line, list)]))
-    row, slips = lines[at], st.sampled_from(SLIPS)
-    place = data.draw(st.integers(0, len(row) - 1))
+def spoilt_lines(row, change, random):
+    """What stands in the row's place; nothing if the change would be a harmless one."""
     if change.endswith("cell"):
-        slip = data.draw(slips)
-        changed = [[*row[:place], slip, *row[place + (change == "cell") :]]]
-        assume(slip not in ("", "_", "#") or (change == "cell" and len(row) not in (5, 10, 17) and row[-1] != row[-2]))
-        assume(slip not in ("", "_") or sum(row[:-1]) != row[-1])  # A total may be left out.
-    else:
-        spoilt = [data.draw(slips.filter(bool)) if data.draw(st.booleans()) else cell for cell in row]
-        assume(spoilt[0] not in ("#", "-") and sum(isinstance(cell, int) for cell in spoilt) >= min(3, len(row) - 1))
-        assume(change == "new line" or (spoilt[: len(row) - 1] != row[:-1] and len(set(row)) > 1))
-        changed = [spoilt, row] if change == "new line" else [spoilt]
-    after = outcome(text_of(mark, [*lines[:at], *changed, *lines[at + 1 :]]))
-    assert_noticed(outcome(text_of(mark, lines)), after, at + 1)
+        place, slip = random.randrange(len(row)), random.choice(SLIPS)
+        may_be_blank = change == "cell" and len(row) not in (5, 10, 17) and row[-1] != row[-2]
+        may_leave_out_total = slip in ("", "_") and sum(row[:-1]) == row[-1]
+        if may_leave_out_total or (slip in ("", "_", "#") and not may_be_blank):
+            return []
+        return [[*row[:place], slip, *row[place + (change == "cell") :]]]
+    spoilt = [random.choice([cell, random.choice([*filter(None, SLIPS)])]) for cell in row]
+    if spoilt[0] in ("#", "-") or sum(isinstance(cell, int) for cell in spoilt) < min(3, len(row) - 1):
+        return []
+    if change == "new line":
+        return [spoilt, row]
+    return [spoilt] if spoilt[:-1] != row[:-1] and len(set(row)) > 1 else []
 
 
-@settings(max_examples=300)
-@given(st.sampled_from(SQUARES), st.sampled_from(["list", "flat", "record", "cells"]), st.booleans(), st.data())
-def test_a_change_to_json_is_never_passed_over(squares, form, one_list, data):
+@pytest.mark.parametrize("change", ["cell", "new cell", "line", "new line"])
+@pytest.mark.parametrize("count", [6, pytest.param(30, marks=pytest.mark.slow)])
+def test_a_change_to_a_table_is_never_passed_over(change, count):
+    random = Random(change)
+    for mark, lines in LAYOUTS:
+        before, rows = outcome(text_of(mark, lines)), [at for at, line in enumerate(lines) if isinstance(line, list)]
+        tries = ((at, spoilt_lines(lines[at], change, random)) for at in random.choices(rows, k=20 * count))
+        for at, changed in islice((each for each in tries if each[1]), count):
+            assert_noticed(before, outcome(text_of(mark, [*lines[:at], *changed, *lines[at + 1 :]])), at + 1)
+
+
+@pytest.mark.parametrize("squares", SQUARES, ids=len)
+@pytest.mark.parametrize("form", ["list", "flat", "record", "cells"])
+@pytest.mark.parametrize("one_list", [False, True])
+def test_a_change_to_json_is_never_passed_over(squares, form, one_list):
     def saved(squares):
         values = {
             "list": squares,
@@ -112,8 +104,10 @@ def test_a_change_to_json_is_never_passed_over(squares, form, one_list, data):
         }[form]
         return json.dumps(list(values)) if one_list else "\n".join(map(json.dumps, values))
 
-    changed = json.loads(json.dumps(squares))
-    row = data.draw(st.sampled_from(data.draw(st.sampled_from(changed))))
-    place, slip = data.draw(st.integers(0, len(row) - 1)), data.draw(st.sampled_from([77, None, True, "oops", [], 2.5]))
-    row[place : place + data.draw(st.integers(0, 1))] = [slip] if data.draw(st.booleans()) else [slip] * len(row)
-    assert_noticed(outcome(saved(squares)), outcome(saved(changed)), 1)
+    before, random = outcome(saved(squares)), Random(f"{squares}{form}{one_list}")
+    for _ in range(19):
+        changed = json.loads(json.dumps(squares))
+        row = random.choice(random.choice(changed))
+        place, slip = random.randrange(len(row)), random.choice([77, None, True, "oops", [], 2.5])
+        row[place : place + random.randrange(2)] = [slip] * random.choice([1, len(row)])
+        assert_noticed(before, outcome(saved(changed)), 1)
