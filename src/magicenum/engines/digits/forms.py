@@ -8,6 +8,8 @@ from numpy.typing import NDArray
 from magicenum.engines.digits.place_values import Integers
 from magicenum.model.numbers import prime_factors
 
+Mask = NDArray[np.bool_]
+
 
 class Forms:
     def __init__(self, size: int, base: int) -> None:
@@ -25,7 +27,7 @@ class Forms:
         multiples = np.multiply.outer(np.arange(self.base), self.digits[form])
         return self._numbers(self.digits[span, None] + multiples).ravel()
 
-    def independent_of(self, span: Integers) -> NDArray[np.bool_]:
+    def independent_of(self, span: Integers) -> Mask:
         """Which forms have no multiple in the span, but for 0 times themselves."""
         outside = np.ones(self.size, bool)
         outside[span] = False
@@ -45,7 +47,7 @@ class Forms:
             sums = sum((parts[digit].take(earlier[digit], 1) for digit in range(1, base)), parts[0][:, None])
         return sums.reshape(self.size, base)
 
-    def with_a_wave(self, one: NDArray[np.float64], other: NDArray[np.float64]) -> NDArray[np.bool_]:
+    def with_a_wave(self, one: NDArray[np.float64], other: NDArray[np.float64]) -> Mask:
         """Along which forms some sine wave of one period obeys the equations, given two random combinations of them."""
         first, second = (np.fft.fftn(weights.reshape(self.shape)).ravel() for weights in (one, other))
         return np.asarray(abs((first * second.conj()).imag) < 1e-9 * np.linalg.norm(one) * np.linalg.norm(other))

@@ -7,10 +7,9 @@ from random import Random
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
 from magicenum._native.completion import Tree
-from magicenum.engines.digits.forms import Forms
+from magicenum.engines.digits.forms import Forms, Mask
 from magicenum.engines.digits.place_values import Integers
 from magicenum.engines.propagate.grid import reduce
 from magicenum.engines.propagate.solver import TURN, next_square
@@ -26,6 +25,8 @@ _MOST_FORMS_SOLVED, _OTHERS_SOLVED = 60, 2
 
 class Layer(NamedTuple):
     form: int
+    classes: Integers
+    """That of each cell."""
     digits: Integers
     """That of each class."""
 
@@ -34,6 +35,8 @@ Choosing = Generator[float, None, Layer | None]
 """It yields the microseconds that its steps are reckoned to take."""
 Wanted = Iterable[tuple[int, frozenset[int]]]
 """The digits that each cell with a clue may have."""
+Stack = Sequence[Integers]
+"""For each layer so far, the digit of each cell."""
 
 
 class Balance:
@@ -51,12 +54,13 @@ class Balance:
         np.add.at(weights, self.cells, multipliers[self.rows] * self.factors)
         return weights * self.size - int(weights.sum())  # So that adding a constant to every cell changes nothing.
 
-    def on_classes(self, classes: Integers, addends: Integers) -> list[Rule]:
+    def on_classes(self, classes: Integers, addends: Integers, first: int = 0) -> list[Rule]:
+        """The equations, as rules about one layer's classes, which are numbered from `first`."""
         base, total = len(addends), int(addends.sum())
         table = np.bincount(self.rows * base + classes[self.cells], self.factors, self.count * base).astype(np.int64)
         rows = {row.tobytes(): row for row in table.reshape(-1, base)}.values()
         return [
-            Rule(tuple((place, base * size) for place, size in enumerate(row) if size), sum(row) * total)
+            Rule(tuple((place, base * size) for place, size in enumerate(row, first) if size), sum(row) * total)
             for row in map(np.ndarray.tolist, rows)
         ]
 
@@ -72,19 +76,15 @@ class AllAtOnce:
         self.forms, self.raised, self.power, steps = forms, raised, power, np.arange(forms.base)
         is_small = forms.base <= LARGEST_PERMUTED
         self.labellings = np.array([*permutations(steps)]) if is_small else np.add.outer(steps, steps) % forms.base
-        self.alone = self._even(linear, [1]) & self._even(raised, range(2, power + 1))
-        self.start()
+        self.fitting = self.alone = self._even(linear, [1]) & self._even(raised, range(2, power + 1))
 
-    def start(self) -> None:
-        """Forget the layers so far."""
-        self.fitting = self.alone
-        self.cells: list[Integers] = []
-
-    def choose(self, independent: NDArray[np.bool_], wanted: Wanted, _: Integers, generator: Random) -> Choosing:
+    def choose(self, independent: Mask, wanted: Wanted, stack: Stack, _: Integers, generator: Random) -> Choosing:
         forms, step = self.forms, 20 + self.alone.size / 150
-        for degree in range(self.power - 1) if self.cells else ():
-            for others in combinations_with_replacement(self.cells, degree):
-                product = np.prod([self.raised, self.cells[-1], *others], axis=0)
+        if not stack:
+            self.fitting = self.alone
+        for degree in range(self.power - 1) if stack else ():
+            for others in combinations_with_replacement(stack, degree):
+                product = np.prod([self.raised, stack[-1], *others], axis=0)
                 self.fitting = self.fitting & self._even(product, range(1, self.power - degree))
                 yield step + forms.depth * forms.base * (5 + forms.size * forms.base / 300)
         open_forms = np.flatnonzero(independent & self.fitting.any(axis=1))
@@ -98,11 +98,10 @@ class AllAtOnce:
         if not len(found := np.flatnonzero(fitting)):
             return None
         place, labelling = divmod(int(found[generator.randrange(len(found))]), len(self.labellings))
-        layer = Layer(int(open_forms[place]), self.labellings[labelling])
-        self.cells.append(layer.digits[forms.classes(layer.form)])
-        return layer
+        form = int(open_forms[place])
+        return Layer(form, forms.classes(form), self.labellings[labelling])
 
-    def _even(self, weights: Integers, exponents: Iterable[int]) -> NDArray[np.bool_]:
+    def _even(self, weights: Integers, exponents: Iterable[int]) -> Mask:
         """Which layers weigh 0, when they are raised to each of these."""
         sums = self.forms.class_sums(weights)
         even = np.ones((len(sums), len(self.labellings)), bool)
@@ -118,10 +117,7 @@ class OneByOne:
         self.forms, self.balance = forms, balance
         self.likely = forms.with_a_wave(*(balance.mixed(generator, 20).astype(float) for _ in range(2)))
 
-    def start(self) -> None:
-        """Linear equations do not tie one layer to another, so there is nothing to forget."""
-
-    def choose(self, independent: NDArray[np.bool_], wanted: Wanted, addends: Integers, generator: Random) -> Choosing:
+    def choose(self, independent: Mask, wanted: Wanted, _: Stack, addends: Integers, generator: Random) -> Choosing:
         clues = list(wanted)
         chance = np.random.default_rng(generator.getrandbits(64))
         shuffled = chance.permutation(np.flatnonzero(independent & self._part_as_clues_do(clues)))
@@ -132,15 +128,15 @@ class OneByOne:
             classes = self.forms.classes(form)
             allowed: dict[int, frozenset[int]] = {}
             for cell, digits in clues:
-                worths = frozenset(addends[[*digits]].tolist())
-                allowed[int(classes[cell])] = allowed.get(classes[cell], worths) & worths
+                own = frozenset(addends[[*digits]].tolist())
+                allowed[int(classes[cell])] = allowed.get(classes[cell], own) & own
             found = yield from arranged(addends[None], allowed, self.balance.on_classes(classes, addends), generator)
             yield self.balance.count / 2 + len(self.balance.cells) / 100
             if found is not None:
-                return Layer(form, found[0])
+                return Layer(form, classes, found[0])
         return None
 
-    def _part_as_clues_do(self, clues: Sequence[tuple[int, frozenset[int]]]) -> NDArray[np.bool_]:
+    def _part_as_clues_do(self, clues: Sequence[tuple[int, frozenset[int]]]) -> Mask:
         """Under which forms two given cells are in one class just if they have one digit."""
         possible, firsts = np.ones(self.forms.size, bool), dict[int, Integers]()
         for cell, (digit, *others) in clues:
@@ -168,11 +164,11 @@ def arranged(
     return np.array([*map(np.searchsorted, addends, np.reshape(found, addends.shape))])
 
 
-def on_layers(rule: Rule, classes: Sequence[Integers], base: int, least: int) -> Rule:
+def on_layers(rule: Rule, layers: Sequence[Layer], base: int, least: int) -> Rule:
     """A linear rule about cells, as one about the classes of all the layers. The cells' excesses start at `least`."""
     factors = Counter[int]()
-    for layer, own in enumerate(classes):
+    for place, layer in enumerate(layers):
         for cell, factor in rule.terms:
-            factors[layer * base + int(own[cell])] += factor
+            factors[place * base + int(layer.classes[cell])] += factor
     terms = tuple((place, factor) for place, factor in factors.items() if factor)
     return rule._replace(terms=terms, target=rule.target - least * sum(factor for _, factor in rule.terms))

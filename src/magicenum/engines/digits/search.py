@@ -100,39 +100,36 @@ class Stacking:
     def _attempt(
         self, chooser: AllAtOnce | OneByOne, places: PlaceValues, reordering: Integers | None, generator: Random
     ) -> Attempt:
-        forms, layers, span = chooser.forms, list[Layer](), np.zeros(1, np.int64)
+        forms, layers, stack, span = chooser.forms, list[Layer](), list[Integers](), np.zeros(1, np.int64)
         clues = {cell: places.digits[ranks] for cell, ranks in self.clues.items()}
-        chooser.start()
         for place, addends in enumerate(places.addends):
             wanted = ((cell, frozenset(digits[:, place].tolist())) for cell, digits in clues.items())
             yield 30 + 3 * len(clues) + forms.size * forms.depth / 100
-            if not (layer := (yield from chooser.choose(forms.independent_of(span), wanted, addends, generator))):
+            layer = yield from chooser.choose(forms.independent_of(span), wanted, stack, addends, generator)
+            if not layer:
                 return None
             layers.append(layer)
-            span, cells = forms.widened(span, layer.form), layer.digits[forms.classes(layer.form)]
-            clues = {cell: digits[digits[:, place] == cells[cell]] for cell, digits in clues.items()}
-        classes = [forms.classes(layer.form) for layer in layers]
-        digits: Integers | None = np.array([layer.digits for layer in layers])
+            stack.append(layer.digits[layer.classes])
+            span = forms.widened(span, layer.form)
+            clues = {cell: digits[digits[:, place] == stack[-1][cell]] for cell, digits in clues.items()}
         if self.lopsided and self.power == 1:
-            digits = yield from self._relabelled(layers, classes, places.addends, generator)
-        if digits is None:
-            return None
-        stack = np.take_along_axis(digits, np.array(classes), axis=1)
-        return (yield from self._finished(stack, places.addends, reordering))
+            if (digits := (yield from self._relabelled(layers, places.addends, generator))) is None:
+                return None
+            stack = [own[layer.classes] for layer, own in zip(layers, digits, strict=True)]
+        return (yield from self._finished(np.array(stack), places.addends, reordering))
 
     def _relabelled(
-        self, layers: Sequence[Layer], classes: Sequence[Integers], addends: Integers, generator: Random
+        self, layers: Sequence[Layer], addends: Integers, generator: Random
     ) -> Generator[float, None, Integers | None]:
         """New digits for all the layers at once, which also obey the rules that no layer can obey by itself."""
         base = addends.shape[1]
-        rules = [on_layers(rule, classes, base, self.least) for rule in self.lopsided]
+        rules = [on_layers(rule, layers, base, self.least) for rule in self.lopsided]
         kept: dict[int, frozenset[int]] = {}
-        for place, (layer, own) in enumerate(zip(layers, classes, strict=True)):
-            for rule in self.balance.on_classes(own, addends[place]):
-                rules.append(rule._replace(terms=tuple((place * base + each, size) for each, size in rule.terms)))
-            worths = addends[place, layer.digits].tolist()
-            kept |= {place * base + each: frozenset([worths[each]]) for each in own[[*self.clues]].tolist()}
-        return (yield from arranged(addends, kept, rules, generator))
+        for place, (_, classes, digits) in enumerate(layers):
+            rules += self.balance.on_classes(classes, addends[place], place * base)
+            held = addends[place, digits].tolist()
+            kept |= {place * base + each: frozenset([held[each]]) for each in classes[[*self.clues]].tolist()}
+        return arranged(addends, kept, rules, generator)
 
     def _finished(self, stack: Integers, addends: Integers, reordering: Integers | None) -> Attempt:
         """The square of these layers, if it keeps every clue and rule in exact arithmetic."""
