@@ -21,6 +21,7 @@ pytestmark = pytest.mark.filterwarnings("ignore:Of the 8")
 FROM_0 = {"values": "0..", "repeats": True}
 MAGIC_4 = me.Problem(4, **FROM_0)
 MAGIC_4_FLAGS = (4, "--values", "0..", "--repeats")
+SLOW = pytest.mark.slow
 
 
 @pytest.fixture
@@ -34,11 +35,12 @@ def no_normaliz(monkeypatch):
         (MAGIC_4, {}, {0: 1, 4: 675, 27: 36_151_864}),  # A093199
         (me.Problem(4, "pandiagonal", **FROM_0), {}, {59: 0, 60: 308_481}),  # A014820
         (me.Problem(4, "semimagic", **FROM_0), {}, {3: 2_008, 23: 3_706_873_040}),  # A001496
-        (me.Problem(6, "semimagic", **FROM_0), {}, {2: 202_410, 16: 85_604_721_304_213_863_531}),  # A003439
+        (me.Problem(5, "semimagic", **FROM_0), {}, {2: 6_210, 17: 98_137_852_369_965}),  # A003438
         (3, {"over": "largest"}, {8: 0, 9: 8, 50: 15_776}),  # A108576
         (me.Problem(figure="polygon:3,3", values="1.."), {"unique": True}, {55: 5_071}),  # A380853
         (me.Problem(4, "pandiagonal", values="1.."), {"unique": True}, {32: 0, 34: 48}),  # A027567
-        pytest.param(me.Problem(5, **FROM_0), {}, {22: 7_213_267_409_435}, marks=pytest.mark.slow),  # A111158
+        pytest.param(me.Problem(5, **FROM_0), {}, {22: 7_213_267_409_435}, marks=SLOW),  # A111158
+        pytest.param(me.Problem(6, "semimagic", **FROM_0), {}, {16: 85_604_721_304_213_863_531}, marks=SLOW),  # A003439
     ],
     ids=str,
 )
@@ -47,6 +49,8 @@ def test_formulas_give_the_published_terms(problem, options, published):
     assert {n: formula(n) for n in published} == published
 
 
+QUICK_SEEDS = (2, 4, 11, 23, 28)
+"""Between them: no squares, an equation, <= and !=, and `unique` with distinct values and with a clue."""
 RELATIONS = {"<": np.less, "<=": np.less_equal, "!=": np.not_equal}
 
 
@@ -73,7 +77,7 @@ def random_case(seed):
     return problem, unique, values, np.reshape(standard_forms(case, squares) if unique else squares, (-1, 9))
 
 
-@pytest.mark.parametrize("seed", [*range(12), *(pytest.param(seed, marks=pytest.mark.slow) for seed in range(12, 150))])
+@pytest.mark.parametrize("seed", [pytest.param(seed, marks=[SLOW] * (seed not in QUICK_SEEDS)) for seed in range(150)])
 def test_formulas_and_terms_match_brute_force(seed):
     problem, unique, values, squares = random_case(seed)
     by_sum, by_largest = Counter(squares[:, :3].sum(axis=1).tolist()), Counter(squares.max(axis=1).tolist())

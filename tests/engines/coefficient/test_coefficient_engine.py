@@ -17,6 +17,7 @@ from magicenum.engines.base import Request
 from magicenum.engines.choose import choose
 from magicenum.engines.coefficient.modular import PRIME_LIMIT, primes_for
 from magicenum.engines.coefficient.search import planned
+from magicenum.model.expressions.parser import parse
 from magicenum.run.store.records import SHARD, sealed
 from magicenum.run.totals import count_search
 from magicenum.verbs.options import make_settings
@@ -27,6 +28,7 @@ pytestmark = pytest.mark.filterwarnings("ignore:Of the 8")
 
 BORDERS = {5: 10, 6: 140, 7: 185, 8: 28_490, 9: 3_568, 10: 4_117_006, 11: 68_166, 12: 695_025_466, 13: 1_324_149}
 """The numbers of borders, up to symmetry and the order of a side's cells (OEIS A091990)."""
+SLOW = pytest.mark.slow
 
 
 def count(problem, *family, **options):
@@ -49,8 +51,8 @@ def bordered(order):
         (5, "associative", 48_544),
         (5, "concentric", 174_240),
         (6, "concentric", 736_347_893_760),
-        pytest.param(7, "concentric", 3_835_791_613_181_952_000, marks=pytest.mark.slow),
-        *((order, "bordered", bordered(order)) for order in BORDERS),
+        pytest.param(7, "concentric", 3_835_791_613_181_952_000, marks=SLOW),
+        *(pytest.param(order, "bordered", bordered(order), marks=[SLOW] * (order > 10)) for order in BORDERS),
     ],
 )
 def test_published_counts(order, family, published):
@@ -73,7 +75,7 @@ def test_counts_with_the_sum_2_that_follow_from_a321722_and_a007016():
     [
         ("polygon:3,10", True, math.factorial(8) ** 3 * 4_279_366_371),  # OEIS A342467
         ("rectangle:3x11", False, math.factorial(3) * math.factorial(11) * 260_213_034),
-        ("rectangle:4x6", False, math.factorial(4) * math.factorial(6) * 22_342_501),
+        pytest.param("rectangle:4x6", False, math.factorial(4) * math.factorial(6) * 22_342_501, marks=SLOW),
     ],
 )
 def test_a_figure_is_one_count(figure, unique, published):
@@ -108,8 +110,9 @@ def test_the_primes_are_those_that_sympy_finds():
         assert primes_for(modulus, 40) == tuple(islice(filter(isprime, candidates), 40))
 
 
-def test_random_problems_match_brute_force():
-    for number, case in enumerate(collect(30)):
+@pytest.mark.parametrize("examples", [10, pytest.param(30, marks=SLOW)])
+def test_random_problems_match_brute_force(examples):
+    for number, case in enumerate(collect(examples)):
         problem, unique, expected = case.problem(), bool(number % 2), solutions(case)
         squares = standard_forms(case, expected) if unique else expected.tolist()
         options = {"unique": unique, "engine": "coefficient", "threads": 1}
@@ -126,13 +129,26 @@ def test_random_problems_match_brute_force():
 
 @pytest.mark.parametrize(
     ("problem", "by"),
-    [(with_repeats(5, 3), "c13"), (with_repeats(4, 4), "c2"), (me.Problem(5, "concentric"), "c7")],
+    [
+        (with_repeats(5, 3), "c13"),
+        (with_repeats(4, 4), "c2"),
+        (me.Problem(4, "associative"), "c6"),
+        pytest.param(me.Problem(5, "concentric"), "c7", marks=SLOW),
+    ],
     ids=str,
 )
 @pytest.mark.parametrize("unique", [False, True])
 def test_tables_match_the_loops(problem, by, unique):
     found, expected = (me.count_by(problem, by=by, unique=unique, engine=name) for name in ("coefficient", "table"))
     assert found == expected and len(found) > 1
+
+
+@pytest.mark.parametrize("by", ["S", "c1", "c1 - 2*c2"])
+def test_cases_that_are_complements_are_counted_once(by):
+    problem = me.Problem(3, "semimagic", values="0..2", repeats=True)
+    request = Request(problem, by=(parse(by, problem),))
+    assert len(planned(request).methods) < len(planned(request, short_cuts=False).methods)
+    assert me.count_by(problem, by=by, engine="coefficient") == me.count_by(problem, by=by, engine="table")
 
 
 def test_a_second_route_has_other_primes_and_the_same_count():
@@ -226,10 +242,10 @@ def test_another_process_makes_the_tables_again():
         assert count(9, "bordered", executor=executor, unique=True) == bordered(9)
 
 
-@pytest.mark.parametrize("family", ["associative", "concentric"])
-def test_a_timeout_ends_the_tables_and_the_counting(family):
+@pytest.mark.parametrize(("order", "family", "timeout"), [(7, "associative", 0.8), (8, "concentric", 0.3)])
+def test_a_timeout_ends_the_tables_and_the_counting(order, family, timeout):
     with pytest.raises(me.TimeLimitError):
-        count({"associative": 7, "concentric": 8}[family], family, timeout=1)
+        count(order, family, timeout=timeout, threads=1)
     assert not [thread for thread in threading.enumerate() if thread.name == "magicenum"]
 
 
@@ -250,7 +266,7 @@ def test_what_is_out_of_reach_is_refused(cli, arguments, status, words):
 
 
 def test_explain_gives_the_memory():
-    (row,) = [row for row in me.explain(7, "associative") if row["chosen"]]
+    (row,) = [row for row in me.explain(9, "bordered") if row["chosen"]]
     assert row["engine"] == "coefficient" and "GB" in row["reason"]
 
 

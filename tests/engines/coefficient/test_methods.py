@@ -89,36 +89,42 @@ def rectangle(height, width, pairs=False, sums=None, **rules):
     return me.Problem(shape=[height, width], family=[], equations=equations, **rules)
 
 
-def test_all_the_methods_match_brute_force():
+@pytest.mark.parametrize(("examples", "least"), [(16, 6), pytest.param(40, 15, marks=pytest.mark.slow)])
+def test_all_the_methods_match_brute_force(examples, least):
     used, compared = Counter(), 0
-    for number, case in enumerate(collect(40)):
+    for number, case in enumerate(collect(examples)):
         if len(cases_of(case.problem())) < 6:
             count = count_every_way(case.problem(), 0.02, used, route=number % 2)
             assert count in (None, len(solutions(case))), case
             compared += bool(count)
-    assert compared >= 15 and {"Listed", ("slots", "exact"), ("values", "exact")} <= set(used)
+    assert compared >= least and {"Listed", ("slots", "exact"), ("values", "exact")} <= set(used)
+
+
+SMALL = [
+    (rectangle(3, 5), {"Line", "Listed", ("lines", "one-sided")}),
+    (rectangle(3, 4, values="1..13", sums=14), {"Line", ("lines", "one-sided")}),
+    (rectangle(3, 7, pairs=True), {"Line"}),
+    (rectangle(3, 3, pairs=True, values="1..15", sums=16), {"Line"}),
+    (me.Problem(4, "associative", clues={"c2": "1..9"}), {"Line"}),
+    (me.Problem(5, "concentric"), {"Block"}),
+    (me.Problem(5, "concentric", values="1..29", sum=75, clues={"c2": "1..20"}), {"Block"}),
+    (me.Problem(5, "bordered", values="odd:1..49"), {("values", "exact"), ("values", "two-sided")}),
+    (me.Problem(4, values="0..5", repeats=True, sum=7), {("slots", "one-sided")}),
+    (me.Problem(5, "associative", values="-1..1", repeats=True), {("slots", "two-sided")}),
+]
+LARGER = [
+    (rectangle(3, 5, pairs=True, values="1..19", sums=20), {"Line"}),
+    (me.Problem(5, "associative", clues={"c1": 3}), {"Line"}),
+]
 
 
 @pytest.mark.parametrize(
-    ("problem", "wanted"),
-    [
-        (rectangle(3, 5), {"Line", "Listed", ("lines", "one-sided")}),
-        (rectangle(3, 4, values="1..13", sums=14), {"Line", ("lines", "one-sided")}),
-        (rectangle(3, 7, pairs=True), {"Line"}),
-        (rectangle(3, 5, pairs=True, values="1..19", sums=20), {"Line"}),
-        (me.Problem(4, "associative", clues={"c2": "1..9"}), {"Line"}),
-        (me.Problem(5, "associative", clues={"c1": 3}), {"Line"}),
-        (me.Problem(5, "concentric"), {"Block"}),
-        (me.Problem(5, "concentric", values="1..29", sum=75, clues={"c2": "1..20"}), {"Block"}),
-        (me.Problem(5, "bordered", values="odd:1..49"), {("values", "exact"), ("values", "two-sided")}),
-        (me.Problem(4, values="0..5", repeats=True, sum=7), {("slots", "one-sided")}),
-        (me.Problem(5, "associative", values="-1..1", repeats=True), {("slots", "two-sided")}),
-    ],
-    ids=range(11),
+    ("problem", "wanted", "seconds"),
+    [*((*each, 0.1) for each in SMALL), *(pytest.param(*each, 0.4, marks=pytest.mark.slow) for each in SMALL + LARGER)],
 )
-def test_all_the_methods_match_the_loops(problem, wanted):
+def test_all_the_methods_match_the_loops(problem, wanted, seconds):
     used = Counter()
-    assert count_every_way(problem, 0.4, used) == me.count(problem, engine="table") > 0
+    assert count_every_way(problem, seconds, used) == me.count(problem, engine="table") > 0
     assert wanted <= set(used)
 
 

@@ -14,7 +14,8 @@ import pytest
 import magicenum as me
 from magicenum.algebra.generating import simplified
 from magicenum.control import Control
-from magicenum.engines.base import USUAL_MEMORY
+from magicenum.engines.base import USUAL_MEMORY, Request
+from magicenum.engines.choose import choose
 from magicenum.engines.cone import faces
 from magicenum.engines.cone.engine import progression_of
 from magicenum.engines.cone.normaliz import Normaliz
@@ -30,7 +31,7 @@ def cone_of(problem, over="sum"):
 
 
 def chosen(problem):
-    return next(row["engine"] for row in me.explain(problem) if row["chosen"])
+    return choose(Request(problem), Control()).engine
 
 
 def children(parent):
@@ -52,20 +53,26 @@ def test_auto_takes_it_only_where_it_is_cheapest():
     assert chosen(me.Problem(4, sum=3, **FROM_0)) != "cone"
 
 
-@pytest.mark.parametrize("unique", [False, True])
+SEARCHED = [
+    me.Problem(4, values="0..3", repeats=True),
+    me.Problem(3, "semimagic", values="0..3", repeats=True, sum=5),
+    me.Problem(3, values=range(5, 60, 3), sum=96),
+    me.Problem(3, "semimagic", sum=9, clues={"c1": 3}, **FROM_0),
+    me.Problem(3, values="odd:1..", sum=45, equations="c1 != c9 + 4"),
+    me.Problem(3, sum=9, clues={"c1": 3}, **FROM_0),  # More motions keep it at this sum than at any other.
+    me.Problem(figure="hexagon:3", values="1..", repeats=True, sum=9),
+    me.Problem(figure="star:5", sum=6, **FROM_0),
+    me.Problem(2, [], values="0..6", repeats=True, equations=["c1 + c2 = 2S", "c3 + c4 <= 3S"]),
+    me.Problem(shape=[5], lines=[[1, 2, 3], [3, 4, 5]], values="1..9"),
+]
+
+
 @pytest.mark.parametrize(
-    "problem",
+    ("problem", "unique"),
     [
-        me.Problem(4, values="0..3", repeats=True),
-        me.Problem(3, "semimagic", values="0..3", repeats=True, sum=5),
-        me.Problem(3, values=range(5, 60, 3), sum=96),
-        me.Problem(3, "semimagic", sum=9, clues={"c1": 3}, **FROM_0),
-        me.Problem(3, sum=9, clues={"c1": 3}, **FROM_0),  # More motions keep it at this sum than at any other.
-        me.Problem(3, values="odd:1..", sum=45, equations="c1 != c9 + 4"),
-        me.Problem(figure="star:5", sum=6, **FROM_0),
-        me.Problem(figure="hexagon:3", values="1..", repeats=True, sum=9),
-        me.Problem(shape=[5], lines=[[1, 2, 3], [3, 4, 5]], values="1..9"),
-        me.Problem(2, [], values="0..6", repeats=True, equations=["c1 + c2 = 2S", "c3 + c4 <= 3S"]),
+        pytest.param(problem, unique, marks=[pytest.mark.slow] * (number % 2 != unique))
+        for number, problem in enumerate(SEARCHED)
+        for unique in (False, True)
     ],
     ids=str,
 )
@@ -75,14 +82,14 @@ def test_it_agrees_with_a_search(problem, unique):
 
 def test_a_count_from_a_fit_runs_on_an_executor():
     with ThreadPoolExecutor(1) as executor:
-        problem = me.Problem(6, "semimagic", sum=16, **FROM_0)
-        assert me.count(problem, engine="cone", executor=executor) == 85_604_721_304_213_863_531  # A003439
+        problem = me.Problem(5, "semimagic", sum=17, **FROM_0)
+        assert me.count(problem, engine="cone", executor=executor) == 98_137_852_369_965  # A003438
 
 
-@pytest.mark.parametrize("problem", [me.Problem(4, **FROM_0), me.Problem(4, "semimagic", **FROM_0)], ids=str)
-def test_peeled_faces_add_up_to_the_cone(problem, monkeypatch):
+@pytest.mark.parametrize("family", ["magic", pytest.param("semimagic", marks=pytest.mark.slow)])
+def test_peeled_faces_add_up_to_the_cone(family, monkeypatch):
     monkeypatch.setattr(faces.Faces, "_seconds", lambda _, face, paths: 4.0 ** face.bit_count() / 1e7)
-    normaliz, cone = Normaliz(Control(), USUAL_MEMORY, threads=2), cone_of(problem)
+    normaliz, cone = Normaliz(Control(), USUAL_MEMORY, threads=2), cone_of(me.Problem(4, family, **FROM_0))
     peeling = faces.Faces(cone, *normaliz.rays([cone], None)).peeling()
     assert len(peeling.steps) > 2
     peeled = peeling.function(normaliz.functions(list(peeling.leaves.values())))
@@ -109,7 +116,7 @@ def test_normaliz_is_cancelled():
 
 def test_normaliz_heeds_the_limit_on_memory():
     with pytest.raises(me.TooLargeError, match=r"more than the 0\.02 GB"):
-        Normaliz(Control(timeout=120), 2 * 10**7).functions([cone_of(me.Problem(5, **FROM_0))])
+        Normaliz(Control(timeout=120), 2 * 10**7).functions([cone_of(me.Problem(5, "semimagic", **FROM_0))])
 
 
 def test_normaliz_ends_with_a_parent_that_is_killed():
