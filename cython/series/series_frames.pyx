@@ -66,19 +66,23 @@ cdef class Frames:
     cdef Bundles bundles
     cdef uint8_t residues[64]
     cdef uint8_t magic_sum
-    cdef object series, tables
+    cdef object series, tables, layouts
 
     def __init__(
-        self, int order, series, bytes residues, uint8_t magic_sum, bint is_narrow, batches, bundles, int full_bundles
+        self, int order, series, bytes residues, uint8_t magic_sum, bint is_narrow, batches, bundles, int full_bundles,
+        layouts,
     ):
-        """Without `batches` the squares are semi-magic. The values are narrow if no sum can be out by 128."""
+        """Without `batches` the squares are semi-magic. The values are narrow if no sum can be out by 128.
+
+        `layouts` is a function that gives the writer's table, which a count does without.
+        """
         self.order, self.magic_sum, self.is_narrow, self.diagonals_count = order, magic_sum, is_narrow, len(batches) > 0
-        self.series, self.tables = bytes(series) + bytes(8 * SLACK), (batches, bundles)
+        self.series, self.tables, self.layouts = bytes(series) + bytes(8 * SLACK), (batches, bundles), layouts
         self.batches = <Batch*>address(batches)
         self.bundles = Bundles(<uint16_t*>address(bundles), len(bundles) // members_at(order), full_bundles)
         memcpy(self.residues, <const char*>residues, order * order)
 
-    def search(self, rows, columns, last_columns, int usable, int part, stop, deliver, bytes layouts):
+    def search(self, rows, columns, last_columns, int usable, int part, stop, deliver):
         """Count, and perhaps deliver, the squares with these masks as the frame and `usable` series inside it.
 
         `columns` lacks the last, which is any of the array `last_columns` that crosses the rows. If that is None, it
@@ -88,6 +92,7 @@ cdef class Frames:
         cdef const uint64_t* lasts = NULL if last_columns is None else <uint64_t*>address(last_columns)
         cdef int64_t* stop_time = <int64_t*>address(stop)
         cdef int last_count = 0 if last_columns is None else len(last_columns)
+        cdef bytes layouts = b"" if deliver is None else self.layouts()
         cdef char* memory = <char*>malloc(64 + sizeof(Work) + 4 * (usable + SLACK) * sizeof(uint64_t))
         if not memory:
             raise MemoryError

@@ -1,17 +1,19 @@
 """Lists the magic series of some ascending values, in lexicographic order, as the values' ranks from 1."""
 from libc.stdint cimport int16_t, int64_t, uint64_t
 from libc.stdlib cimport qsort
+from libc.string cimport memcpy
 
 from basics cimport address, lowest_bit, popcount
 
 cdef enum:
     MAX_ORDER = 16
     MAX_POWER = 7  # The sum of the normal values' seventh powers still fits in 63 bits.
+    BLOCK = 32_768
     STEPS_PER_CALL = 4_000_000
 
 
 cdef class Lister:
-    """A depth-first search that pauses whenever its caller's array is full."""
+    """A depth-first search that gives its series in blocks."""
 
     cdef int order, power, top, depth
     cdef int16_t chosen[MAX_ORDER]
@@ -30,23 +32,22 @@ cdef class Lister:
             if self.up_to[p][self.top] % order:
                 self.depth = -1
 
-    @property
-    def finished(self):
-        return self.depth < 0
+    def __iter__(self):
+        return self
 
-    def fill(self, target, Py_ssize_t room):
-        """Write up to `room` more series as rows of int16, and say how many. It returns within about 50 ms."""
-        cdef int16_t* out = <int16_t*>address(target)
-        cdef Py_ssize_t written = 0
-        cdef int steps = 0, i
+    def __next__(self):
+        """Some more series, or none if it meets none within about 50 ms, as the bytes of rows of int16."""
+        cdef int16_t out[BLOCK]
+        cdef int steps = 0, written = 0
+        if self.depth < 0:
+            raise StopIteration
         with nogil:
-            while self.depth >= 0 and written < room and steps < STEPS_PER_CALL:
+            while self.depth >= 0 and written + self.order <= BLOCK and steps < STEPS_PER_CALL:
                 steps += 1
                 if self.step():
-                    for i in range(self.order):
-                        out[written * self.order + i] = self.chosen[i]
-                    written += 1
-        return written
+                    memcpy(out + written, self.chosen, 2 * self.order)
+                    written += self.order
+        return (<char*>out)[: 2 * written]
 
     cdef inline int64_t value_of(self, int rank) noexcept nogil:
         return self.up_to[0][rank] - self.up_to[0][rank - 1]
@@ -118,7 +119,7 @@ def rank(int order, series, triples):
     cdef const int16_t* values = <const int16_t*>address(series)
     cdef uint64_t[3]* rows = <uint64_t[3]*>address(triples)
     cdef uint64_t mask, mirror
-    cdef int count = len(series) // order, i, j
+    cdef int count = len(triples) // 3, i, j
     with nogil:
         for i in range(count):
             mask = mirror = 0

@@ -20,7 +20,7 @@ cdef struct Choice:  # A slot may swap with first, first + stride, ...; option 0
 
 
 cdef class Dealer:
-    """It takes an `algebra.dealing.Plan`. `items` has the item in each of its slots."""
+    """It takes an `algebra.dealing.DealingPlan`. `items` has the item in each of its slots."""
 
     cdef const Group* groups
     cdef const int32_t* starts

@@ -122,7 +122,7 @@ cdef class Population:
             self.move_sum(chain)
 
     def advance(self, stage, double slope, int64_t work):
-        """Go on at a `cooling.Stage` for about so many nanoseconds' worth, and return how much that came to.
+        """Go on at a `CoolingStage` for about so many nanoseconds' worth, and return how much that came to.
 
         `slope` is how much the score changes, if at all, for a unit of a swap's gain.
         """

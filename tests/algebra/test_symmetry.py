@@ -6,7 +6,7 @@ from sympy.combinatorics import Permutation, PermutationGroup
 from famous import all_of_order_4
 from magicenum import Problem
 from magicenum.algebra.symmetry import Symmetry, has_complement
-from magicenum.algebra.system import prepare
+from magicenum.algebra.system import linear_system
 from magicenum.compiler.pipeline import Compiler
 
 
@@ -25,7 +25,7 @@ from magicenum.compiler.pipeline import Compiler
     ],
 )
 def test_group_sizes(order, family, size):
-    group = Symmetry(prepare(Problem(order, family))).group([])
+    group = Symmetry(linear_system(Problem(order, family))).group([])
     assert group.order == size
     assert PermutationGroup([Permutation(list(p)) for link in group.chain for p in link.transversal]).order() == size
 
@@ -33,7 +33,9 @@ def test_group_sizes(order, family, size):
 def test_the_group_maps_magic_squares_to_magic_squares():
     squares = all_of_order_4().reshape(-1, 16)
     known = set(map(bytes, squares))
-    for permutations in product(*(link.transversal for link in Symmetry(prepare(Problem(4))).group([6, 2]).chain)):
+    for permutations in product(
+        *(link.transversal for link in Symmetry(linear_system(Problem(4))).group([6, 2]).chain)
+    ):
         images = squares
         for permutation in permutations:
             images = images[:, permutation]
@@ -55,9 +57,9 @@ def test_the_group_maps_magic_squares_to_magic_squares():
     ],
 )
 def test_the_complement_applies_only_when_it_preserves_everything(options, expected):
-    assert has_complement(prepare(Problem(5, **options))) == expected
+    assert has_complement(linear_system(Problem(5, **options))) == expected
 
 
 @pytest.mark.parametrize(("family", "split"), [("magic", 12), ("pandiagonal", None), ("semimagic", None)])
 def test_the_complement_splits_only_on_a_cell_that_the_group_fixes(family, split):
-    assert Compiler(prepare(Problem(5, family))).best_plan(most_nodes=1).split == split
+    assert Compiler(linear_system(Problem(5, family))).best_plan(most_nodes=1).split == split

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from magicenum import Problem, _native
-from magicenum.algebra.system import prepare
+from magicenum.algebra.system import linear_system
 from magicenum.compiler.build import generator_hash
 from magicenum.compiler.builtin import load_builtin
 from magicenum.compiler.holding import fastest_style
@@ -83,7 +83,7 @@ LIMITS = {  # By the bits of a lane: the problem, its loops, its cut, and whethe
 def test_lanes_at_their_limits(bits, compiled):
     plans = {}
     for number, (problem, loops, cut, wraps) in enumerate(LIMITS[bits]):
-        compiler = Compiler(prepare(problem))
+        compiler = Compiler(linear_system(problem))
         plan = compiler.best_plan(most_nodes=1) if loops is None else compiler.plan(parse_cells(loops, problem.shape))
         plans[f"case{number}"] = plan = plan._replace(cut=cut)
         lanes = lower_to_lanes(plan, bits)

@@ -9,7 +9,7 @@ import pytest
 import magicenum as me
 from brute_force import Case, solutions
 from magicenum import _native
-from magicenum.algebra.system import prepare
+from magicenum.algebra.system import linear_system
 from magicenum.compiler.holding import Style, fastest_style
 from magicenum.compiler.lanes import lower_to_lanes
 from magicenum.compiler.orders import random_order
@@ -40,7 +40,7 @@ def roomy_case(highest, seed):
 
 def plan_of(case, number):
     """A random loop order, with a forecast that says that the last loop is worth adding up, or that it is not."""
-    if isinstance(system := prepare(case.problem()), Impossible):
+    if isinstance(system := linear_system(case.problem()), Impossible):
         return None
     loops = random_order(system, number)
     sizes = tuple(range(len(loops)))
@@ -89,7 +89,7 @@ def test_compiled_counts_that_add_up_match_brute_force(highest, compiled):
 @pytest.mark.parametrize("values", ["1..20", "1..40", "1..100"])
 def test_the_nodes_of_an_added_up_loop_are_those_that_it_would_try(values):
     problem = me.Problem(4, values=values, sum=40 + len(values))
-    plan = Compiler(prepare(problem)).plan((0, 3, 15, 5, 6, 1, 4), Forecast(tuple(range(7))))._replace(cut=2)
+    plan = Compiler(linear_system(problem)).plan((0, 3, 15, 5, 6, 1, 4), Forecast(tuple(range(7))))._replace(cut=2)
     assert plan.collisions
     kernel = LoopKernel(plan, None, fastest_style(plan.pool, _native.instruction_set())._replace(counters=True))
     piece = kernel.pieces()[3]
@@ -100,7 +100,7 @@ def test_the_nodes_of_an_added_up_loop_are_those_that_it_would_try(values):
 
 @pytest.mark.parametrize("depth", [3, 5, 6, 7])
 def test_pieces_of_the_values_to_100_agree_with_the_sorted_list(depth):
-    plan = Compiler(prepare(me.Problem(4, values="1..100", sum=202))).plan((0, 3, 15, 5, 6, 1, 4), samples=64)
+    plan = Compiler(linear_system(me.Problem(4, values="1..100", sum=202))).plan((0, 3, 15, 5, 6, 1, 4), samples=64)
     wide, listed = LoopKernel(plan, None, Style(wide=True)), LoopKernel(plan)
     assert wide.values.masks and not listed.values.masks and plan.collisions
     chance, total = random.Random(depth), 0

@@ -88,6 +88,7 @@ both = pytest.mark.parametrize("save", [xlsx, ods])
     [
         LO_SHU,
         [[], *([_, *row] for row in LO_SHU)],
+        [[*range(9)], [cell for row in LO_SHU for cell in row]],
         [["Lo Shu"], [], [_, "A", "B", "C"], *([_, *map(str, row)] for row in LO_SHU), [], ["By Zoë, 2024"]],
         [[], *([_, *row, 15] for row in LO_SHU), [_, 15, 15, 15]],
     ],

@@ -8,7 +8,7 @@ import pytest
 
 import magicenum as me
 from magicenum.algebra.symmetry import Symmetry
-from magicenum.algebra.system import prepare
+from magicenum.algebra.system import linear_system
 from magicenum.engines.base import Request
 from magicenum.engines.choose import ENGINES, refusal
 from magicenum.model.families import FAMILIES
@@ -28,7 +28,7 @@ def rows(grids):
 def assert_matches_brute_force(case, engines=UNCOMPILED, may_refuse=("coefficient",)):
     problem, everything = case.problem(), case.solutions()
     # Other tests check that no motion is missed.
-    case.motions = Symmetry(prepare(problem)).isometries if everything else []
+    case.motions = Symmetry(linear_system(problem)).isometries if everything else []
     assert all(
         {tuple(grid[cell] for cell in motion) for grid in everything} == set(everything) for motion in case.motions
     )

@@ -13,7 +13,7 @@ from brute_force import Case, solutions, standard_forms
 from famous import all_of_order_4
 from magicenum import _native
 from magicenum._native.targets import TARGETS
-from magicenum.algebra.system import prepare
+from magicenum.algebra.system import linear_system
 from magicenum.compiler import build, lanes
 from magicenum.compiler.emit import emit
 from magicenum.compiler.holding import Style
@@ -71,7 +71,7 @@ def test_sorting_block_by_block_matches_brute_force(case, unique):
         assert me.squares(case.problem(), sort=True, unique=unique).reshape(-1, case.order**2).tolist() == expected
 
 
-@pytest.mark.parametrize("count", [24, pytest.param(200, marks=pytest.mark.slow)])
+@pytest.mark.parametrize("count", [40, pytest.param(200, marks=pytest.mark.slow)])
 @pytest.mark.parametrize("kind", ["sorted list", "masks", "narrow lanes", "wide lanes"])
 def test_compiled_kernels_match_brute_force(kind, count, tmp_path, monkeypatch):
     """All the kernels go into one module, under random loop orders as well as planned ones."""
@@ -83,7 +83,7 @@ def test_compiled_kernels_match_brute_force(kind, count, tmp_path, monkeypatch):
     plans, expected = {}, {}
     huge = [planted_case("magic", seed, huge=True) for seed in range(count // 5)]
     for number, case in enumerate([*collect(count), Case(3, "magic", [*range(1, 12), 60]), *huge]):
-        system = prepare(case.problem())
+        system = linear_system(case.problem())
         if not isinstance(system, Impossible) and (kind != "narrow lanes" or system.pool.highest <= 32):
             compiler = Compiler(system, masks=style.masks)
             plan = compiler.plan(random_order(system, number)) if number % 2 else compiler.best_plan()
@@ -94,7 +94,7 @@ def test_compiled_kernels_match_brute_force(kind, count, tmp_path, monkeypatch):
                 solutions(case).tolist() if type(case) is Case else [*map(list, case.solutions())]
             )
     if kind == "wide lanes":
-        plans["wide"] = Compiler(prepare(me.Problem(3, values=[*range(1, 10), 60]))).best_plan()
+        plans["wide"] = Compiler(linear_system(me.Problem(3, values=[*range(1, 10), 60]))).best_plan()
     source, kernels, flags = emit(plans, style), {}, dict(build.FLAGS)
     for target in targets:
         name = f"{kind.replace(' ', '_')}_{count}_{target}"

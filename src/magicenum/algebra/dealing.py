@@ -23,7 +23,7 @@ _FEWEST_SUMS, _MOST_SUMS = 2**10, 2**18
 _LARGEST_SUM = 2**61
 
 
-class Plan(NamedTuple):
+class DealingPlan(NamedTuple):
     slots: Slots
     """In such an order that those which lie on the same first lines are always next to each other."""
     groups: NDArray[np.int32]
@@ -52,7 +52,7 @@ def arrangements(
         yield plan.slots[np.argsort(dealer.items)]
 
 
-def planned(lines: Sequence[Slots], targets: NDArray[np.int64], addends: NDArray[np.int64]) -> Plan:
+def planned(lines: Sequence[Slots], targets: NDArray[np.int64], addends: NDArray[np.int64]) -> DealingPlan:
     """There is a slot for each addend, and no line is empty."""
     order, count = _line_order(lines, len(addends)), len(lines)
     turns = _crossing([lines[line] for line in order], len(addends))
@@ -67,7 +67,7 @@ def planned(lines: Sequence[Slots], targets: NDArray[np.int64], addends: NDArray
     starts = groups[:, 0].searchsorted(np.arange(count + 1)).astype(np.int32)
     most_sums = 2 * math.isqrt(int(addends[-1] - addends[0]) * math.isqrt(max(map(len, lines))))
     most_sums = min(max(most_sums, _FEWEST_SUMS), _MOST_SUMS)
-    return Plan(slots, groups[:, 1:].astype(np.int32), starts, targets[order], addends, most_sums)
+    return DealingPlan(slots, groups[:, 1:].astype(np.int32), starts, targets[order], addends, most_sums)
 
 
 def diagonals(lines: Sequence[Slots]) -> list[int]:

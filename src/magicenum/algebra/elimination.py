@@ -3,8 +3,12 @@
 import math
 from collections.abc import Callable, Iterable, Sequence
 
+from magicenum.model.equations import Comparison, Equation
+
 Vector = dict[int, int]
 """Without its zeros."""
+ONE = -1
+"""The key of an equation's constant."""
 
 
 class Echelon:
@@ -35,7 +39,7 @@ class Echelon:
 
 
 Reduction = Callable[[list[Vector]], dict[int, Vector] | None]
-"""From equations, whose constants have the key -1, to the rows of their Echelon; None if they contradict each other."""
+"""From equations to the rows of their Echelon; None if they contradict each other."""
 
 
 def reduced_rows(rows: list[Vector]) -> dict[int, Vector] | None:
@@ -52,6 +56,11 @@ def independent(rows: Iterable[Sequence[int]]) -> list[int]:
 
 def sparse(entries: Iterable[tuple[int, int]]) -> Vector:
     return {key: entry for key, entry in entries if entry}
+
+
+def form_of(rule: Equation | Comparison, size: int) -> Vector:
+    """Its left side less its right. The key `size` stands for S."""
+    return sparse([*rule.terms, (size, -rule.sum_coefficient), (ONE, -rule.constant)])
 
 
 def without(row: Vector, key: int, other: Vector) -> Vector:

@@ -6,11 +6,9 @@ from fractions import Fraction
 from itertools import chain, count
 from typing import NamedTuple
 
-from magicenum.algebra.elimination import Vector, plus, take_out
+from magicenum.algebra.elimination import ONE, Vector, form_of, plus, take_out
 from magicenum.control import Control
 from magicenum.model.equations import Equation
-
-_DENOMINATOR = -1
 
 
 class Lattice(NamedTuple):
@@ -38,12 +36,12 @@ def lattice_of(
     """None if no numbers at all satisfy the equations."""
     scale = math.lcm(*(value.denominator for value in known.values()))
     vectors = [{unknown: 1} for unknown in range(size + 1) if unknown not in known]
-    vectors.append({_DENOMINATOR: scale} | {unknown: int(value * scale) for unknown, value in known.items() if value})
+    vectors.append({ONE: scale} | {unknown: int(value * scale) for unknown, value in known.items() if value})
     for equation in equations:
         control.report(0.0)
-        take_out(vectors, dict(equation.terms) | {size: -equation.sum_coefficient, _DENOMINATOR: -equation.constant})
-    point = take_out(vectors, {_DENOMINATOR: 1})
-    return None if point is None else Lattice(size, point, vectors, point[_DENOMINATOR])
+        take_out(vectors, form_of(equation, size))
+    point = take_out(vectors, {ONE: 1})
+    return None if point is None else Lattice(size, point, vectors, point[ONE])
 
 
 def point_near(lattice: Lattice, middle: int, control: Control) -> list[int]:

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Sequence
 
-from magicenum.algebra.elimination import Echelon, Vector, sparse
+from magicenum.algebra.elimination import ONE, Echelon, Vector, sparse
 from magicenum.algebra.solve import equations_of
 from magicenum.model.cells import Permutation
 from magicenum.model.equations import Comparison, Equation
@@ -15,7 +15,7 @@ from magicenum.model.rules.lowered import without_sum
 def linear_rules(problem: Problem, keeps_sum: bool) -> list[tuple[str, Vector]]:
     """Each equation and inequality, as a relation and the form that has that relation to 0.
 
-    The key -1 is for the constant. S has the key after the last cell's, unless the rules are used to take it out.
+    S has the key after the last cell's, unless the rules are used to take it out.
     """
     equations = equations_of(problem)
     with_sum = (equation for equation in equations if equation.sum_coefficient and not keeps_sum)
@@ -24,7 +24,7 @@ def linear_rules(problem: Problem, keeps_sum: bool) -> list[tuple[str, Vector]]:
     forms: list[tuple[str, Vector]] = []
     for rule in rules:
         terms, constant = without_sum(rule, definition)
-        form = sparse([*terms, (problem.size, -rule.sum_coefficient * keeps_sum), (-1, -constant)])
+        form = sparse([*terms, (problem.size, -rule.sum_coefficient * keeps_sum), (ONE, -constant)])
         forms.append((rule.relation if isinstance(rule, Comparison) else "=", form))
     return forms
 
@@ -45,7 +45,7 @@ def preserving_motions(problem: Problem, keeps_sum: bool) -> Sequence[Permutatio
     allowed = {cell: values for cell, values in allowed_values(problem).items() if len(values) > 1}
 
     def meaning(motion: Permutation) -> object:
-        images = [*motion, problem.size, -1]
+        images = [*motion, problem.size, ONE]
         moved = ((relation, {images[key]: entry for key, entry in form.items()}) for relation, form in rules)
         forms = {_tidied(relation, form, echelon) for relation, form in moved}
         return forms, {motion[cell]: values for cell, values in allowed.items()}

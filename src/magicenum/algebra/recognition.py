@@ -6,14 +6,12 @@ Engines go by what a problem states: its lines, its pairs, its clues. Equations 
 from collections.abc import Iterable, Iterator
 from functools import lru_cache
 
-from magicenum.algebra.elimination import Echelon, Vector, sparse
+from magicenum.algebra.elimination import ONE, Echelon, Vector, form_of
 from magicenum.algebra.solve import total_equation
 from magicenum.model.cells import MAX_ORDER, cell_name
 from magicenum.model.equations import Equation
 from magicenum.model.families import FAMILIES
 from magicenum.model.problem import Problem, has_sum, restated, rule_equations, uses_every_value
-
-_ONE = -1
 
 
 def recognised(problem: Problem) -> Problem:
@@ -31,11 +29,11 @@ def _with_families(problem: Problem) -> Problem:
     about_sum = [Equation((), 1, -magic_sum, "")] if isinstance(magic_sum, int) else []
     first_row = [] if has_sum(problem) else [Equation(tuple((cell, 1) for cell in range(order)), 1, 0, "")]
     whole = Echelon()
-    if any(map(whole.add, _vectors([*total, *about_sum, *first_row, *rule_equations(problem)], size))):
+    if any(whole.add(form_of(each, size)) for each in [*total, *about_sum, *first_row, *rule_equations(problem)]):
         return problem  # They contradict each other, and so imply anything.
 
     def lines(families: Iterable[str]) -> Iterator[Vector]:
-        return _vectors([*total, *about_sum, *rule_equations(Problem(order, list(families)))], size)
+        return (form_of(each, size) for each in [*total, *about_sum, *rule_equations(Problem(order, list(families)))])
 
     implied = [
         name
@@ -51,38 +49,24 @@ def _with_families(problem: Problem) -> Problem:
             families.append(name)
 
     of_sum = whole.rows[size]
-    if of_sum.keys() <= {size, _ONE} and not of_sum.get(_ONE, 0) % of_sum[size] and named.add(of_sum) is None:
-        magic_sum = -of_sum.get(_ONE, 0) // of_sum[size]
-    left = [
-        each
-        for each, row in zip(problem._equations, _vectors(problem._equations, size), strict=True)
-        if named.reduced(row)
-    ]
+    if of_sum.keys() <= {size, ONE} and not of_sum.get(ONE, 0) % of_sum[size] and named.add(of_sum) is None:
+        magic_sum = -of_sum.get(ONE, 0) // of_sum[size]
+    left = [each for each in problem._equations if named.reduced(form_of(each, size))]
     return restated(problem, family=families, sum=magic_sum, equations=_texts(problem, left))
 
 
 def _with_clues(problem: Problem) -> Problem:
     clues, left = problem.clues, []
     for equation in problem._equations:
-        terms, of_sum, constant, _ = equation
-        if (
-            len(terms) == 1
-            and terms[0][1] in (1, -1)
-            and not of_sum
-            and constant * terms[0][1] in (problem.values or ())
-        ):
-            value = constant * terms[0][1]
-            if value in clues.get(name := cell_name(terms[0][0]), [value]):
-                clues[name] = (value,)
-                continue
+        match equation:
+            case [[(cell, 1 | -1 as sign)], 0, constant, _] if (value := constant * sign) in (problem.values or ()):
+                if value in clues.get(cell_name(cell), [value]):
+                    clues[cell_name(cell)] = (value,)
+                    continue
         left.append(equation)
     if len(left) == len(problem._equations):
         return problem
     return restated(problem, clues=clues, equations=_texts(problem, left))
-
-
-def _vectors(equations: Iterable[Equation], size: int) -> Iterator[Vector]:
-    return (sparse([*each.terms, (size, -each.sum_coefficient), (_ONE, -each.constant)]) for each in equations)
 
 
 def _texts(problem: Problem, equations: Iterable[Equation]) -> list[str]:

@@ -2,12 +2,9 @@
 
 import math
 from collections.abc import Mapping
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any, NamedTuple
 
 from magicenum.model.errors import EnvironmentFailure
-
-if TYPE_CHECKING:
-    pass
 
 
 class Congruence(NamedTuple):

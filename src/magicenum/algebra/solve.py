@@ -4,15 +4,14 @@ import math
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
-from magicenum.algebra.elimination import Reduction, reduced_rows, sparse, take_out
+from magicenum.algebra.elimination import ONE, Reduction, form_of, reduced_rows, sparse, take_out
 from magicenum.algebra.formula import Formula, format_formula, make_formula
 from magicenum.model.cells import Shape, cell_label, cell_name
 from magicenum.model.equations import Equation
 from magicenum.model.errors import Impossible, InputError
 from magicenum.model.problem import Problem, allowed_values, has_whole_sum, rule_equations, uses_every_value
 
-_ONE, _QUOTIENT = -1, -2
-"""Keys of a vector, beside those of the unknowns."""
+_QUOTIENT = -2
 
 
 class SolvedEquations(NamedTuple):
@@ -77,19 +76,19 @@ def solve_equations(
     equations: Iterable[Equation], shape: Shape, free: Sequence[int] = (), reduction: Reduction = reduced_rows
 ) -> SolvedEquations | Impossible:
     size = math.prod(shape)
-    rows = [sparse([*each.terms, (size, -each.sum_coefficient), (_ONE, -each.constant)]) for each in equations]
+    rows = [form_of(each, size) for each in equations]
     unknowns = list(dict.fromkeys([*free, *range(size + 1)]))
     if not any(size in row for row in rows):
         unknowns.remove(size)
     # Pivots are the greatest keys, so the unknowns that should stay free get the least.
-    keys = {unknown: key for key, unknown in enumerate(unknowns)} | {_ONE: _ONE}
+    keys = {unknown: key for key, unknown in enumerate(unknowns)} | {ONE: ONE}
     if (reduced := reduction([{keys[unknown]: entry for unknown, entry in row.items()} for row in rows])) is None:
         return Impossible("the equations contradict each other")
 
     forced = []
     for pivot, row in reduced.items():
-        terms = {unknowns[key]: entry for key, entry in row.items() if key not in (pivot, _ONE)}
-        forced.append(make_formula(unknowns[pivot], row.get(_ONE, 0), terms, -row[pivot]))
+        terms = {unknowns[key]: entry for key, entry in row.items() if key not in (pivot, ONE)}
+        forced.append(make_formula(unknowns[pivot], row.get(ONE, 0), terms, -row[pivot]))
     taken = {formula.cell for formula in forced}
     return SolvedEquations(shape, tuple(unknown for unknown in unknowns if unknown not in taken), tuple(sorted(forced)))
 
@@ -126,12 +125,12 @@ def _first_never_whole(free: Sequence[int], forced: Iterable[Formula]) -> Formul
     """Narrow the lattice of integer points by one congruence after another, until one cannot be met."""
     fractions = [formula for formula in forced if formula.divisor > 1]
     modulus = math.lcm(*(formula.divisor for formula in fractions))
-    basis = [{key: 1} for key in (*free, _ONE)]
+    basis = [{key: 1} for key in (*free, ONE)]
     for formula in fractions:
         basis.append({_QUOTIENT: 1})
-        take_out(basis, dict(formula.terms) | {_ONE: formula.constant, _QUOTIENT: -formula.divisor})
+        take_out(basis, dict(formula.terms) | {ONE: formula.constant, _QUOTIENT: -formula.divisor})
         # A multiple of the modulus changes no congruence, so the entries can stay small.
         basis = [sparse((key, size % modulus) for key, size in each.items() if key != _QUOTIENT) for each in basis]
-        if math.gcd(modulus, *(each.get(_ONE, 0) for each in basis)) > 1:
+        if math.gcd(modulus, *(each.get(ONE, 0) for each in basis)) > 1:
             return formula
     return None

@@ -44,7 +44,7 @@ class LinearSystem(NamedTuple):
         return tuple(formula for formula in self.formulas.forced if not formula.terms)
 
 
-def prepare(problem: Problem, reduction: Reduction = reduced_rows) -> LinearSystem | Impossible:
+def linear_system(problem: Problem, reduction: Reduction = reduced_rows) -> LinearSystem | Impossible:
     pool = pool_of(problem)
     if obstacle := find_obstacle(problem):
         return obstacle

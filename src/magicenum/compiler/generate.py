@@ -8,7 +8,7 @@ from itertools import product
 from pathlib import Path
 
 from magicenum.algebra.elimination import Vector
-from magicenum.algebra.system import prepare
+from magicenum.algebra.system import linear_system
 from magicenum.compiler.build import generator_hash
 from magicenum.compiler.builtin import BUILT_IN_FAMILIES, BUILT_IN_ORDERS, builtin_name
 from magicenum.compiler.emit import emit
@@ -50,7 +50,7 @@ def planned_loop_orders() -> str:
     """New contents for the file of loop orders, from the planner's greatest effort."""
     sections = [_HEADER]
     for family, order in product(BUILT_IN_FAMILIES, BUILT_IN_ORDERS):
-        if not isinstance(system := prepare(Problem(order, family)), Impossible):
+        if not isinstance(system := linear_system(Problem(order, family)), Impossible):
             plan = Compiler(system).best_plan(thorough=True)
             sections.append(_section(builtin_name(family, order), plan))
             for goal in _SORTED_GOALS if plan.predicted_squares > _TOO_MANY_TO_SORT_AT_ONCE else ():
@@ -67,7 +67,7 @@ def _builtin_plans() -> dict[str, Plan | Impossible]:
 
 
 def _plans(family: str, order: int) -> Iterator[tuple[str, Plan | Impossible]]:
-    system = prepare(Problem(order, family), reduced_by_sympy)
+    system = linear_system(Problem(order, family), reduced_by_sympy)
     if isinstance(system, Impossible):
         yield builtin_name(family, order), system
         return

@@ -19,7 +19,7 @@ PLACE = -1
 _MAX_COEFFICIENT = 16
 
 
-class Slot(NamedTuple):
+class RunningSum(NamedTuple):
     """One running sum."""
 
     start: Formula
@@ -52,7 +52,7 @@ class Lanes(NamedTuple):
     streams: bool
     """Whether a node carries a trail of its values, from which its square is worked out."""
     sweeps: list[Sweep]
-    first_sums: list[list[Slot]]
+    first_sums: list[list[RunningSum]]
 
     @property
     def drains(self) -> bool:
@@ -80,12 +80,12 @@ class _Lowering:
         self.paired = bool(self.complements)
         self.spare_bits = bits - plan.pool.highest
         self.levels = plan.levels[start:]
-        self.slots: list[Slot] = []
+        self.slots: list[RunningSum] = []
         last = self.levels[-1]
         tries_last_loop = streams or self.paired or last.conditions or self._sorted_orderings(last)[2]
         self.collisions = None if tries_last_loop else plan.collisions
 
-    def words(self) -> list[list[Slot]]:
+    def words(self) -> list[list[RunningSum]]:
         step = self.bits // 8
         return [self.slots[first : first + step] for first in range(0, len(self.slots), step)]
 
@@ -218,7 +218,7 @@ class _Lowering:
             signed = _affine(slot.start, sign, 0)
             if signed.terms == outer and tuple(sign * slope for slope in slot.slopes[: index + 1]) == slopes:
                 return Read(*divmod(number, self.bits // 8), sign, start.constant - signed.constant)
-        self.slots.append(Slot(start, slopes))
+        self.slots.append(RunningSum(start, slopes))
         return Read(*divmod(len(self.slots) - 1, self.bits // 8))
 
 

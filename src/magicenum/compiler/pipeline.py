@@ -1,6 +1,6 @@
 """The compiler from end to end. Each stage is a module with a pure function:
 
-    system.prepare  Problem      -> LinearSystem  solve the equations, or say why nothing satisfies them
+    linear_system   Problem      -> LinearSystem  solve the equations, or say why nothing satisfies them
     Symmetry        LinearSystem -> Group         derive the permutations of cells that preserve the solutions
     Planner         LinearSystem -> loops         choose the order of the loops, by sampling
     layout.lay_out  loops        -> Plan          forced cells, orderings and lookaheads for each loop

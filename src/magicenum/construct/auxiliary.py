@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from magicenum.construct.grids import Row, Square, counting
+from magicenum.construct.grids import RowArray, SquareArray, counting
 from magicenum.model.cells import cell_label
 from magicenum.model.errors import InputError
 
@@ -13,19 +13,22 @@ from magicenum.model.errors import InputError
 class Split(NamedTuple):
     """The square is order * quotient + remainder + 1."""
 
-    quotient: Square
-    remainder: Square
+    quotient: SquareArray
+    remainder: SquareArray
 
 
-def split(square: Square) -> Split:
+def split(square: SquareArray) -> Split:
     n = square.shape[-1]
     quotient, remainder = np.divmod(square, n)  # Not of square − 1, which could overflow.
     return Split(quotient - (remainder == 0), (remainder - 1) % n)
 
 
 def combine(
-    n: int, expand: Callable[[Square | None, str], Square], multiples: Square | None, units: Square | None
-) -> Square:
+    n: int,
+    expand: Callable[[SquareArray | None, str], SquareArray],
+    multiples: SquareArray | None,
+    units: SquareArray | None,
+) -> SquareArray:
     """The sum of two auxiliary squares. `expand` makes each from its name and the digits that the user gave, if any."""
     square = expand(_digits(multiples, n, "multiples"), "multiples")
     remainder = expand(_digits(units, n, "units"), "units")
@@ -37,7 +40,7 @@ def combine(
     return square
 
 
-def _digits(given: Square | None, n: int, name: str) -> Square | None:
+def _digits(given: SquareArray | None, n: int, name: str) -> SquareArray | None:
     """A user's auxiliary row or square, written in any of the usual ways, as digits from 0 to n − 1."""
     if given is None:
         return None
@@ -56,12 +59,12 @@ def _digits(given: Square | None, n: int, name: str) -> Square | None:
     return np.searchsorted(values, given).astype(np.int64, copy=False)
 
 
-def relabelled(pattern: Square, top: Row) -> Square:
+def relabelled(pattern: SquareArray, top: RowArray) -> SquareArray:
     """A Latin square with its symbols renamed so that it has this top row."""
     return top[np.argsort(pattern[0])][pattern]
 
 
-def require_latin(square: Square, name: str) -> None:
+def require_latin(square: SquareArray, name: str) -> None:
     for kind, lines in (("row", square), ("column", square.T)):
         repeats = np.flatnonzero((np.sort(lines) != counting(len(square))).any(axis=1))
         if repeats.size:
@@ -71,7 +74,7 @@ def require_latin(square: Square, name: str) -> None:
             )
 
 
-def _require_magic(square: Square, remainder: Square) -> None:
+def _require_magic(square: SquareArray, remainder: SquareArray) -> None:
     n = len(square)
     if (repeated := np.flatnonzero(np.bincount(square.ravel()) > 1)).size:
         first, second = (cell_label(int(cell), (n, n)) for cell in np.flatnonzero(square == repeated[0])[:2])
@@ -90,7 +93,7 @@ def _require_magic(square: Square, remainder: Square) -> None:
             )
 
 
-def _line_sums(square: Square) -> dict[str, Row]:
+def _line_sums(square: SquareArray) -> dict[str, RowArray]:
     return {
         "row {}": square.sum(axis=1),
         "column {}": square.sum(axis=0),

@@ -3,12 +3,12 @@
 import numpy as np
 
 from magicenum.construct.even import diagonals
-from magicenum.construct.grids import Random, Row, Square
+from magicenum.construct.grids import Random, RowArray, SquareArray
 from magicenum.construct.la_hire import la_hire
 
 # A border of order m holds its 2m − 2 lowest values and their complements. Below, k stands for the k-th
 # lowest and −k for its complement. A border is its two top corners, the rest of its top, and the rest of its left side.
-Border = tuple[tuple[int, int], Row, Row]
+Border = tuple[tuple[int, int], RowArray, RowArray]
 
 _EVEN_BEGINNINGS = {
     6: ([9, -3, -4, -5], [6, 10, -7, -8]),
@@ -16,7 +16,7 @@ _EVEN_BEGINNINGS = {
 }
 
 
-def bordered(n: int, random: Random = None) -> Square:
+def bordered(n: int, random: Random = None) -> SquareArray:
     square = np.empty((n, n), np.int64)
     core = 1 if n % 2 else 4
     inside = slice((n - core) // 2, (n + core) // 2)

@@ -2,11 +2,11 @@
 
 import numpy as np
 
-from magicenum.construct.grids import Random, Row, Square, counting, mirror_shuffle
+from magicenum.construct.grids import Random, RowArray, SquareArray, counting, mirror_shuffle
 from magicenum.model.numbers import prime_factors
 
 
-def most_perfect(n: int, random: Random = None) -> Square:
+def most_perfect(n: int, random: Random = None) -> SquareArray:
     """Ollerenshaw and Brée's three steps from a reversible square."""
     half, places = n // 2, counting(n)
     down, across = _reversible(n, random)
@@ -20,13 +20,13 @@ def most_perfect(n: int, random: Random = None) -> Square:
     return square
 
 
-def franklin(n: int) -> Square:
+def franklin(n: int) -> SquareArray:
     """Columns come in fours, a, b and their complements, which balances half rows and bent diagonals."""
     low = counting(n // 2).reshape(-1, 2)
     return _alternate(np.hstack([low, n - 1 - low]).ravel())
 
 
-def alternating(n: int) -> Square:
+def alternating(n: int) -> SquareArray:
     """The top row reads the same backwards, so opposite cells, an odd number of rows apart, are complements."""
     low = counting(n // 2)
     # One of each complementary pair, with the mean value: six pairs can be balanced, and so can any four.
@@ -36,7 +36,7 @@ def alternating(n: int) -> Square:
     return _alternate(np.concatenate([half, half[::-1]]))
 
 
-def _alternate(top: Row) -> Square:
+def _alternate(top: RowArray) -> SquareArray:
     """The rows of remainders are `top` and its complement by turns; the quotients are their transpose."""
     n = len(top)
     turns = top, n - 1 - top
@@ -46,7 +46,7 @@ def _alternate(top: Row) -> Square:
     return square
 
 
-def _reversible(n: int, random: Random) -> tuple[Row, Row]:
+def _reversible(n: int, random: Random) -> tuple[RowArray, RowArray]:
     """The edges of a reversible square, which is their addition table. The simplest is the running order.
 
     Write 0 to n² − 1 in a mixed radix: some of the digits number the rows, and the others the columns.

@@ -9,7 +9,7 @@ import numpy as np
 
 from magicenum.construct.choice import choose_method, listed
 from magicenum.construct.cubes import cube_method
-from magicenum.construct.grids import Square
+from magicenum.construct.grids import SquareArray
 from magicenum.construct.progression import Progression, UnevenSum
 from magicenum.construct.steps import Walk, follow
 from magicenum.control import Control
@@ -58,7 +58,7 @@ class Construction:
         if self.walk and "magic" not in self.walk.families:
             yield self.walk.verdict
 
-    def build(self, control: Control) -> Square:
+    def build(self, control: Control) -> SquareArray:
         """With the values 1, 2, 3 and so on."""
         return follow(self.walk) if self.walk else self._call(control)
 

@@ -6,7 +6,7 @@ from functools import partial
 import numpy as np
 
 from magicenum.construct.catalogue import Method, Orders, with_implied
-from magicenum.construct.grids import Random, Square, counting, mirror_shuffle
+from magicenum.construct.grids import Random, SquareArray, counting, mirror_shuffle
 from magicenum.model.cells import Shape
 
 # For each pair of opposite octants, the digits that they get in a layer: first the one whose place is even.
@@ -35,7 +35,7 @@ def cube_method(shape: Shape, families: set[str]) -> Method | None:
     return method if families <= with_implied(guarantees) else None
 
 
-def _odd(n: int, dimensions: int, random: Random) -> Square:
+def _odd(n: int, dimensions: int, random: Random) -> SquareArray:
     """From one digit to the next, one more coordinate changes sign. So the digits give back the coordinates."""
     centred = [axis - n // 2 for axis in np.indices((n,) * dimensions, sparse=True)]
     cube = np.zeros((n,) * dimensions, np.int64)
@@ -45,14 +45,14 @@ def _odd(n: int, dimensions: int, random: Random) -> Square:
     return cube + 1
 
 
-def _doubly_even(n: int, dimensions: int, random: Random) -> Square:
+def _doubly_even(n: int, dimensions: int, random: Random) -> SquareArray:
     places = np.ix_(*(mirror_shuffle(n, random) for _ in range(dimensions)))
     running = np.ravel_multi_index(places, (n,) * dimensions) + 1
     is_kept = sum(np.isin(axis % 4, (1, 2)) for axis in places) % 2
     return np.where(is_kept, running, n**dimensions + 1 - running)
 
 
-def _singly_even(n: int, dimensions: int, random: Random) -> Square:
+def _singly_even(n: int, dimensions: int, random: Random) -> SquareArray:
     """The eight copies of a cell of the half cube are raised by 0 to 7 times its size, in an order that varies.
 
     A line of the half cube meets each order once. Together those give an octant half a unit more than its share, or
@@ -67,5 +67,5 @@ def _singly_even(n: int, dimensions: int, random: Random) -> Square:
     orders = np.concatenate([orders, 7 - orders[:0:-1, ::-1]])  # Opposite cells hold complements.
     z, r, c = np.ix_(*[counting(n)] * 3)
     raised = orders[(z + r + c - 3 * (half // 2)) % half, z // half * 4 + r // half * 2 + c // half]
-    cube: Square = np.tile(_odd(half, 3, random), (2, 2, 2)) + half**3 * raised
+    cube: SquareArray = np.tile(_odd(half, 3, random), (2, 2, 2)) + half**3 * raised
     return cube

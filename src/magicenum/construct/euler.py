@@ -5,14 +5,16 @@ from functools import partial
 import numpy as np
 
 from magicenum.construct.auxiliary import combine, relabelled, require_latin
-from magicenum.construct.grids import Random, Row, Square, counting, cyclic, mirror_shuffle
+from magicenum.construct.grids import Random, RowArray, SquareArray, counting, cyclic, mirror_shuffle
 
 
-def euler(n: int, random: Random = None, *, multiples: Square | None = None, units: Square | None = None) -> Square:
+def euler(
+    n: int, random: Random = None, *, multiples: SquareArray | None = None, units: SquareArray | None = None
+) -> SquareArray:
     return combine(n, partial(_auxiliary, n, random), multiples, units)
 
 
-def _auxiliary(n: int, random: Random, given: Square | None, name: str) -> Square:
+def _auxiliary(n: int, random: Random, given: SquareArray | None, name: str) -> SquareArray:
     if given is not None and given.ndim == 2:
         require_latin(given, name)
         return given
@@ -20,7 +22,7 @@ def _auxiliary(n: int, random: Random, given: Square | None, name: str) -> Squar
     return square if given is None else relabelled(square, given)
 
 
-def _latin(n: int, random: Random, first: bool) -> Square:
+def _latin(n: int, random: Random, first: bool) -> SquareArray:
     """One of the pair: the product of a Latin square of odd order and one whose order is a power of two."""
     even = n & -n
     odd = n // even
@@ -33,7 +35,7 @@ def _latin(n: int, random: Random, first: bool) -> Square:
     return np.add(odd * (binary if first else binary.T)[:, None, :, None], square[:, None], order="C").reshape(n, n)
 
 
-def _binary_latin(n: int, random: Random) -> Square:
+def _binary_latin(n: int, random: Random) -> SquareArray:
     """i + x·j for polynomials over GF(2), modulo xᵏ + x + 1.
 
     Both x and x + 1 are invertible there, so the diagonals are Latin too, and the transpose is orthogonal.
@@ -44,7 +46,7 @@ def _binary_latin(n: int, random: Random) -> Square:
     return square if random is None else random.permutation(n)[square]
 
 
-def _symbols(n: int, random: Random) -> Row:
+def _symbols(n: int, random: Random) -> RowArray:
     """0 to n − 1, for odd n, with complements in mirrored places and equal sums over every third place.
 
     Where 3 divides n, a broken diagonal sees only every third place; the equal sums keep it right.

@@ -3,13 +3,13 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from magicenum.construct.grids import Square, counting, cyclic, running_order
+from magicenum.construct.grids import SquareArray, counting, cyclic, running_order
 from magicenum.construct.odd import siamese
 
 _L, _U, _X = [[4, 1], [2, 3]], [[1, 4], [2, 3]], [[1, 4], [3, 2]]
 
 
-def diagonals(n: int) -> Square:
+def diagonals(n: int) -> SquareArray:
     """Keep the diagonals of each 4×4 block of the running order, and complement the rest."""
     square = running_order(n)
     outer = np.isin(counting(n) % 4, (0, 3))
@@ -17,7 +17,7 @@ def diagonals(n: int) -> Square:
     return square
 
 
-def serpentine(n: int) -> Square:
+def serpentine(n: int) -> SquareArray:
     """Cells of the running order trade places with their mirror images, along paths that wind down a quarter.
 
     Path p crosses the rows of the top left quarter at columns p, p+1, p−1, p+2, p−2, …, wrapping. Each path
@@ -45,7 +45,7 @@ def serpentine(n: int) -> Square:
     return square
 
 
-def strachey(n: int) -> Square:
+def strachey(n: int) -> SquareArray:
     """Four raised copies of a Siamese square, whose upper and lower halves trade some columns."""
     half, width = n // 2, n // 4
     square = np.tile(siamese(half), (2, 2))
@@ -57,7 +57,7 @@ def strachey(n: int) -> Square:
     return square
 
 
-def lux(n: int) -> Square:
+def lux(n: int) -> SquareArray:
     """Conway's method: each cell of a Siamese square becomes four values in the shape of an L, a U or an X."""
     half, middle = n // 2, n // 4
     shapes = np.array([_L] * (middle + 1) + [_U] + [_X] * (middle - 1), np.int64)
@@ -70,7 +70,7 @@ def lux(n: int) -> Square:
     return blocks.reshape(n, n)
 
 
-def matlab(n: int) -> Square:
+def matlab(n: int) -> SquareArray:
     if n % 2:
         return siamese(n)
     if n % 4:
@@ -80,5 +80,5 @@ def matlab(n: int) -> Square:
     return square
 
 
-def _trade(first: Square, second: Square, where: NDArray[np.bool_]) -> None:
+def _trade(first: SquareArray, second: SquareArray, where: NDArray[np.bool_]) -> None:
     first[where], second[where] = second[where], first[where]

@@ -4,13 +4,13 @@ import numpy as np
 
 from magicenum._native.dealing import Dealer
 from magicenum.algebra.dealing import planned
-from magicenum.construct.grids import Random, Square
+from magicenum.construct.grids import Random, SquareArray
 from magicenum.control import Control
 
 _NANOSECONDS_PER_SLICE = 500_000
 
 
-def genetic(n: int, random: Random = None, *, control: Control) -> Square:
+def genetic(n: int, random: Random = None, *, control: Control) -> SquareArray:
     """Its progress is the largest share of the lines that have yet been right at once."""
     control.overdue = f"No magic square of order {n} evolved within the time limit of {{:g}} seconds."
     cells = np.arange(n * n).reshape(n, n)

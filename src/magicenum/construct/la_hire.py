@@ -5,15 +5,17 @@ from functools import partial
 import numpy as np
 
 from magicenum.construct.auxiliary import combine
-from magicenum.construct.grids import Random, Row, Square, counting, cyclic, mirror_shuffle
+from magicenum.construct.grids import Random, RowArray, SquareArray, counting, cyclic, mirror_shuffle
 from magicenum.model.errors import InputError
 
 
-def la_hire(n: int, random: Random = None, *, multiples: Square | None = None, units: Square | None = None) -> Square:
+def la_hire(
+    n: int, random: Random = None, *, multiples: SquareArray | None = None, units: SquareArray | None = None
+) -> SquareArray:
     return combine(n, partial(_auxiliary, n, random), multiples, units)
 
 
-def _auxiliary(n: int, random: Random, given: Square | None, name: str) -> Square:
+def _auxiliary(n: int, random: Random, given: SquareArray | None, name: str) -> SquareArray:
     if given is not None and given.ndim == 2:
         return given
     if n % 2:
@@ -24,7 +26,7 @@ def _auxiliary(n: int, random: Random, given: Square | None, name: str) -> Squar
     return square if name == "units" else square.T.copy()
 
 
-def _shifted(n: int, random: Random, top: Row | None, name: str) -> Square:
+def _shifted(n: int, random: Random, top: RowArray | None, name: str) -> SquareArray:
     """Row by row, units move right and multiples left. So one value fills a diagonal: it must be the middle one."""
     shift, place = (1, 0) if name == "units" else (-1, n - 1)
     if top is None:
@@ -36,7 +38,7 @@ def _shifted(n: int, random: Random, top: Row | None, name: str) -> Square:
     return cyclic(top, shift)
 
 
-def _mirrored(n: int, random: Random, top: Row | None) -> Square:
+def _mirrored(n: int, random: Random, top: RowArray | None) -> SquareArray:
     """Half of each column is one value, and half its complement; the diagonals read as the running order.
 
     No pair repeats between this square and its transpose, as long as two cells that mirror each other in a

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from magicenum.construct.grids import Square
+from magicenum.construct.grids import SquareArray
 from magicenum.formats.exact import exact_array
 from magicenum.formats.numerals import Notation, notation_of
 from magicenum.model.cells import Shape
@@ -26,7 +26,7 @@ class Progression(NamedTuple):
     def is_whole(self) -> bool:
         return self.first.denominator == self.increment.denominator == 1
 
-    def put_into(self, normal: Square) -> NDArray[Any]:
+    def put_into(self, normal: SquareArray) -> NDArray[Any]:
         """The square with the first value for 1, the next for 2, and so on. It may be changed in place."""
         if not self.is_whole:
             values = (self.first + (value - 1) * self.increment for value in normal.ravel().tolist())

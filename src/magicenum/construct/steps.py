@@ -3,7 +3,7 @@
 from math import gcd
 from typing import Any, NamedTuple
 
-from magicenum.construct.grids import Random, Square, counting, cyclic
+from magicenum.construct.grids import Random, SquareArray, counting, cyclic
 from magicenum.model.errors import InputError, printable, quoted
 from magicenum.model.numbers import whole_number
 
@@ -119,7 +119,7 @@ def plan_knight(n: int, random: Random = None, *, start: Any = None, step: Any =
     return _walk(n, start, step, jump or _knight_break(n, step))
 
 
-def follow(walk: Walk) -> Square:
+def follow(walk: Walk) -> SquareArray:
     """The square that the walk writes, which must be at least semi-magic.
 
     Value qn + r + 1 lies q drifts and r steps from the start. So both q and r are linear in the row and

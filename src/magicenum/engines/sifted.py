@@ -1,19 +1,18 @@
 """Any listing, with only the squares that obey a condition."""
 
-from __future__ import annotations
-
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property, partial
-from typing import TYPE_CHECKING
+from typing import Any, Self
 
 from magicenum.algebra.group import Group
-from magicenum.control import Control, Stop
-from magicenum.engines.base import Counts, Cut, Listing, Name
-from magicenum.engines.sifting import Sieve
+from magicenum.control import Stop
+from magicenum.engines.base import Counts, Listing, Name
+from magicenum.engines.sifting import Deliver, Sieve
 
-if TYPE_CHECKING:
-    from magicenum.engines.base import Deliver
+
+def _of_the_whole(name: str) -> Any:
+    return property(lambda self: getattr(self.whole, name))
 
 
 @dataclass
@@ -22,39 +21,20 @@ class Sifted(Listing):
 
     whole: Listing
 
+    cut = _of_the_whole("cut")
+    parts = _of_the_whole("parts")
+    is_piece = _of_the_whole("is_piece")
+    can_split = _of_the_whole("can_split")
+    load = _of_the_whole("load")
+    setup_seconds = _of_the_whole("setup_seconds")
+    finds_in_order = _of_the_whole("finds_in_order")
+    block_length = _of_the_whole("block_length")
+
     @classmethod
-    def of(cls, whole: Listing) -> Sifted:
+    def of(cls, whole: Listing) -> Self:
         """Nothing is known of how many will pass."""
         group = Group((), whole.group.isometries[:1])
         return cls(whole.request._replace(unique=False), group, whole.seconds, whole.magic_sum, 0, whole)
-
-    @property
-    def finds_in_order(self) -> bool:  # type: ignore[override]
-        return self.whole.finds_in_order
-
-    @property
-    def block_length(self) -> int:
-        return self.whole.block_length
-
-    @property
-    def setup_seconds(self) -> float:
-        return self.whole.setup_seconds
-
-    @property
-    def cut(self) -> Cut:
-        return self.whole.cut
-
-    def parts(self, name: Name) -> Sequence[Name]:
-        return self.whole.parts(name)
-
-    def is_piece(self, name: Name) -> bool:
-        return self.whole.is_piece(name)
-
-    def can_split(self, name: Name) -> bool:
-        return self.whole.can_split(name)
-
-    def load(self, control: Control) -> None:
-        self.whole.load(control)
 
     def find(self, name: Name, stop: Stop, deliver: Deliver | None = None) -> int:
         if deliver is None:

@@ -22,21 +22,22 @@ from magicenum.algebra.pool import pool_of
 from magicenum.algebra.symmetry import listed_group
 from magicenum.control import Stop
 from magicenum.engines.images import BATCH_CELLS, MARKS_A_BYTE, Expander, images_of
-from magicenum.evaluator.frequencies import Frequencies
+from magicenum.evaluator.frequencies import LazyCounts
 from magicenum.evaluator.program import store, width_of
 from magicenum.evaluator.runner import FAULT_TOTALS, Routine, Runner, fault_counts
-from magicenum.evaluator.table import Adder, Entry, Table
+from magicenum.evaluator.table import Adder, Entry, ValueTable
 from magicenum.model.errors import TooLargeError
 from magicenum.model.expressions.conditions import is_least
-from magicenum.model.expressions.grid import Grid, Scale
+from magicenum.model.expressions.grid import Scale, SymbolicGrid
 from magicenum.model.expressions.limits import MAX_STEPS
 from magicenum.model.expressions.lowering import Lowering
-from magicenum.model.expressions.steps import Step, Steps, Value
+from magicenum.model.expressions.steps import Operation, Steps, Value
 from magicenum.model.problem import Problem
 from magicenum.model.trees import TRUE, Linear, Node, Tree
 
 Rows = NDArray[Any]
-Find = Callable[[Callable[[Rows], None]], object]
+Deliver = Callable[[Rows], object]
+Find = Callable[[Deliver], object]
 """A search. It is given a function, and calls it with arrays of representatives."""
 
 _SQUARES_A_STEP = 3_000
@@ -71,7 +72,7 @@ class Sieve:
     _built: dict[object, tuple[Any, Expander | None]] = field(default_factory=dict, init=False)
     _building: threading.Lock = field(default_factory=threading.Lock, init=False)
 
-    def count(self, find: Find, pair: int, stop: Stop) -> Frequencies:
+    def count(self, find: Find, pair: int, stop: Stop) -> LazyCounts:
         """The table of the squares that obey `where`."""
         is_reflected = self._has_symmetric_table and pair == 1 + self._highest
         table, expander = self._once(_Images.table, pair := 0 if is_reflected else pair)
@@ -79,7 +80,7 @@ class Sieve:
         _in_blocks(find, expander, pair, step, stop, adder.add)
         return adder.counts(is_reflected)
 
-    def sift(self, find: Find, pair: int, stop: Stop, deliver: Callable[[Rows], object]) -> int:
+    def sift(self, find: Find, pair: int, stop: Stop, deliver: Deliver) -> int:
         """Deliver the squares that obey `where`, in an order that batching does not change, and return how many."""
         (routine, choices), expander = self._once(_Images.marks, pair)
         run, found = Runner(routine), [0]
@@ -139,9 +140,7 @@ class Sieve:
         return Sieve(self.problem, Group((), self.group.isometries[:1]), False, 0, self.where, self.by)
 
 
-def _in_blocks(
-    find: Find, expander: Expander | None, pair: int, step: int, stop: Stop, look: Callable[[Rows], None]
-) -> None:
+def _in_blocks(find: Find, expander: Expander | None, pair: int, step: int, stop: Stop, look: Deliver) -> None:
     """Run the search, and look at its representatives, or at the squares made from them, so many at a time."""
 
     def take(representatives: Rows) -> None:
@@ -187,23 +186,23 @@ class _Images:
             self._spend(len(self._group.isometries) * size)
             self._where = Node("and", (is_least(self._group.isometries), sieve.where))
 
-    def table(self) -> Table:
+    def table(self) -> ValueTable:
         merged = self._sieve.merged
         if len({self._entry(each) for each in self._group.isometries[:merged]}) == 1:  # Any image will do.
             entries = sum(map(self._classes, self._sides), Counter[Entry]())
             if not any(weight % merged for weight in entries.values()):
-                return Table(self._steps, {entry: weight // merged for entry, weight in entries.items()})
-        return Table(self._steps, Counter(self._each_image()))
+                return ValueTable(self._steps, {entry: weight // merged for entry, weight in entries.items()})
+        return ValueTable(self._steps, Counter(self._each_image()))
 
     def marks(self) -> tuple[Routine, Rows]:
         """A routine whose columns have a bit for each image, and whose last total counts those; and the images."""
         steps, conditions = self._steps, [entry.condition for entry in self._each_image()]
-        holds, outputs = [steps.truth(condition.numerator) for condition in conditions], list[Step]()
+        holds, outputs = [steps.truth(condition.numerator) for condition in conditions], list[Operation]()
         for column, start in enumerate(range(0, len(holds), MARKS_A_BYTE)):
             marks, some = steps.zero, holds[start : start + MARKS_A_BYTE]
             for each in reversed(some):
                 marks = steps.add(steps.add(marks, marks), each)
-            outputs += [store(marks, column), Step("count", (steps.total(some),), FAULT_TOTALS)]
+            outputs += [store(marks, column), Operation("count", (steps.total(some),), FAULT_TOTALS)]
         return Routine(steps, [*outputs, *fault_counts(steps, conditions, steps.one)], 1), self._choices
 
     @cached_property
@@ -242,7 +241,7 @@ class _Images:
 
     def _entry(self, cells: Sequence[Value]) -> Entry:
         before, scale = len(self._steps.steps), Scale(self._pool.offset, self._pool.stride)
-        lower = Lowering(Grid(self._steps, self._sieve.problem, cells, scale))
+        lower = Lowering(SymbolicGrid(self._steps, self._sieve.problem, cells, scale))
         entry = Entry(lower(self._where), tuple(map(lower, self._sieve.by)))
         self._spend(len(self._steps.steps) - before)
         return entry

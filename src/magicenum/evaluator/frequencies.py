@@ -13,7 +13,7 @@ from magicenum.model.expressions.limits import require_few_rows
 from magicenum.model.expressions.steps import Range
 
 
-class Part(NamedTuple):
+class PackedCounts(NamedTuple):
     digits: tuple[Range, ...]
     """A key is packed into one number, whose digits are the numerator and the denominator of each expression."""
     packed: NDArray[Any]
@@ -30,11 +30,11 @@ class Part(NamedTuple):
         return list(zip(*columns, strict=True)) if columns[1:] else columns[0]
 
 
-class Frequencies(UserDict[Any, int]):
+class LazyCounts(UserDict[Any, int]):
     """The sum of some parts and of some plain counts."""
 
-    def __init__(self, parts: Iterable[Part], plain: Iterable[Mapping[Any, int]] = ()) -> None:
-        alike, self._plain = defaultdict[object, list[Part]](list), Counter[Any]()
+    def __init__(self, parts: Iterable[PackedCounts], plain: Iterable[Mapping[Any, int]] = ()) -> None:
+        alike, self._plain = defaultdict[object, list[PackedCounts]](list), Counter[Any]()
         for part in parts:
             alike[part.digits].append(part)
         self.parts = [_joined(listed) if listed[1:] else listed[0] for listed in alike.values()]
@@ -43,9 +43,9 @@ class Frequencies(UserDict[Any, int]):
             self._plain.update(counts)
 
     @staticmethod
-    def added(tables: Sequence[Mapping[Any, int]]) -> "Frequencies":
-        parts = (part for table in tables if isinstance(table, Frequencies) for part in table.parts)
-        return Frequencies(parts, [table._plain if isinstance(table, Frequencies) else table for table in tables])
+    def added(tables: Sequence[Mapping[Any, int]]) -> "LazyCounts":
+        parts = (part for table in tables if isinstance(table, LazyCounts) for part in table.parts)
+        return LazyCounts(parts, [table._plain if isinstance(table, LazyCounts) else table for table in tables])
 
     @cached_property
     def data(self) -> dict[Any, int]:  # type: ignore[override]
@@ -63,9 +63,9 @@ class Frequencies(UserDict[Any, int]):
         return self.data.items()
 
 
-def _joined(parts: list[Part]) -> Part:
+def _joined(parts: list[PackedCounts]) -> PackedCounts:
     packed, times = (np.concatenate(column) for column in list(zip(*parts, strict=True))[1:])
     times = times if times.dtype == object or times.sum(dtype=float) < 2**62 else times.astype(object)
     packed, times = packed[order := np.argsort(packed, kind="stable")], times[order]
     firsts = np.flatnonzero(np.concatenate([[True], packed[1:] != packed[:-1]])[: len(packed)])
-    return Part(parts[0].digits, packed[firsts], np.add.reduceat(times, firsts))
+    return PackedCounts(parts[0].digits, packed[firsts], np.add.reduceat(times, firsts))

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from magicenum.evaluator.program import store
 from magicenum.evaluator.runner import Routine, Runner, fault_counts
-from magicenum.model.expressions.grid import Grid, Scale
+from magicenum.model.expressions.grid import Scale, SymbolicGrid
 from magicenum.model.expressions.lowering import Lowering, Ratio
 from magicenum.model.expressions.steps import Range, Steps
 from magicenum.model.problem import Problem
@@ -48,7 +48,7 @@ def value_on(tree: Tree, problem: Problem, square: Sequence[int]) -> int | Fract
 def lowered(tree: Tree, problem: Problem, values: Range, scale: Scale = Scale()) -> tuple[Steps, Ratio]:  # noqa: B008
     """The steps for one grid, whose stored values lie in this range."""
     steps = Steps(problem.size, values)
-    return steps, Lowering(Grid(steps, problem, range(problem.size), scale))(tree)
+    return steps, Lowering(SymbolicGrid(steps, problem, range(problem.size), scale))(tree)
 
 
 @lru_cache(maxsize=32)

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from magicenum import _native
-from magicenum.model.expressions.steps import Range, Step, Steps, Value
+from magicenum.model.expressions.steps import Operation, Range, Steps, Value
 
 TABLE_COPIES = 8
 """As in machine.pyx."""
@@ -24,16 +24,16 @@ def width_of(values: Range) -> int:
     return 1 if bits < 8 else 2 if bits < 16 else 4 if bits < 32 else 8 if bits < 64 else 16
 
 
-def store(value: Value, column: int) -> Step:
-    return Step("store", (value,), column)
+def store(value: Value, column: int) -> Operation:
+    return Operation("store", (value,), column)
 
 
-def in_order(steps: Steps, outputs: Iterable[Step]) -> list[tuple[Value | None, Step]]:
+def in_order(steps: Steps, outputs: Iterable[Operation]) -> list[tuple[Value | None, Operation]]:
     """The outputs and the steps that they need, each as late as it can be, so that few registers are in use."""
-    order: list[tuple[Value | None, Step]] = []
+    order: list[tuple[Value | None, Operation]] = []
     seen: set[Value] = set()
     for output in outputs:
-        stack: list[tuple[Value | None, Step, Any]] = [(None, output, iter(output.operands))]
+        stack: list[tuple[Value | None, Operation, Any]] = [(None, output, iter(output.operands))]
         while stack:
             for operand in stack[-1][2]:
                 if operand not in seen and (step := steps.steps.get(operand)):
@@ -56,7 +56,7 @@ class _Instruction(NamedTuple):
     operands: list[_Held]
 
 
-def fits_the_machine(steps: Steps, order: Sequence[tuple[Value | None, Step]]) -> bool:
+def fits_the_machine(steps: Steps, order: Sequence[tuple[Value | None, Operation]]) -> bool:
     return width_of(steps.ranges[0]) <= 8 and all(
         value is None or (width_of(steps.ranges[value]) <= 8 and (step.operation in _CODES or not step.operands))
         for value, step in order
@@ -72,7 +72,7 @@ class Program:
     spread tally:  the same, with TABLE_COPIES totals in place of each.
     """
 
-    def __init__(self, steps: Steps, order: Sequence[tuple[Value | None, Step]]) -> None:
+    def __init__(self, steps: Steps, order: Sequence[tuple[Value | None, Operation]]) -> None:
         self.steps, self.width = steps, width_of(steps.ranges[0])
         self.column_widths: dict[int, int] = {}
         self._widths: dict[Value, int] = {}
@@ -107,7 +107,7 @@ class Program:
         offset, width = self._stored_offsets[column], self.column_widths[column]
         return machine.registers[offset * lanes : (offset + width) * lanes].view(f"i{width}")  # type: ignore[no-any-return]
 
-    def _add(self, value: Value | None, step: Step) -> None:
+    def _add(self, value: Value | None, step: Operation) -> None:
         name, operands, number = step
         needed = [width_of(self.steps.ranges[operand]) for operand in operands]
         own = 1 if value is None else width_of(self.steps.ranges[value])

@@ -11,7 +11,7 @@ from magicenum.evaluator.program import Program, fits_the_machine, in_order, sto
 from magicenum.model.errors import InputError
 from magicenum.model.expressions.lowering import Ratio
 from magicenum.model.expressions.measures.matrix import primes
-from magicenum.model.expressions.steps import Range, Step, Steps, Value
+from magicenum.model.expressions.steps import Operation, Range, Steps, Value
 
 Array = NDArray[Any]
 
@@ -34,18 +34,18 @@ _UFUNCS: dict[str, Callable[..., Any]] = {
 }
 
 
-def fault_counts(steps: Steps, values: Iterable[Ratio], looked_at: Value) -> Iterator[Step]:
+def fault_counts(steps: Steps, values: Iterable[Ratio], looked_at: Value) -> Iterator[Operation]:
     """The outputs that count these values' faults, on the grids where a condition holds."""
     for value in values:
         for kind, fault in enumerate(value[2:]):
             if (counted := steps.least([fault, looked_at])) != steps.zero:
-                yield Step("count", (counted,), kind)
+                yield Operation("count", (counted,), kind)
 
 
 class Routine:
     """Steps with their outputs, which are as for a Program, and so many totals of its own. Threads may share it."""
 
-    def __init__(self, steps: Steps, outputs: Sequence[Step], totals: int = 0) -> None:
+    def __init__(self, steps: Steps, outputs: Sequence[Operation], totals: int = 0) -> None:
         self.steps, self.totals, self.order = steps, FAULT_TOTALS + totals, in_order(steps, outputs)
         self.program = Program(steps, self.order) if fits_the_machine(steps, self.order) else None
 
@@ -125,4 +125,4 @@ def _alone(name: str, rows: Array, number: int, results: Range) -> Array:
 def _one_step(name: str, cells: int, number: int, results: Range) -> Routine:
     steps = Steps(cells, (1 - 2**63, 2**63 - 1))
     operands = (*range(cells), *([] if name == "water" else [steps.zero]))
-    return Routine(steps, [store(steps.step(Step(name, operands, number), *results), 0)])
+    return Routine(steps, [store(steps.step(Operation(name, operands, number), *results), 0)])

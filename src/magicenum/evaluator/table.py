@@ -7,11 +7,11 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from magicenum.evaluator.frequencies import Frequencies, Part
+from magicenum.evaluator.frequencies import LazyCounts, PackedCounts
 from magicenum.evaluator.program import TABLE_COPIES, store
 from magicenum.evaluator.runner import FAULT_TOTALS, Routine, Runner, fault_counts
 from magicenum.model.expressions.lowering import Ratio
-from magicenum.model.expressions.steps import Step, Steps, Value
+from magicenum.model.expressions.steps import Operation, Steps, Value
 
 _MOST_SPREAD_ROWS, _MOST_DENSE_ROWS = 1 << 11, 1 << 18
 """With more possible keys they are sorted, as clearing and reading a row for each would take longer."""
@@ -26,7 +26,7 @@ class Entry(NamedTuple):
     keys: tuple[Ratio, ...]
 
 
-class Table:
+class ValueTable:
     """Each entry counts for its weight.
 
     If it `is_dense`, the routine's totals have a row for each of `weights` and each packed key from `least` to `most`.
@@ -61,19 +61,19 @@ class Table:
             self.weights, stored = [each[0] for each in sums], [value for each in sums for value in each[1:]]
             self.routine = Routine(steps, [*map(store, stored, range(len(stored))), *faults])
 
-    def _tally(self, steps: Steps, weight: int, key: Value, times: Value) -> Step:
+    def _tally(self, steps: Steps, weight: int, key: Value, times: Value) -> Operation:
         origin = FAULT_TOTALS + (self.weights.index(weight) * self.rows - self.least) * self.copies
         if (only := steps.constant(key)) is not None:
-            return Step("count", (times,), origin + only * self.copies)
+            return Operation("count", (times,), origin + only * self.copies)
         operands = (key,) if times == steps.one else (key, times)
-        return Step("spread tally" if self.copies > 1 else "tally", operands, origin)
+        return Operation("spread tally" if self.copies > 1 else "tally", operands, origin)
 
 
 class Adder:
-    """One thread's use of a Table."""
+    """One thread's use of a ValueTable."""
 
-    def __init__(self, table: Table) -> None:
-        self._table, self._run, self._parts = table, Runner(table.routine), list[Part]()
+    def __init__(self, table: ValueTable) -> None:
+        self._table, self._run, self._parts = table, Runner(table.routine), list[PackedCounts]()
         self._unsorted, self._unsorted_keys = defaultdict[int, list[NDArray[Any]]](list), 0
 
     def add(self, rows: NDArray[Any]) -> None:
@@ -85,9 +85,9 @@ class Adder:
             self._unsorted_keys += len(keys)
         if self._unsorted_keys > _KEYS_AT_ONCE:
             self._sort()
-            self._parts = Frequencies(self._parts).parts
+            self._parts = LazyCounts(self._parts).parts
 
-    def counts(self, is_reflected: bool) -> Frequencies:
+    def counts(self, is_reflected: bool) -> LazyCounts:
         """If it is reflected, the table read backwards counts too."""
         table = self._table
         if table.is_dense:
@@ -99,7 +99,7 @@ class Adder:
         reflected = [
             part._replace(packed=table.least - part.packed + table.most) for part in self._parts if is_reflected
         ]
-        return Frequencies([*self._parts, *reflected])
+        return LazyCounts([*self._parts, *reflected])
 
     def _sort(self) -> None:
         while self._unsorted:
@@ -109,4 +109,4 @@ class Adder:
 
     def _include(self, packed: NDArray[Any], times: NDArray[Any], weight: int) -> None:
         exact = times.astype(object) * weight if weight * int(times.sum()) >= 2**62 else times * weight
-        self._parts.append(Part(self._table.digits, packed, exact))
+        self._parts.append(PackedCounts(self._table.digits, packed, exact))

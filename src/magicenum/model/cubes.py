@@ -12,7 +12,7 @@ from magicenum.model.families import FAMILIES, line_kinds_of
 _KINDS = {lines.rows, lines.columns, lines.diagonals, lines.broken_diagonals, lines.opposite_pairs}
 CUBE_FAMILIES = tuple(name for name, each in FAMILIES.items() if set(each.line_kinds) <= _KINDS and not each.rules)
 
-Cells = Sequence[tuple[int, int]]
+LineTerms = Sequence[tuple[int, int]]
 """Each with the coefficient 1. A million cells are on three million places in lines, so the lines share these."""
 
 
@@ -27,7 +27,7 @@ def cube_lines(n: int, dimensions: int, families: Iterable[str]) -> Iterator[Equ
         yield from _opposite_pairs(len(cells), n)
 
 
-def _along_axes(cells: Cells, n: int, dimensions: int) -> Iterator[Equation]:
+def _along_axes(cells: LineTerms, n: int, dimensions: int) -> Iterator[Equation]:
     for axis in range(dimensions):
         stride = n**axis
         for block, place in product(range(len(cells) // stride // n), range(stride)):
@@ -40,7 +40,7 @@ def _along_axes(cells: Cells, n: int, dimensions: int) -> Iterator[Equation]:
             yield Equation(tuple(cells[first : first + stride * n : stride]), 1, 0, label)
 
 
-def _space_diagonals(cells: Cells, n: int, dimensions: int, wrapped: bool) -> Iterator[Equation]:
+def _space_diagonals(cells: LineTerms, n: int, dimensions: int, wrapped: bool) -> Iterator[Equation]:
     """Each goes from the first layer to the last, and along every other axis it rises or falls."""
     for steps in product((1, -1), repeat=dimensions - 1):
         courses = [[[i * n ** (dimensions - 1) for i in range(n)]]]

@@ -13,7 +13,7 @@ import numpy as np
 from magicenum.algebra.group import Group
 from magicenum.algebra.pool import pool_of
 from magicenum.algebra.symmetry import Symmetry, listed_group
-from magicenum.algebra.system import prepare
+from magicenum.algebra.system import linear_system
 from magicenum.model.cells import Permutation
 from magicenum.model.errors import Impossible, InputError, TooLargeError
 from magicenum.model.expressions.conditions import is_least, is_not_after, is_one_of, solves
@@ -28,7 +28,7 @@ MAX_COMPARED = MAX_STEPS * 2 // 3
 
 
 def symmetry_of(problem: Problem) -> Symmetry | Impossible:
-    return system if isinstance(system := prepare(problem), Impossible) else Symmetry(system)
+    return system if isinstance(system := linear_system(problem), Impossible) else Symmetry(system)
 
 
 def is_standard(problem: Problem, isometries: Sequence[Permutation]) -> list[Tree]:

@@ -99,3 +99,10 @@ def count_motions(problem: Problem, control: Control) -> int:
     if problem.order is None:
         raise InputError(f"unique is for squares only, or a figure or lines; the shape {list(problem.shape)} is none.")
     return 8 if problem.size > 1 else 1
+
+
+def require_equal_classes(problem: Problem, subject: str) -> None:
+    """For a verb that gets its unique counts by dividing."""
+    count_motions(problem, Control())  # It refuses what has no `unique`.
+    if problem.repeats or len(set(problem.values or ())) < len(problem.values or ()):
+        raise InputError(f"{subject} can give unique counts only for squares of distinct values.")

@@ -21,7 +21,7 @@ from magicenum.run.resuming import resumed
 from magicenum.run.settings import Settings
 from magicenum.run.sorting import Sorter, in_batches
 from magicenum.run.store.checkpoint import Checkpoint
-from magicenum.run.store.partial import Mark, PartialFile, reaches
+from magicenum.run.store.partial import GoodLength, PartialFile, reaches
 from magicenum.run.store.records import stream_heading
 from magicenum.run.stream import Stream, converter, least_dtype
 
@@ -97,7 +97,7 @@ def _refuse_if_too_large(stream: Stream, writer: SquareWriter, output: str | Non
 class _Within(NamedTuple):
     """How far the images of a piece have been written. One representative can have billions."""
 
-    start: Mark
+    start: GoodLength
     batches: int
     arrays: tuple[NDArray[Any], NDArray[Any]] | str
     """The representatives and the last batch, or their digest. Kernels differ in the order of a piece's squares."""
@@ -113,8 +113,8 @@ class _Progress(NamedTuple):
     """It is replaced whole, so that an interrupt at any moment finds its parts in step."""
 
     finished: tuple[Span, ...]
-    written: Mark
-    unsorted: Mark
+    written: GoodLength
+    unsorted: GoodLength
     """Of the file that keeps what is waiting to be sorted."""
     within: _Within | None = None
     complete: bool = False
@@ -146,8 +146,8 @@ class _Writing:
             self.progress = _Progress(
                 self.checkpoint.finished if stored else (),
                 self.file.mark,
-                self.waiting.mark if self.waiting else Mark(0, 0),
-                within and _Within(Mark(within["squares"], within["bytes"]), within["batches"], within["digest"]),
+                self.waiting.mark if self.waiting else GoodLength(0, 0),
+                within and _Within(GoodLength(within["squares"], within["bytes"]), within["batches"], within["digest"]),
             )
             stack.callback(self._save)
             self._save()
@@ -157,7 +157,7 @@ class _Writing:
             except _Full:
                 pass
             self.writer.finish()
-            self.progress = _Progress((), self.file.mark, Mark(0, 0), complete=True)
+            self.progress = _Progress((), self.file.mark, GoodLength(0, 0), complete=True)
 
     def _write_pieces(self) -> None:
         sorter = self._resumed_sorter()
@@ -199,10 +199,10 @@ class _Writing:
             self.progress = self.progress._replace(finished=finished, unsorted=waiting.mark)
             return
         self._write(sorter.drain())
-        self.progress = _Progress(finished, self.file.mark, Mark(0, 0))
+        self.progress = _Progress(finished, self.file.mark, GoodLength(0, 0))
         if waiting.mark.squares:
             self._save()
-            waiting.cut_back(Mark(0, 0))
+            waiting.cut_back(GoodLength(0, 0))
 
     def _resumed_sorter(self) -> Sorter:
         sorter, problem = self.stream.new_sorter(), self.stream.request.problem

@@ -128,9 +128,9 @@ def _added(parts: Sequence[Counts]) -> Counts:
     total: dict[Key | None, int] = {}
     for counts in parts:
         if not isinstance(counts, dict):
-            from magicenum.evaluator.frequencies import Frequencies
+            from magicenum.evaluator.frequencies import LazyCounts
 
-            return Frequencies.added(parts)
+            return LazyCounts.added(parts)
         for value, times in counts.items():
             total[value] = total.get(value, 0) + times
     return total

@@ -15,7 +15,7 @@ from magicenum.school.deductions import Deduction, Number, Pupil, Relation, comb
 _MOST_LISTED = 9
 
 
-class Step(NamedTuple):
+class PupilStep(NamedTuple):
     text: str
     cell: tuple[int, int] | None
     """The row and column that it fills, from 0; None for the step that finds the sum."""
@@ -37,7 +37,7 @@ def explained(
     notation: Notation,
     knows_values: bool,
     control: Control,
-) -> tuple[tuple[Step, ...], str]:
+) -> tuple[tuple[PupilStep, ...], str]:
     """The steps to an answer, whose last number is its sum or product, and their difficulty."""
     if has_magic_rows(rules):
         narrator, steps = Narrator, list(Pupil(rules, control, knows_values).deduce(given, answer))
@@ -49,7 +49,7 @@ def explained(
 
 def misprint(
     rules: Problem, given: Mapping[int, Number], notation: Notation, control: Control
-) -> tuple[tuple[Step, ...], str | None]:
+) -> tuple[tuple[PupilStep, ...], str | None]:
     """The steps that fill in what is forced until a line comes out wrong; and if one does, a clause that says so."""
     pupil, known = Pupil(rules, control, knows_values=False), dict(given)
     narrator, deductions, forced = Narrator(rules, known, notation), pupil.deduce(given), []
@@ -66,13 +66,13 @@ class Narrator:
         """`known` has every unknown that the steps use or find."""
         self.problem, self.known, self.notation, self.write = problem, known, notation, notation.write
 
-    def tell(self, step: Deduction) -> Step:
+    def tell(self, step: Deduction) -> PupilStep:
         step, order, size = step._replace(value=self.known[step.unknown]), self.problem.shape[0], self.problem.size
         working = self._working(step) if step.rules else ""
         if step.kind == "total":
             working = f"{sum(self.problem.values or ())} ÷ {order} = {self.write(step.value)}"
         used = {cell for _, rule in step.rules for cell in rule.factors}.union(*(need.cells for need in step.needs))
-        return Step(
+        return PupilStep(
             self._by_row_and_column(self._words(step)) + working,
             divmod(step.unknown, order) if step.unknown < size else None,
             exact_number(step.value, self.notation),

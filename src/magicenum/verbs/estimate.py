@@ -9,19 +9,17 @@ from typing import Unpack
 
 from magicenum.algebra.obstacles import find_obstacle
 from magicenum.algebra.symmetry import Symmetry
-from magicenum.algebra.system import LinearSystem, prepare
-from magicenum.control import Control
+from magicenum.algebra.system import linear_system
 from magicenum.engines.base import Request
 from magicenum.engines.choose import cost
 from magicenum.engines.drawing import drawing_engines
 from magicenum.engines.weights import FEWEST_SAMPLES, Estimated, Survey, exactly
 from magicenum.formats.measurements import with_error
 from magicenum.model.errors import Impossible, InputError, TimeLimitError, TooLargeError, warn
-from magicenum.model.features import LINEAR, first_unhonoured
 from magicenum.model.numbers import time_limit, whole_number
 from magicenum.model.problem import MAX_CELLS, FamilyLike, Problem, as_problem_of_any_order
 from magicenum.run.draws import open_draws
-from magicenum.run.job import count_motions, open_search
+from magicenum.run.job import open_search, require_equal_classes
 from magicenum.run.narrowing import narrowed
 from magicenum.run.totals import count_search
 from magicenum.run.turns import Turns
@@ -110,14 +108,6 @@ def run_estimate(
     return Estimate(float(mean), stderr, taken, seed, float(mean.log10()), error, effective, reliable)
 
 
-def linear_system(problem: Problem, unique: bool, subject: str) -> LinearSystem | Impossible:
-    """The system behind a verb that works on the loops themselves."""
-    if phrase := first_unhonoured(problem, LINEAR | {"inequalities"}):
-        raise InputError(f"{subject} works on linear equations only, and {phrase} has other rules.")
-    _require_equal_classes(problem, unique, subject)
-    return prepare(problem)
-
-
 def _of_all(request: Request, seconds: float, samples: int | None, seed: int, settings: Settings) -> Estimated:
     survey = Survey("estimate", request.problem, seed, settings.control, settings.threads)
     survey.unique, survey.samples, survey.seconds = request.unique, samples, seconds
@@ -174,16 +164,11 @@ def _estimated(survey: Survey, engine: str) -> Estimated:
 def _solve(survey: Survey) -> Impossible | None:
     """Put the solved equations on the Board, with the size of a class."""
     problem = survey.problem
-    _require_equal_classes(problem, survey.unique, "An estimate")
-    if isinstance(system := prepare(problem) if problem.size <= MAX_CELLS else find_obstacle(problem), Impossible):
+    if survey.unique:
+        require_equal_classes(problem, "An estimate")
+    system = linear_system(problem) if problem.size <= MAX_CELLS else find_obstacle(problem)
+    if isinstance(system, Impossible):
         return system
     survey.system = system
     survey.classes = len(Symmetry(system).isometries) if survey.unique and system else 1
     return None
-
-
-def _require_equal_classes(problem: Problem, unique: bool, subject: str) -> None:
-    if unique:
-        count_motions(problem, Control())
-        if problem.repeats or len(set(problem.values or ())) < len(problem.values or ()):
-            raise InputError(f"{subject} can give unique counts only for squares of distinct values.")

@@ -21,7 +21,7 @@ from magicenum.model.problem import Problem
 from magicenum.verbs.check import reports_on
 from magicenum.verbs.evaluate import values_of
 
-Wanted = Literal["text", "json", "counts", "nothing"]
+Presentation = Literal["text", "json", "counts", "nothing"]
 _judge_of = lru_cache(16)(Judge)
 
 
@@ -33,13 +33,13 @@ class Findings(NamedTuple):
     """How many grids have each property, if that is wanted."""
 
 
-def against_families(batch: NDArray[Any], families: Sequence[Family], wanted: Wanted) -> Findings:
+def against_families(batch: NDArray[Any], families: Sequence[Family], wanted: Presentation) -> Findings:
     reports = reports_on(batch, families)
     entries = _entries(reports, wanted == "json") if wanted in ("text", "json") else []
     return Findings(bool(reports), entries, class_counts(reports) if wanted == "counts" else {})
 
 
-def against_rules(batch: NDArray[Any], rules: Problem, wanted: Wanted) -> Findings:
+def against_rules(batch: NDArray[Any], rules: Problem, wanted: Presentation) -> Findings:
     verdicts = list(map(_judge_of(rules), batch.reshape(len(batch), -1).tolist()))
     entries = list(map(_json_record if wanted == "json" else str, verdicts)) if wanted in ("text", "json") else []
     counts = {"squares": len(verdicts), "failed": sum(not verdict for verdict in verdicts)}
@@ -48,7 +48,7 @@ def against_rules(batch: NDArray[Any], rules: Problem, wanted: Wanted) -> Findin
 
 
 def with_values(
-    found: Findings, grids: NDArray[Any], expressions: Sequence[str], rules: Problem | None, wanted: Wanted
+    found: Findings, grids: NDArray[Any], expressions: Sequence[str], rules: Problem | None, wanted: Presentation
 ) -> Findings:
     """The findings on a batch, with the value of each expression; or in a summary, how often it has each."""
     columns = {text: values_of(text, grids, rules).tolist() for text in expressions}

@@ -14,7 +14,7 @@ from magicenum.construct.auxiliary import Split
 from magicenum.construct.catalogue import find_method
 from magicenum.construct.choice import listed, unknown_method
 from magicenum.construct.construction import Construction
-from magicenum.construct.grids import Square
+from magicenum.construct.grids import SquareArray
 from magicenum.construct.progression import UnevenSum, progression_for
 from magicenum.construct.steps import Walk
 from magicenum.control import Control
@@ -53,7 +53,7 @@ def make(
     increment: NumberLike | None = None,
     seed: int | None = None,
     **options: Unpack[SearchOptions],
-) -> Square:
+) -> SquareArray:
     """One magic square, as an (order, order) int64 array.
 
     Without a `method`, the first is taken that suits the options and gives the `family` (or families);
@@ -152,7 +152,7 @@ def construction_for(
     return Construction(shape, figure, method, {each.name for each in families}, checked_seed(seed), given, values)
 
 
-def follow(construction: Construction, settings: Settings) -> Square:
+def follow(construction: Construction, settings: Settings) -> SquareArray:
     control = settings.control
     if isinstance(construction.values, UnevenSum):
         return _with_uneven_values(construction, construction.values, control)
@@ -169,7 +169,7 @@ def _problem(construction: Construction, **options: Any) -> Problem:
     return Problem(None if figure else order, construction.families or None, figure=figure, sum=total, **options)
 
 
-def _verify_cube(construction: Construction, cube: Square) -> None:
+def _verify_cube(construction: Construction, cube: SquareArray) -> None:
     from magicenum.analysis.verdict import Judge
 
     verdict = Judge(_problem(construction, values="any", repeats=True))(cube.ravel().tolist())
@@ -177,7 +177,7 @@ def _verify_cube(construction: Construction, cube: Square) -> None:
         raise AssertionError(f"A construction gave a grid that is {verdict!r}")
 
 
-def _searched(construction: Construction, settings: Settings) -> Square:
+def _searched(construction: Construction, settings: Settings) -> SquareArray:
     from magicenum.verbs.filler.search import find_completion
 
     thing, control = construction.figure or f"square of order {construction.order}", settings.control
@@ -198,7 +198,7 @@ def _searched(construction: Construction, settings: Settings) -> Square:
     return np.array(found.square, np.int64).reshape(problem.shape)
 
 
-def _with_uneven_values(construction: Construction, wanted: UnevenSum, control: Control) -> Square:
+def _with_uneven_values(construction: Construction, wanted: UnevenSum, control: Control) -> SquareArray:
     from magicenum.algebra.lattice import lattice_of
     from magicenum.verbs.complete import as_array
     from magicenum.verbs.filler.tidy import tidy_answer
@@ -216,7 +216,7 @@ def _with_uneven_values(construction: Construction, wanted: UnevenSum, control: 
     return as_array([tuple(cells)], rules.shape)[0]  # type: ignore[no-any-return]
 
 
-def _whole_numbers(given: ArrayLike, name: str) -> Square:
+def _whole_numbers(given: ArrayLike, name: str) -> SquareArray:
     array = given_grids(given)
     if np.ma.is_masked(array):
         raise InputError(f"The {name} must have no blanks.")

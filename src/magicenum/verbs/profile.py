@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Any, Unpack
 
 from magicenum._native import instruction_set
-from magicenum.algebra.system import LinearSystem, prepare
+from magicenum.algebra.system import LinearSystem, linear_system
 from magicenum.compiler.build import load_kernel
 from magicenum.compiler.builtin import find_builtin
 from magicenum.compiler.holding import fastest_style
@@ -13,7 +13,6 @@ from magicenum.compiler.layout import independent_cells
 from magicenum.compiler.orders import random_order
 from magicenum.compiler.pipeline import Compiler
 from magicenum.compiler.plan import Plan
-from magicenum.control import Control
 from magicenum.engines.loops.engine import ENGINE
 from magicenum.engines.loops.kernel import LoopKernel
 from magicenum.engines.loops.measuring import Measurement, measure
@@ -26,13 +25,13 @@ from magicenum.model.features import first_unhonoured
 from magicenum.model.lines import diagonals, lines_of_kinds
 from magicenum.model.numbers import time_limit, whole_number
 from magicenum.model.problem import FamilyLike, Problem, as_problem
-from magicenum.run.job import count_motions
+from magicenum.run.job import require_equal_classes
 from magicenum.verbs.options import SearchOptions, documents, settings_of
 
 DEFAULT_SECONDS = 15.0
 MAX_RANDOM_ORDERS = 100
 CellsLike = str | Iterable[str]
-Cells = Sequence[int]
+LoopOrder = Sequence[int]
 
 
 @dataclass(frozen=True)
@@ -145,15 +144,13 @@ def _compiler(problem: Problem, unique: bool, symmetry: bool, masks: bool) -> Co
     if phrase := first_unhonoured(problem, ENGINE.features):
         raise InputError(f"A profile of loops works on linear equations only, and {phrase} has other rules.")
     if unique:
-        count_motions(problem, Control())  # It refuses what has no `unique`.
-        if problem.repeats or len(set(problem.values or ())) < len(problem.values or ()):
-            raise InputError("A profile of loops can give unique counts only for squares of distinct values.")
-    if isinstance(system := prepare(problem), Impossible):
+        require_equal_classes(problem, "A profile of loops")
+    if isinstance(system := linear_system(problem), Impossible):
         raise ImpossibleError(f"There is nothing to search, because {system.reason}.")
     return Compiler(system, symmetry=symmetry, masks=masks)
 
 
-def _plans(compiler: Compiler, own: Sequence[Cells], random: int, seed: int, is_usual: bool) -> dict[str, Plan]:
+def _plans(compiler: Compiler, own: Sequence[LoopOrder], random: int, seed: int, is_usual: bool) -> dict[str, Plan]:
     """The usual loop orders, the user's own and some random ones, by name."""
     system = compiler.system
     given = {f"custom-{number}": _given_loops(system, cells) for number, cells in enumerate(own, start=1)}
@@ -166,7 +163,7 @@ def _plans(compiler: Compiler, own: Sequence[Cells], random: int, seed: int, is_
     return {name: compiler.plan(cells) for name, cells in named.items()}
 
 
-def _given_loops(system: LinearSystem, cells: Cells) -> tuple[int, ...]:
+def _given_loops(system: LinearSystem, cells: LoopOrder) -> tuple[int, ...]:
     """A user's first loops, completed by rows."""
     loops = independent_cells(system, cells)
     for place, cell in enumerate(cells):

@@ -13,7 +13,7 @@ from magicenum.algebra.pool import require_values
 from magicenum.engines.base import Engine
 from magicenum.engines.choose import able_to
 from magicenum.engines.questions import Derivation, Over, Question
-from magicenum.engines.terms import Term, term_at
+from magicenum.engines.terms import PlannedCount, term_at
 from magicenum.formats.counting_formula import CountingFormula
 from magicenum.model.durations import DAY, rough_duration
 from magicenum.model.endless import is_among
@@ -145,7 +145,7 @@ class _Finder:
                 count = self._counted(n, way)
             yield n, count
 
-    def _quickest(self, n: int, terms_left: int) -> GeneratingFunction | Term:
+    def _quickest(self, n: int, terms_left: int) -> GeneratingFunction | PlannedCount:
         if function := self._function_within(_TERM_SECONDS * terms_left):
             return function
         try:
@@ -208,14 +208,14 @@ class _Finder:
                 return
             self._confirm(function, n, term)
 
-    def _confirm(self, function: GeneratingFunction, n: int, term: Term) -> None:
+    def _confirm(self, function: GeneratingFunction, n: int, term: PlannedCount) -> None:
         if (count := self._counted(n, term)) != (given := function.term(n)):
             raise EnvironmentFailure(
                 f"The formula gives {given:,} at {n}, but the {term.engine} engine counts {count:,}; "
                 "magicenum, Normaliz or this machine is at fault, so there is no formula."
             )
 
-    def _counted(self, n: int, term: Term) -> int:
+    def _counted(self, n: int, term: PlannedCount) -> int:
         self._settings.refuse_if_endless(term.seconds, f"it is term {n}, so stop before that")
         with self._settings.control.phase(f"counting term {n}"):
             return term.value()

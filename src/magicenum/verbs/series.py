@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 from typing import TYPE_CHECKING, Literal, overload
 
-from magicenum.engines.series.listing import series_blocks
+from magicenum._native.series_list import Lister
 from magicenum.engines.series.number import count_series
 from magicenum.model.errors import InputError, TooLargeError
 from magicenum.model.numbers import whole_number
@@ -50,7 +50,8 @@ def series_batches(order: int, power: int) -> Iterator[NDArray[np.int16]]:
     order, power = _checked(order, power)
     if order > MAX_ORDER:
         raise TooLargeError(f"Series are listed up to order {MAX_ORDER}, not {order}.")
-    return (np.frombuffer(block, np.int16).reshape(-1, order) for block in series_blocks(order, power))
+    blocks = filter(None, Lister(order, power, range(1, order**2 + 1)))
+    return (np.frombuffer(block, np.int16).reshape(-1, order) for block in blocks)
 
 
 def _checked(order: int, power: int) -> tuple[int, int]:

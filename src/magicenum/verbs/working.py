@@ -8,7 +8,7 @@ import numpy as np
 from magicenum.construct.auxiliary import split
 from magicenum.construct.catalogue import METHODS
 from magicenum.construct.construction import Construction
-from magicenum.construct.grids import Square
+from magicenum.construct.grids import SquareArray
 from magicenum.construct.lucas import FORMULAS, NORMAL_ABC
 from magicenum.construct.progression import UnevenSum
 from magicenum.construct.steps import Walk
@@ -25,7 +25,7 @@ def describe_methods() -> list[dict[str, Any]]:
     return [dict(zip(fields, row, strict=True)) for row in rows]
 
 
-def working(construction: Construction, square: Square) -> Iterator[str]:
+def working(construction: Construction, square: SquareArray) -> Iterator[str]:
     """The method's idea, and its step conditions, formulas or auxiliary squares."""
     method, values, n = construction.method, construction.values, construction.order
     if isinstance(values, UnevenSum):

@@ -12,7 +12,7 @@ from typing import Any
 
 import magicenum as me
 from magicenum.web.form import Form
-from magicenum.web.jobs import Work
+from magicenum.web.jobs import Action
 
 LIMITS = {"solve": 16, "make": 32, "worksheet": 10, "explore": 8, "puzzles": 60, "expression": 1_000}
 """The largest order of each part of the page, the most puzzles on a worksheet, and the longest expression."""
@@ -23,7 +23,7 @@ _ESTIMATE_SECONDS = 8
 _MOST_BARS = 1_000
 
 
-def read(form: Form) -> Work:
+def read(form: Form) -> Action:
     data = _upload(form)
 
     def work(**_: Any) -> dict[str, Any]:
@@ -42,7 +42,7 @@ def read(form: Form) -> Work:
     return work
 
 
-def solve(form: Form) -> Work:
+def solve(form: Form) -> Action:
     """While a grid is as it was read, its file comes too, since the remarks there may leave the sum in doubt."""
     grid, family, common = form.grid(LIMITS["solve"]), form.text("family"), form.text("sum")
     data, values = _upload(form) if form.fields.get("file") else None, form.text("values", 1_000)
@@ -67,14 +67,14 @@ def _upload(form: Form) -> io.BytesIO:
         raise me.InputError("The file must be sent in base 64.") from None
 
 
-def make(form: Form) -> Work:
+def make(form: Form) -> Action:
     order = form.whole("order", 1, LIMITS["make"])
     options: dict[str, Any] = {name: form.text(name) for name in ("family", "sum", "first", "increment")}
     seed = None if form.text("seed") is None else form.whole("seed", 0, 2**32)
     return lambda **control: {"grid": _as_text(me.make(order, seed=seed, **options, **control))}
 
 
-def worksheet(form: Form) -> Work:
+def worksheet(form: Form) -> Action:
     order = form.whole("order", 3, LIMITS["worksheet"])
     size = form.whole("number of puzzles", 1, LIMITS["puzzles"])
     least = form.whole("smallest number", -_LARGEST_NUMBER, _LARGEST_NUMBER, default=1)
@@ -91,7 +91,7 @@ def worksheet(form: Form) -> Work:
     return work
 
 
-def count(form: Form) -> Work:
+def count(form: Form) -> Action:
     problem, unique, where = _selection(form)
     by = [text for name in ("table by", "and by") if (text := form.text(name, LIMITS["expression"]))]
 
@@ -113,7 +113,7 @@ def count(form: Form) -> Work:
     return tabulate if by else work
 
 
-def browse(form: Form) -> Work:
+def browse(form: Form) -> Action:
     problem, unique, where = _selection(form)
     skipped = _SQUARES_PER_PAGE * form.whole("page", 0, _MOST_PAGES, default=0)
     end = skipped + _SQUARES_PER_PAGE
@@ -157,7 +157,7 @@ def _as_text(square: Any) -> list[list[str]]:
     return [["" if cell is None else str(cell) for cell in row] for row in square.tolist()]
 
 
-ACTIONS: dict[str, tuple[Callable[[Form], Work], float]] = {
+ACTIONS: dict[str, tuple[Callable[[Form], Action], float]] = {
     "read": (read, 10),
     "solve": (solve, 60),
     "make": (make, 60),

@@ -19,7 +19,7 @@ _TICK_SECONDS = 0.1
 _BRIEF_SECONDS = 0.5
 """A shorter job leaves too little behind to be worth a collection."""
 
-Work = Callable[..., dict[str, Any]]
+Action = Callable[..., dict[str, Any]]
 """Takes the keywords `progress` and `cancel`, as every search does."""
 
 
@@ -28,7 +28,7 @@ class Jobs:
         self.slots = BoundedSemaphore(MOST_AT_ONCE)
         self.running: dict[Thread, Event] = {}
 
-    def start(self, work: Work, seconds: float) -> Response:
+    def start(self, work: Action, seconds: float) -> Response:
         """Lines of {"progress"}, and then one of {"result"} or {"error"}."""
         if not self.slots.acquire(timeout=1):
             raise ServiceUnavailable(f"{MOST_AT_ONCE} jobs are running already; stop one, or wait for it.")

@@ -10,7 +10,7 @@ import magicenum as me
 from magicenum.web.actions import LIMITS
 from magicenum.web.form import Form
 
-Grid = list[list[str | None]]
+Entries = list[list[str | None]]
 
 
 def margins(form: Form) -> dict[str, Any]:
@@ -48,7 +48,7 @@ def margins(form: Form) -> dict[str, Any]:
     return {"lines": shown, "unread": [cell for cell in faults if cell >= 0], "mark": mark, "state": state}
 
 
-def _read(grid: Grid) -> tuple[list[Fraction | None], Callable[[Any], str], dict[int, str]]:
+def _read(grid: Entries) -> tuple[list[Fraction | None], Callable[[Any], str], dict[int, str]]:
     """The cells as `solve` reads them; if it cannot, those that can be read alone, and what is wrong with the rest."""
     texts, faults = [text for row in grid for text in row], {}
     try:

@@ -10,7 +10,7 @@ from magicenum import _native
 from magicenum.control import Stop
 from magicenum.engines.coefficient.method import Workspace
 from magicenum.engines.coefficient.modular import primes_for
-from magicenum.engines.coefficient.tables import Layout
+from magicenum.engines.coefficient.tables import SignLayout
 from magicenum.engines.coefficient.witness import require_exact_kernel
 
 (PRIME,) = primes_for(1, 1)
@@ -32,7 +32,7 @@ def centred(residue):
 
 def symmetric_factor(signs, degree, power, workspace):
     """In terms of y = (1 - x) / 2, every coefficient up to the degree is large."""
-    layout, half = Layout(signs, 0), pow(2, -1, PRIME)
+    layout, half = SignLayout(signs, 0), pow(2, -1, PRIME)
     sizes = range(degree + 1)
     in_x = [(-1) ** j * sum(math.comb(signs - j, size - j) * half**size for size in sizes[j:]) for j in sizes]
     rows = [[centred(each * large(lane)) for lane in range(workspace.lanes)] for each in in_x]

@@ -9,7 +9,7 @@ import pytest
 import magicenum as me
 from brute_force import solutions
 from magicenum import _native
-from magicenum.algebra.system import prepare
+from magicenum.algebra.system import linear_system
 from magicenum.control import Stop
 from magicenum.engines.base import USUAL_MEMORY, Request
 from magicenum.engines.coefficient.cases import Cases
@@ -18,15 +18,15 @@ from magicenum.engines.coefficient.method import Workspace
 from magicenum.engines.coefficient.modular import PRIME_LIMIT, SPARE_BITS
 from magicenum.engines.coefficient.plan import candidates
 from magicenum.engines.coefficient.signs import Signs
-from magicenum.engines.coefficient.sweep import Sweep
+from magicenum.engines.coefficient.sweep import SweepMethod
 from magicenum.engines.coefficient.sweep_plans import line_sweeps, with_diagram
-from magicenum.engines.coefficient.tables import Layout
+from magicenum.engines.coefficient.tables import SignLayout
 from magicenum.model.errors import Impossible
 from random_cases import collect
 
 
 def cases_of(problem, at_once=False):
-    system = prepare(problem)
+    system = linear_system(problem)
     identity = [tuple(range(problem.size))]
     return (
         []
@@ -45,7 +45,7 @@ def count_with(method):
 
 
 def kind(method):
-    if isinstance(method, Sweep):
+    if isinstance(method, SweepMethod):
         frequencies = method.frequencies
         return method.order, "one-sided" if frequencies.one_sided else "two-sided" if frequencies.equations else "exact"
     return type(method.factors[0] if isinstance(method, Signs) else method).__name__
@@ -58,7 +58,7 @@ def quick_methods(part, seconds, route=0):
         *line_sweeps(part, route, seconds, 10**5),
     ]:
         if method.cost.total_seconds < seconds and (
-            ready := with_diagram(method) if isinstance(method, Sweep) else method
+            ready := with_diagram(method) if isinstance(method, SweepMethod) else method
         ):
             yield ready
 
@@ -101,11 +101,11 @@ def test_all_the_methods_match_brute_force(examples, least):
 
 
 SMALL = [
-    (rectangle(3, 5), {"Line", "Listed", ("lines", "one-sided")}),
-    (rectangle(3, 4, values="1..13", sums=14), {"Line", ("lines", "one-sided")}),
-    (rectangle(3, 7, pairs=True), {"Line"}),
-    (rectangle(3, 3, pairs=True, values="1..15", sums=16), {"Line"}),
-    (me.Problem(4, "associative", clues={"c2": "1..9"}), {"Line"}),
+    (rectangle(3, 5), {"LineFactor", "Listed", ("lines", "one-sided")}),
+    (rectangle(3, 4, values="1..13", sums=14), {"LineFactor", ("lines", "one-sided")}),
+    (rectangle(3, 7, pairs=True), {"LineFactor"}),
+    (rectangle(3, 3, pairs=True, values="1..15", sums=16), {"LineFactor"}),
+    (me.Problem(4, "associative", clues={"c2": "1..9"}), {"LineFactor"}),
     (me.Problem(5, "concentric"), {"Block"}),
     (me.Problem(5, "concentric", values="1..29", sum=75, clues={"c2": "1..20"}), {"Block"}),
     (me.Problem(5, "bordered", values="odd:1..49"), {("values", "exact"), ("values", "two-sided")}),
@@ -113,8 +113,8 @@ SMALL = [
     (me.Problem(5, "associative", values="-1..1", repeats=True), {("slots", "two-sided")}),
 ]
 LARGER = [
-    (rectangle(3, 5, pairs=True, values="1..19", sums=20), {"Line"}),
-    (me.Problem(5, "associative", clues={"c1": 3}), {"Line"}),
+    (rectangle(3, 5, pairs=True, values="1..19", sums=20), {"LineFactor"}),
+    (me.Problem(5, "associative", clues={"c1": 3}), {"LineFactor"}),
 ]
 
 
@@ -165,7 +165,9 @@ def test_like_steps_are_merged_without_changing_the_count():
 
 def lines_for(problem):
     ((part,),) = (case.parts for case in cases_of(problem))
-    return min((each for each in candidates(part, USUAL_MEMORY, 0) if kind(each) == "Line"), key=lambda each: each.cost)
+    return min(
+        (each for each in candidates(part, USUAL_MEMORY, 0) if kind(each) == "LineFactor"), key=lambda each: each.cost
+    )
 
 
 def test_the_layout_of_the_signs_does_not_matter():
@@ -175,7 +177,7 @@ def test_the_layout_of_the_signs_does_not_matter():
     narrow = replace(method, frequencies=method.frequencies._replace(modulus=3))
     signs = method.layout.signs
     found = {
-        count_with(replace(narrow, layout=Layout(running, signs - running), bound=2**70))
+        count_with(replace(narrow, layout=SignLayout(running, signs - running), bound=2**70))
         for running in range(6, signs + 1)
     }
     assert len(found) == 1 and found != {0}

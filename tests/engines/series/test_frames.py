@@ -9,7 +9,7 @@ import pytest
 import magicenum as me
 from magicenum import _native
 from magicenum.control import Stop
-from magicenum.engines.series.frames import WHOLE, Frames
+from magicenum.engines.series.frames import WHOLE, frame_kernel
 from magicenum.engines.series.lines import LineKernel
 from magicenum.engines.series.listing import LineSums, normal_values
 from magicenum.engines.series.search import kernel_for
@@ -52,7 +52,7 @@ def test_frames_of_order_6_hold_what_the_general_kernel_finds(seed, values, diag
     expected = orbits(lambda deliver: general(6, diagonals, ranked, prefix, Stop(), deliver)[0], diagonals)
     assert len(expected) > 1000
     for target in TARGETS:
-        frames, last = Frames(lines, series, target), array("Q", columns[1:])
+        frames, last = frame_kernel(lines, series, target), array("Q", columns[1:])
 
         def search(deliver, frames=frames, last=last):
             return frames.search(rows, columns[:1], last, len(series), WHOLE, Stop(), deliver)

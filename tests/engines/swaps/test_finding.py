@@ -8,7 +8,7 @@ import magicenum as me
 from magicenum import Problem
 from magicenum._native.swaps import Beam
 from magicenum.engines.swaps import finding
-from magicenum.engines.swaps.beam import Planner
+from magicenum.engines.swaps.beam import BeamPlanner
 from magicenum.engines.swaps.layout import layout_of
 
 
@@ -70,12 +70,21 @@ def test_a_beam_that_drops_nothing_finds_a_square_exactly_if_there_is_one():
     assert set(outcomes) == {True, False}
 
 
+ORDER_6 = [
+    "11 8 28 26 21 17 14 35 18 6 34 4 27 32 3 16 2 31 33 15 10 19 5 29 1 9 22 20 36 23 25 12 30 24 13 7",
+    "8 30 17 33 7 16 31 23 2 24 11 20 28 6 26 10 19 22 29 4 36 1 27 14 12 35 5 9 32 18 3 13 25 34 15 21",
+    "35 14 3 11 20 28 10 4 33 36 1 27 16 30 13 32 15 5 6 21 24 23 25 12 26 8 29 7 19 22 18 34 9 2 31 17",
+    "31 2 9 28 33 8 13 36 5 10 23 24 35 21 7 25 3 20 16 17 34 4 22 18 1 6 26 32 19 27 15 29 30 12 11 14",
+]
+
+
 @pytest.mark.parametrize("seed", range(4))
 def test_a_beam_forecasts_about_as_many_squares_as_there_are_in_any_order_of_the_lines(seed):
-    problem = Problem(6, clues=blanked(6, 22, seed))
+    square = list(map(int, ORDER_6[seed].split()))
+    problem = Problem(6, clues={f"c{cell + 1}": square[cell] for cell in Random(seed).sample(range(36), 14)})
     layout = layout_of(problem)
     lines = Random(seed).sample(range(len(layout.targets)), len(layout.targets))
-    beam = Beam(Planner(layout).plan(lines), 300_000, 1.0, 1)
+    beam = Beam(BeamPlanner(layout).plan(lines), 300_000, 1.0, 1)
     beam.advance(10**15)
     assert beam.found and 1 / 10 < 2**beam.forecast / me.count(problem, engine="propagate") < 10
 

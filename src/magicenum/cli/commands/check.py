@@ -42,7 +42,7 @@ def command(
     The exit status is 1 if any square is not magic, or with -f, is not in those families. FILE may be -, or a
     square such as '8 1 6/3 5 7/4 9 2'.
     """
-    from magicenum.verbs.findings import Wanted, against_families, against_rules, filled_batches, with_values
+    from magicenum.verbs.findings import Presentation, against_families, against_rules, filled_batches, with_values
 
     # The reader limits a cell's digits, but a sum of cubes has three times as many.
     click.get_current_context().with_resource(long_numbers())
@@ -55,7 +55,7 @@ def command(
 
     # A misspelt name is refused before any wait for input.
     asked = find_families(families if families and not problem else "magic")
-    wanted: Wanted = "nothing" if quiet else "counts" if summary else "json" if as_json else "text"
+    wanted: Presentation = "nothing" if quiet else "counts" if summary else "json" if as_json else "text"
     all_hold, counts, printed, held = True, Counter[str](), 0, list[str]()
     for batch in filled_batches(source_of(file), problem.shape if problem else square_shape(order), blank):
         if problem or equations:

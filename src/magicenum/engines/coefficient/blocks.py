@@ -11,10 +11,10 @@ from magicenum.engines.coefficient.listing import MOST_CLASSES, NODE_SECONDS, Li
 from magicenum.engines.coefficient.parts import Part, most_fillings, orderings
 from magicenum.engines.coefficient.tables import (
     PACKING,
-    Layout,
+    FactorTable,
     Monomials,
+    SignLayout,
     Size,
-    Table,
     bit_counts,
     classes_of,
     in_order,
@@ -25,7 +25,7 @@ _EXACT = 2**53 - 2**47
 _MOST_HUB_FILLINGS = 300_000
 _MONOMIAL_SECONDS = 1.5e-7
 
-Terms = dict[tuple[int, ...], int]
+Expansion = dict[tuple[int, ...], int]
 """The hubs' classes and the polynomials that go with them, and in how many ways."""
 
 
@@ -67,7 +67,7 @@ class Block(NamedTuple):
             degree, monomials, nodes * NODE_SECONDS + monomials * _MONOMIAL_SECONDS, -(-len(pieces) // 2), leaves
         )
 
-    def table(self, bits: dict[int, int], layout: Layout) -> Table | None:
+    def table(self, bits: dict[int, int], layout: SignLayout) -> FactorTable | None:
         """None if the block cannot be filled."""
         pieces, terms = self._expanded(bits)
         degree = min(max(map(self._degree_of, pieces), default=0), layout.running)
@@ -76,7 +76,7 @@ class Block(NamedTuple):
         if not terms:
             return None
         scale = math.prod(orderings(pieces[leaf]) for leaf in next(iter(terms))[1:])
-        table = Table(degree, -(-len(pieces) // 2), interleaved(polynomials, layout.rows(degree)), scale)
+        table = FactorTable(degree, -(-len(pieces) // 2), interleaved(polynomials, layout.rows(degree)), scale)
         if not self.hubs:
             return table
         runs: dict[tuple[int, ...], list[tuple[int, ...]]] = {}
@@ -92,7 +92,7 @@ class Block(NamedTuple):
     def _degree_of(self, piece: Part) -> int:
         return len(piece.slots) if self.hubs else self.degree
 
-    def _expanded(self, bits: dict[int, int]) -> tuple[list[Part], Terms]:
+    def _expanded(self, bits: dict[int, int]) -> tuple[list[Part], Expansion]:
         """The pieces that are listed, and the terms that are made of them."""
         part, hubs = self.part, self.hubs
         if not hubs:
@@ -113,7 +113,7 @@ class Block(NamedTuple):
                 terms[sum(1 << each for each in classes), *sorted(leaves)] += 1
         return [lines[shape]._replace(targets=(rest,)) for shape, rest in numbers], terms
 
-    def _polynomial(self, piece: Part, bits: dict[int, int], layout: Layout, degree: int) -> Monomials:
+    def _polynomial(self, piece: Part, bits: dict[int, int], layout: SignLayout, degree: int) -> Monomials:
         lister = Lister(piece, bits, self._degree_of(piece))
         masks, counts = np.zeros(0, np.uint32), np.zeros(0)
         waiting, number = [masks], 0

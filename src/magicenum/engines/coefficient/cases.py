@@ -12,14 +12,14 @@ from magicenum.algebra.symmetry import has_complement
 from magicenum.algebra.system import LinearSystem
 from magicenum.engines.base import Request
 from magicenum.engines.coefficient.parts import Part, balanced
-from magicenum.engines.coefficient.reduction import Linear, independent_parts
+from magicenum.engines.coefficient.reduction import Sum, independent_parts
 from magicenum.model.cells import Permutation
 from magicenum.model.equations import Equation
 from magicenum.model.errors import InputError
 from magicenum.model.problem import rule_equations
 from magicenum.model.trees import SUM
 
-Allowed = tuple[frozenset[int], ...]
+CellValues = tuple[frozenset[int], ...]
 
 
 class Case(NamedTuple):
@@ -81,7 +81,7 @@ class Cases:
         complement = part.moved(-1, 1 + self.pool.highest if part.spacing == 1 else 0)
         return min(part, complement, key=lambda each: (each.targets, each))
 
-    def _keys(self, magic_sum: Fraction) -> Iterator[tuple[int | Fraction | None, Allowed, list[Linear]]]:
+    def _keys(self, magic_sum: Fraction) -> Iterator[tuple[int | Fraction | None, CellValues, list[Sum]]]:
         """Each with what the cells then may be, and any equation that they must then obey."""
         allowed = self.allowed
         if self.form is None:
@@ -132,7 +132,7 @@ class Cases:
         last = math.floor((min(high for _, high in ranges) * formula.divisor - formula.constant) / step)
         return first, last, step
 
-    def _equations(self, magic_sum: Fraction) -> list[Linear] | None:
+    def _equations(self, magic_sum: Fraction) -> list[Sum] | None:
         """In the pool's own values; None if one has no whole solution."""
         equations = []
         for terms, times, constant, _ in (_without_the_sum if self.at_once else iter)(rule_equations(self.problem)):
@@ -143,7 +143,7 @@ class Cases:
         return equations
 
     def _standard_forms(
-        self, allowed: Allowed, equations: list[Linear], tied: Sequence[Permutation], cell: int
+        self, allowed: CellValues, equations: list[Sum], tied: Sequence[Permutation], cell: int
     ) -> Iterator[tuple[int, list[Part]]]:
         """Counts the squares that come no later than their images under `tied`, which equal them before `cell`."""
         if (parts := self._parts(allowed, equations)) is None:
@@ -172,8 +172,8 @@ class Cases:
         return moved.substitute_all(self.system.formulas.forced) == formula
 
     def _comparisons(
-        self, allowed: Allowed, tied: Sequence[Permutation], cell: int
-    ) -> Iterator[tuple[Allowed, Sequence[Permutation]]]:
+        self, allowed: CellValues, tied: Sequence[Permutation], cell: int
+    ) -> Iterator[tuple[CellValues, Sequence[Permutation]]]:
         """Each way for a cell to be no larger than its images: its value, and the images that share it."""
         others = sorted({image[cell] for image in tied} - {cell})
         if not others:
@@ -188,7 +188,7 @@ class Cases:
                     narrowed = tuple(changes.get(place, values) for place, values in enumerate(allowed))
                     yield narrowed, [image for image in tied if image[cell] in (cell, *equal)]
 
-    def _parts(self, allowed: Allowed, equations: list[Linear]) -> list[Part] | None:
+    def _parts(self, allowed: CellValues, equations: list[Sum]) -> list[Part] | None:
         self.spend(1)
         return independent_parts(allowed, equations, self.stock)
 

@@ -17,7 +17,7 @@ _MOST_PRODUCTS = 1_000_000
 _MOST_CODES = 2**62
 
 
-class Steps(NamedTuple):
+class Options(NamedTuple):
     options: Numbers
     """A row for each option of each step: what it adds to each total."""
     starts: Numbers
@@ -25,17 +25,17 @@ class Steps(NamedTuple):
     least: Numbers
     most: Numbers
 
-    def with_sum(self, totals: Sequence[int]) -> "Steps":
+    def with_sum(self, totals: Sequence[int]) -> "Options":
         """With one more total, the sum of these."""
         options, least, most = (
             np.concatenate([each, each[..., list(totals)].sum(axis=-1, keepdims=True)], axis=-1)
             for each in (self.options, self.least, self.most)
         )
-        return Steps(options, self.starts, least, most)
+        return Options(options, self.starts, least, most)
 
-    def only(self, totals: Sequence[int]) -> "Steps":
+    def only(self, totals: Sequence[int]) -> "Options":
         kept = list(totals)
-        return Steps(self.options[:, kept], self.starts, self.least[kept], self.most[kept])
+        return Options(self.options[:, kept], self.starts, self.least[kept], self.most[kept])
 
     def windows(self) -> tuple[Numbers, Numbers, Numbers]:
         """After each step: the least and the most that each total may be, and how many values must be told apart."""
@@ -70,7 +70,7 @@ class _Layer(NamedTuple):
 class _Bundler:
     """Each step's different additions, and the numbers of their bundles."""
 
-    def __init__(self, steps: Steps) -> None:
+    def __init__(self, steps: Options) -> None:
         self.given, self.steps = steps, list[tuple[Numbers, Numbers]]()
         self.bundle_of, self.products, self.count = list[int](), list[_Layer](), 0
         for options in np.split(steps.options, steps.starts[1:]):
@@ -120,13 +120,13 @@ class _Bundler:
         return np.arange(self.count - more, self.count)
 
 
-def build(steps: Steps, most_edges: int, short_cuts: bool = True) -> Diagram | None:
+def build(steps: Options, most_edges: int, short_cuts: bool = True) -> Diagram | None:
     """None if it turns out to be too large."""
     bundler = _Bundler(steps)
     if short_cuts:
         bundler.merge_like_steps()
     different = [additions for additions, _ in bundler.steps]
-    steps = Steps(np.concatenate(different), np.cumsum([0, *map(len, different[:-1])]), steps.least, steps.most)
+    steps = Options(np.concatenate(different), np.cumsum([0, *map(len, different[:-1])]), steps.least, steps.most)
     low, high, widths = (each.tolist() for each in steps.windows())
     totals: dict[int, Numbers] = {}
     """For each total that is open, its value at each node. Any other has one value, which is in `settled`."""

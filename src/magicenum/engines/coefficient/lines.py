@@ -17,8 +17,8 @@ from magicenum import _native
 from magicenum.engines.coefficient.listing import MOST_CLASSES, NODE_SECONDS, Lister
 from magicenum.engines.coefficient.method import Workspace
 from magicenum.engines.coefficient.modular import roots_of_unity
-from magicenum.engines.coefficient.parts import Part, Row, Slot
-from magicenum.engines.coefficient.tables import Layout, Monomials, Pairs, Size, Table, bit_counts, classes_of
+from magicenum.engines.coefficient.parts import Coefficients, Part, Slot
+from magicenum.engines.coefficient.tables import FactorTable, Monomials, Pairs, SignLayout, Size, bit_counts, classes_of
 
 MOST_SLOTS = 10
 _SETS_AT_ONCE = 1 << 12
@@ -28,11 +28,11 @@ Sets = NDArray[np.uint64]
 Vectors = NDArray[np.float64]
 
 
-class Line(NamedTuple):
+class LineFactor(NamedTuple):
     """Slots that add up to a target, or that are in no exact equation at all."""
 
     part: Part
-    columns: tuple[Row, ...]
+    columns: tuple[Coefficients, ...]
     """Each slot's coefficients in the equations that go by frequencies."""
     power: int = 1
     parity: tuple[int, int] = (0, 0)
@@ -53,7 +53,7 @@ class Line(NamedTuple):
         splits = math.comb(size, size // 2)
         return Size(size, sets, lister.nodes * NODE_SECONDS + sets * _SET_SECONDS, 1, 0, splits, halves * splits)
 
-    def table(self, bits: dict[int, int], layout: Layout) -> Table | None:
+    def table(self, bits: dict[int, int], layout: SignLayout) -> FactorTable | None:
         """None if the line cannot be filled."""
         size, values = len(self.columns), sorted(bits)
         halves = [_split(sets, size // 2) for sets in self._sets(bits) if len(sets)]
@@ -77,7 +77,7 @@ class Line(NamedTuple):
             pairs = np.stack([run % len(lower), run // len(lower) % len(upper)], axis=1).astype(np.int32)
             masks = (classes[0][pairs[:, 0]] | classes[1][pairs[:, 1]]).astype(np.uint32)
             runs.append(Monomials(layout.places(masks, degree), layout.fixed_signs(masks), pairs))
-        return Table(degree, 1, runs, 1 + self.is_mirrored, (_growth(lower), _growth(upper)))
+        return FactorTable(degree, 1, runs, 1 + self.is_mirrored, (_growth(lower), _growth(upper)))
 
     def _sets(self, bits: dict[int, int]) -> Iterator[Sets]:
         """With a bit for each value, in ascending order."""
@@ -106,7 +106,13 @@ class Permanents:
     """Those of a line, for a tuple of frequencies in each lane."""
 
     def __init__(
-        self, line: Line, table: Table, frequencies: NDArray[np.int64], modulus: int, prime: int, workspace: Workspace
+        self,
+        line: LineFactor,
+        table: FactorTable,
+        frequencies: NDArray[np.int64],
+        modulus: int,
+        prime: int,
+        workspace: Workspace,
     ) -> None:
         self.kernel, self.prime, self.workspace = _native.load("coefficient"), prime, workspace
         self.size, values = len(line.columns), [value for value, _ in line.part.stock]

@@ -14,7 +14,7 @@ from magicenum._native import fillings
 from magicenum.algebra.solve import solve_equations
 from magicenum.control import Stop
 from magicenum.engines.coefficient.frequencies import Frequencies
-from magicenum.engines.coefficient.method import Cost, Method, Workspace
+from magicenum.engines.coefficient.method import Cost, CountingMethod, Workspace
 from magicenum.engines.coefficient.modular import primes_needed
 from magicenum.engines.coefficient.parts import PAIR, Part, closing_order, most_fillings, orderings
 from magicenum.engines.coefficient.symmetry import symmetries
@@ -172,8 +172,10 @@ class Lister:
 
 
 @dataclass
-class Listed(Method):
+class Listed(CountingMethod):
     """For a part that is small and has no structure to use, such as the core of a bordered square."""
+
+    stored_name = "Listed"
 
     @cached_property
     def lister(self) -> Lister:

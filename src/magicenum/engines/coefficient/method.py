@@ -3,7 +3,7 @@
 from abc import ABC, abstractmethod
 from dataclasses import dataclass, field, fields
 from functools import cached_property
-from typing import Any, NamedTuple
+from typing import Any, ClassVar, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -55,7 +55,9 @@ class Workspace:
 
 
 @dataclass
-class Method(ABC):
+class CountingMethod(ABC):
+    stored_name: ClassVar[str]
+    """Stored cuts have it in their digests, as they have the names of the fields, so none of those can change."""
     part: Part
     cost: Cost
     frequencies: Frequencies
@@ -81,7 +83,7 @@ class Method(ABC):
     def meaning(self) -> object:
         """Whatever decides the result of a unit, as JSON."""
         chosen = {name: value for name, value in self.__getstate__().items() if name not in ("cost", "weight")}
-        return [type(self).__name__, chosen, self.primes, self.units]
+        return [self.stored_name, chosen, self.primes, self.units]
 
     @property
     @abstractmethod

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from magicenum.algebra.elimination import Echelon, independent, sparse
 
-Row = tuple[int, ...]
+Coefficients = tuple[int, ...]
 
 SINGLE = ((1, 0),)
 PAIR = ((-1, 0), (1, 0))
@@ -33,7 +33,7 @@ class Slot(NamedTuple):
 
 class Part(NamedTuple):
     slots: tuple[Slot, ...]
-    rows: tuple[Row, ...]
+    rows: tuple[Coefficients, ...]
     """The coefficients of each equation."""
     targets: tuple[int, ...]
     stock: tuple[tuple[int, int], ...]
@@ -57,7 +57,7 @@ class Part(NamedTuple):
         return all(slot.cells in ((), SINGLE) for slot in self.slots) and self.moved(-1, ends) == self
 
     @property
-    def kinds(self) -> list[tuple[Slot, Row]]:
+    def kinds(self) -> list[tuple[Slot, Coefficients]]:
         """Each slot with its coefficients. Those of one kind can be permuted."""
         return [(slot, self.column(index)) for index, slot in enumerate(self.slots)]
 
@@ -70,7 +70,7 @@ class Part(NamedTuple):
             tuple(map(slots.__getitem__, self.slots)), self.rows, tuple(targets), stock, self.spacing * abs(scale)
         )
 
-    def column(self, slot: int, equations: Iterable[int] | None = None) -> Row:
+    def column(self, slot: int, equations: Iterable[int] | None = None) -> Coefficients:
         return tuple(row[slot] for row in (self.rows if equations is None else (self.rows[i] for i in equations)))
 
     def support(self, equation: int) -> list[int]:
@@ -89,7 +89,7 @@ class Part(NamedTuple):
         least, most = -self._largest(tuple(-size for size in row)), self._largest(row)
         return max(0, target - least) // self.spacing, max(0, most - target) // self.spacing
 
-    def _largest(self, row: Row) -> int:
+    def _largest(self, row: Coefficients) -> int:
         terms = [(size, slot) for size, slot in zip(row, self.slots, strict=True) if size]
         alone = sum(size * slot.values[-1 if size > 0 else 0] for size, slot in terms)
         if not self.is_distinct:

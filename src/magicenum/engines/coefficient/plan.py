@@ -5,10 +5,10 @@ from dataclasses import replace
 
 from magicenum.algebra.elimination import independent
 from magicenum.engines.coefficient.listing import listed
-from magicenum.engines.coefficient.method import CYCLE, Method
+from magicenum.engines.coefficient.method import CYCLE, CountingMethod
 from magicenum.engines.coefficient.parts import Part
 from magicenum.engines.coefficient.sign_plans import sign_methods
-from magicenum.engines.coefficient.sweep import MOST_EDGES, Sweep
+from magicenum.engines.coefficient.sweep import MOST_EDGES, SweepMethod
 from magicenum.engines.coefficient.sweep_plans import BUILD_BYTES, exact_sweep, line_sweeps, sweeps, with_diagram
 from magicenum.model.durations import rough_duration
 from magicenum.model.errors import TooLargeError
@@ -25,7 +25,9 @@ _RIVAL_MARGIN = 3
 """A sweep can prove so many times quicker than its forecast."""
 
 
-def plan(part: Part, memory: int, route: int = 0, rival_seconds: float = math.inf, short_cuts: bool = True) -> Method:
+def plan(
+    part: Part, memory: int, route: int = 0, rival_seconds: float = math.inf, short_cuts: bool = True
+) -> CountingMethod:
     """It raises TooLargeError if nothing fits. A method that is far slower than the rival is only a forecast.
 
     Some checkpoints were planned without the `short_cuts` of sweeps, and can be continued only so.
@@ -34,7 +36,7 @@ def plan(part: Part, memory: int, route: int = 0, rival_seconds: float = math.in
     if any(largest * sum(map(abs, row)) >= _LARGEST_TERM for row in part.rows):
         raise TooLargeError("The coefficient engine takes equations whose sums are below 2^50, and these are not.")
     memory -= BASE_BYTES
-    methods: list[Method] = [*listed(part, route)]
+    methods: list[CountingMethod] = [*listed(part, route)]
     if not route and methods and methods[0].cost.seconds < _QUICK_SECONDS:
         return methods[0]
     is_small = max(len(part.slots), len(part.stock)) <= _FEW_SLOTS
@@ -70,7 +72,7 @@ def out_of_reach(seconds: float, size: int, memory: int) -> TooLargeError:
     return TooLargeError(f"The coefficient engine would need {forecast}, {reason}.")
 
 
-def candidates(part: Part, memory: int, route: int, short_cuts: bool = True) -> list[Method]:
+def candidates(part: Part, memory: int, route: int, short_cuts: bool = True) -> list[CountingMethod]:
     return [*sweeps(part, route, short_cuts), *sign_methods(part, route, memory)]
 
 
@@ -80,19 +82,19 @@ def _plain_seconds(part: Part) -> float:
     return CYCLE * min(math.prod(moduli) << len(part.stock) // (1 + part.has_pairs), 10**300)
 
 
-def _outline(method: Method) -> object:
+def _outline(method: CountingMethod) -> object:
     return type(method), method.frequencies.equations
 
 
-def _price(method: Method) -> float:
+def _price(method: CountingMethod) -> float:
     """Rounded, so that machines agree."""
     return float(f"{method.cost.total_seconds:.6g}")
 
 
-def _if_it_fits(method: Method, memory: int, may_win: bool, short_cuts: bool) -> Method | None:
+def _if_it_fits(method: CountingMethod, memory: int, may_win: bool, short_cuts: bool) -> CountingMethod | None:
     if not method.frequencies.is_within_limits:
         return None
-    if isinstance(method, Sweep) and may_win and method.order != "lines":
+    if isinstance(method, SweepMethod) and may_win and method.order != "lines":
         # A sweep's forecast is rough, so its diagram is tried unless it is far too large.
         is_near = method.cost.least_bytes < 3 * memory
         if not is_near or not (built := with_diagram(method, min(MOST_EDGES, memory // BUILD_BYTES), short_cuts)):

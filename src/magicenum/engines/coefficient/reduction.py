@@ -11,7 +11,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from magicenum.algebra.formula import Terms
 from magicenum.engines.coefficient.parts import Part, Slot, connected
 
-Linear = tuple[Terms, int]
+Sum = tuple[Terms, int]
 """The sum of these terms is this number."""
 
 
@@ -20,7 +20,7 @@ class _Contradiction(Exception):
 
 
 def independent_parts(
-    allowed: Sequence[frozenset[int]], equations: Iterable[Linear], stock: Mapping[int, int] | None
+    allowed: Sequence[frozenset[int]], equations: Iterable[Sum], stock: Mapping[int, int] | None
 ) -> list[Part] | None:
     """None if there is plainly no filling. Without a `stock`, values may be repeated freely."""
     try:
@@ -36,7 +36,7 @@ class _Reduction:
     """A slot goes by the number of its first cell. Each step says whether it changed anything."""
 
     def __init__(
-        self, allowed: Sequence[frozenset[int]], equations: Iterable[Linear], stock: Mapping[int, int] | None
+        self, allowed: Sequence[frozenset[int]], equations: Iterable[Sum], stock: Mapping[int, int] | None
     ) -> None:
         self.values = dict(enumerate(allowed))
         self.cells = {slot: [(1, 0)] for slot in self.values}

@@ -16,14 +16,14 @@ from magicenum import _native
 from magicenum.algebra.group import Group
 from magicenum.algebra.residues import Congruence, Recipe, Term
 from magicenum.algebra.symmetry import Symmetry, listed_group
-from magicenum.algebra.system import prepare as linear_system
+from magicenum.algebra.system import linear_system
 from magicenum.control import TICK_SECONDS, Control, Stop
 from magicenum.engines.base import Counts, Cut, Name, Request, Search
 from magicenum.engines.coefficient.cases import Cases
-from magicenum.engines.coefficient.method import BATCH, Method, Workspace
+from magicenum.engines.coefficient.method import BATCH, CountingMethod, Workspace
 from magicenum.engines.coefficient.parts import Part
 from magicenum.engines.coefficient.plan import BASE_BYTES, out_of_reach, plan
-from magicenum.engines.coefficient.sweep import Sweep
+from magicenum.engines.coefficient.sweep import SweepMethod
 from magicenum.engines.coefficient.witness import require_exact_kernel
 from magicenum.model.digest import digest
 from magicenum.model.durations import rough_duration
@@ -93,7 +93,7 @@ def _is_sooner_at_once(request: Request, cases: Callable[..., Cases]) -> bool:
     return seconds < by_value.sums * _LEAST_PLANNING_SECONDS or seconds < first_seconds(False) * by_value.sums / 2
 
 
-def _planning_seconds(method: Method) -> float:
+def _planning_seconds(method: CountingMethod) -> float:
     return _LEAST_PLANNING_SECONDS if method.cost.total_seconds < 0.01 else 0.1
 
 
@@ -102,7 +102,7 @@ def _planned(
 ) -> CoefficientSearch:
     budget = _Budget(request)
     cases = make_cases(budget.spend_on_cases)
-    methods: dict[Part, Method] = {}
+    methods: dict[Part, CountingMethod] = {}
     numbers: dict[Part, int] = {}
     weights: Counter[tuple[str | None, tuple[int, ...]]] = Counter()
     for key, weight, parts in cases:
@@ -149,12 +149,12 @@ class _Budget:
                 "a --sum, or leaving out --unique or --by, makes fewer."
             )
 
-    def spend_on(self, method: Method) -> Method:
+    def spend_on(self, method: CountingMethod) -> CountingMethod:
         self._costs.append(seconds := method.cost.total_seconds)
         self.rival_seconds -= seconds
         if self.rival_seconds < 0 and len(self._costs) > _PARTS_ALWAYS_PLANNED:
             raise _OverBudget(f"The coefficient engine would need over {rough_duration(sum(self._costs))} of CPU time.")
-        self._left -= _planning_seconds(method) + method.cost.setup_seconds * isinstance(method, Sweep)
+        self._left -= _planning_seconds(method) + method.cost.setup_seconds * isinstance(method, SweepMethod)
         return method
 
 
@@ -165,7 +165,7 @@ class CoefficientSearch(Search):
     A name begins with the digits of one of the shard's stretches. Each further number halves it.
     """
 
-    methods: list[Method]
+    methods: list[CountingMethod]
     formula: Recipe
 
     @property

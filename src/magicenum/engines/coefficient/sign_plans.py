@@ -7,14 +7,14 @@ from collections.abc import Iterator, Sequence
 from magicenum.algebra.elimination import independent
 from magicenum.engines.coefficient.blocks import Block
 from magicenum.engines.coefficient.frequencies import Frequencies, modulus_above
-from magicenum.engines.coefficient.lines import MOST_SLOTS, Line
+from magicenum.engines.coefficient.lines import MOST_SLOTS, LineFactor
 from magicenum.engines.coefficient.listing import MOST_CLASSES, value_bits
 from magicenum.engines.coefficient.method import BATCH, CYCLE, Cost
 from magicenum.engines.coefficient.modular import primes_needed
 from magicenum.engines.coefficient.parts import SINGLE, Part, Slot, connected, most_fillings, parallel_classes
 from magicenum.engines.coefficient.signs import Signs
 from magicenum.engines.coefficient.symmetry import symmetries
-from magicenum.engines.coefficient.tables import MOST_FIXED_SIGNS, Layout, Size
+from magicenum.engines.coefficient.tables import MOST_FIXED_SIGNS, SignLayout, Size
 
 _LEAST_RUNNING = 4
 _MOST_FACTORS = 32
@@ -91,7 +91,7 @@ class _Planner:
                 lines, signs = self._using_parity(lines)
                 yield self._laid_out(lines, [line.size(self.bits) for line in lines], frequencies, signs)
 
-    def _lines(self, exact: Sequence[int], outer: Sequence[int]) -> tuple[Line, ...]:
+    def _lines(self, exact: Sequence[int], outer: Sequence[int]) -> tuple[LineFactor, ...]:
         """The highest power comes last, where the kernel multiplies by it most cheaply."""
         loose = [slot for slot in range(len(self.part.slots)) if not any(self.part.column(slot, exact))]
         lines = Counter(self._line(self.part.support(equation), [equation], outer) for equation in exact)
@@ -99,7 +99,7 @@ class _Planner:
             lines[self._line(loose[start : start + _LOOSE_SLOTS_TOGETHER], [], outer)] += 1
         return tuple(line._replace(power=lines[line]) for line in sorted(lines, key=lines.__getitem__))
 
-    def _line(self, slots: Sequence[int], own: Sequence[int], outer: Sequence[int]) -> Line:
+    def _line(self, slots: Sequence[int], own: Sequence[int], outer: Sequence[int]) -> LineFactor:
         """In a standard form, so that like lines are equal. A pair that is subtracted goes by its other cell."""
         part, members = self.part, []
         for index in slots:
@@ -108,9 +108,9 @@ class _Planner:
             members.append((slot.moved(-1), tuple(-size for size in column)) if is_subtracted else (slot, column))
         in_order, columns = zip(*sorted(members), strict=True)
         rows, targets = ((1,) * len(slots),) * len(own), tuple(part.targets[index] for index in own)
-        return Line(part._replace(slots=in_order, rows=rows, targets=targets), columns)
+        return LineFactor(part._replace(slots=in_order, rows=rows, targets=targets), columns)
 
-    def _using_parity(self, lines: tuple[Line, ...]) -> tuple[tuple[Line, ...], int]:
+    def _using_parity(self, lines: tuple[LineFactor, ...]) -> tuple[tuple[LineFactor, ...], int]:
         """The lines, and how many signs vary. The last sign never does, as the product's degree is known.
 
         A line's target says whether it has an odd number of odd values. If that is known of every factor, it is
@@ -133,15 +133,15 @@ class _Planner:
         return size.setup_seconds + summing + _shared_bytes(size) * _BYTE_SECONDS, len(block.hubs)
 
     def _laid_out(
-        self, factors: tuple[Block | Line, ...], sizes: list[Size], frequencies: Frequencies, signs: int
+        self, factors: tuple[Block | LineFactor, ...], sizes: list[Size], frequencies: Frequencies, signs: int
     ) -> Signs:
-        bound, divisor, is_modular = most_fillings(self.given), 1, isinstance(factors[0], Line)
+        bound, divisor, is_modular = most_fillings(self.given), 1, isinstance(factors[0], LineFactor)
         if is_modular and 2**32 < frequencies.orbits << signs < 2**64:  # Then it is worth looking for a prime to save.
             divisor = len(symmetries(self.given, range(len(self.given.rows)), _MOST_MOVES))
         primes = primes_needed(bound, divisor)
         product = 2.5 * sum(factor.power for factor in factors) * (1 if is_modular else primes)
 
-        def cost(layout: Layout) -> tuple[Cost, float]:
+        def cost(layout: SignLayout) -> tuple[Cost, float]:
             """That of the whole, and the seconds of a batch."""
             cycles = (product + sum(map(_pattern_cycles, sizes))) * 2**layout.running
             batch = _BATCH_SECONDS * len(sizes) + CYCLE * (cycles + sum(_table_cycles(size, layout) for size in sizes))
@@ -151,11 +151,11 @@ class _Planner:
             return Cost(batch * batches, setup, shared, rows * 8 * BATCH, max(map(_shared_bytes, sizes))), batch
 
         most_fixed = min(signs - _LEAST_RUNNING, MOST_FIXED_SIGNS)
-        layouts = [Layout(signs - fixed, fixed) for fixed in reversed(range(most_fixed + 1))]
+        layouts = [SignLayout(signs - fixed, fixed) for fixed in reversed(range(most_fixed + 1))]
         costs = {layout: cost(layout) for layout in layouts}
         short = max(_LONG_BATCH_SECONDS, 2 * min(batch for _, batch in costs.values()))
 
-        def score(layout: Layout) -> tuple[int, float]:
+        def score(layout: SignLayout) -> tuple[int, float]:
             whole, batch = costs[layout]
             return max(whole.least_bytes, self.memory), whole.seconds * math.sqrt(max(1.0, batch / short))
 
@@ -168,12 +168,12 @@ def _pattern_cycles(size: Size) -> float:
     return size.width * (size.degree * 1.3 + 3) + size.leaves * 1.2
 
 
-def _table_cycles(size: Size, layout: Layout) -> float:
+def _table_cycles(size: Size, layout: SignLayout) -> float:
     shifting = layout.rows(size.degree) * size.width * (5 * size.degree + 15)
     return shifting + size.monomials * (12 + 4 * size.splits) + size.side_rows * 20
 
 
-def _thread_rows(size: Size, layout: Layout) -> int:
+def _thread_rows(size: Size, layout: SignLayout) -> int:
     scratch = layout.scratch_rows(size.degree, size.width, size.leaves)
     return layout.rows(size.degree) * size.width + scratch + size.side_rows
 

@@ -18,16 +18,16 @@ from magicenum.control import Stop
 from magicenum.engines.coefficient.blocks import Block
 from magicenum.engines.coefficient.diagram import Numbers
 from magicenum.engines.coefficient.frequencies import Frequencies
-from magicenum.engines.coefficient.lines import Line, Permanents, Vectors
+from magicenum.engines.coefficient.lines import LineFactor, Permanents, Vectors
 from magicenum.engines.coefficient.listing import value_bits
-from magicenum.engines.coefficient.method import BATCH, Method, Workspace
+from magicenum.engines.coefficient.method import BATCH, CountingMethod, Workspace
 from magicenum.engines.coefficient.modular import roots_of_unity
-from magicenum.engines.coefficient.tables import Layout, Table, lane_signs
+from magicenum.engines.coefficient.tables import FactorTable, SignLayout, lane_signs
 
 _ORBITS_PER_CHUNK = 1024
 
 
-def batches_of(frequencies: Frequencies, layout: Layout) -> tuple[int, int]:
+def batches_of(frequencies: Frequencies, layout: SignLayout) -> tuple[int, int]:
     """The number of chunks of tuples, and of turns that each is given for its batches. Most turns get one."""
     chunks = -(-frequencies.orbits // _ORBITS_PER_CHUNK)
     orbits = -(-frequencies.orbits * 9 // (8 * chunks)) if frequencies.equations else 1
@@ -41,11 +41,12 @@ def _representatives(frequencies: Frequencies, chunk: int, chunks: int) -> tuple
 
 
 @dataclass
-class Signs(Method):
+class Signs(CountingMethod):
     """A lane has a tuple of frequencies and a pattern of the fixed signs. A unit is a turn, and for lines one prime."""
 
-    factors: tuple[Block | Line, ...]
-    layout: Layout
+    stored_name = "Signs"
+    factors: tuple[Block | LineFactor, ...]
+    layout: SignLayout
     overcount: int
     """Spare values go to slots of their own, which can be permuted in so many ways."""
 
@@ -56,10 +57,10 @@ class Signs(Method):
     @cached_property
     def _passes(self) -> int:
         """Whole coefficients serve every prime at once."""
-        return self.prime_count if isinstance(self.factors[0], Line) else 1
+        return self.prime_count if isinstance(self.factors[0], LineFactor) else 1
 
     @cached_property
-    def _tables(self) -> list[Table]:
+    def _tables(self) -> list[FactorTable]:
         """None at all if a factor is 0."""
         bits = value_bits(self.part, self.route) or {}
         tables = [factor.table(bits, self.layout) for factor in self.factors]
@@ -102,7 +103,7 @@ class Signs(Method):
             )
             coefficients.fill(0)
             permanents = None
-            if isinstance(factor, Line):
+            if isinstance(factor, LineFactor):
                 permanents = Permanents(factor, table, tuples, self.frequencies.modulus, primes[0], workspace)
             for places, fixed, weights in table.monomials:
                 if stop.poll():

@@ -6,8 +6,8 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from magicenum.engines.coefficient.diagram import Numbers, Steps
-from magicenum.engines.coefficient.parts import PAIR, SINGLE, Part, Row, Slot, closing_order
+from magicenum.engines.coefficient.diagram import Numbers, Options
+from magicenum.engines.coefficient.parts import PAIR, SINGLE, Coefficients, Part, Slot, closing_order
 
 _MOST_KINDS, _MOST_STOCK = 20, 36
 _MOST_VALUES_OF_LINES, _MOST_TRIED, _MOST_ARRANGEMENTS = 48, 2_000_000, 40_000
@@ -21,14 +21,14 @@ def orders_for(part: Part) -> Iterator[str]:
         yield from ("slots", "equations")
 
 
-def steps_of(part: Part, order: str) -> tuple[Steps, int]:
+def steps_of(part: Part, order: str) -> tuple[Options, int]:
     """The steps, and how many fillings a path stands for."""
     if order == "values":
         return _by_values(part)
     return _by_slots(part, closing_order(part) if order == "equations" else range(len(part.slots))), 1
 
 
-def by_lines(part: Part, lines: Sequence[int]) -> tuple[Steps, int] | None:
+def by_lines(part: Part, lines: Sequence[int]) -> tuple[Options, int] | None:
     """The same, for equations that have each slot once between them. None if they can be filled in too many ways.
 
     The step of a value fills a whole line that has it as its least, or none. So like lines are filled in one order.
@@ -54,14 +54,14 @@ def by_lines(part: Part, lines: Sequence[int]) -> tuple[Steps, int] | None:
     return _steps(part._replace(targets=targets), steps, least + counts, [1] * len(values) + counts), fillings
 
 
-def _line(part: Part, line: int, lines: Sequence[int]) -> tuple[int, tuple[tuple[Slot, int, Row], ...]]:
+def _line(part: Part, line: int, lines: Sequence[int]) -> tuple[int, tuple[tuple[Slot, int, Coefficients], ...]]:
     """Its target; and for each of its slots, the coefficient in it and those in the equations that are not lines."""
     crossing = [(0,) * len(row) if equation in lines else row for equation, row in enumerate(part.rows)]
     members = ((part.slots[at], part.rows[line][at], tuple(row[at] for row in crossing)) for at in part.support(line))
     return part.targets[line], tuple(sorted(members))
 
 
-def _arrangements(slots: Sequence[Slot], sizes: Row, target: int) -> Numbers | None:
+def _arrangements(slots: Sequence[Slot], sizes: Coefficients, target: int) -> Numbers | None:
     """The rows of different values that obey one equation."""
     if math.prod(len(slot.values) for slot in slots[:-1]) > _MOST_TRIED:
         return None
@@ -74,7 +74,7 @@ def _arrangements(slots: Sequence[Slot], sizes: Row, target: int) -> Numbers | N
     return np.column_stack([found[fits], last[fits]])
 
 
-def _by_slots(part: Part, order: Sequence[int]) -> Steps:
+def _by_slots(part: Part, order: Sequence[int]) -> Options:
     """The other totals say how many copies of each value are used."""
     place = {value: len(part.rows) + index for index, (value, _) in enumerate(part.stock)}
     steps = []
@@ -88,7 +88,7 @@ def _by_slots(part: Part, order: Sequence[int]) -> Steps:
     return _steps(part, steps, [0] * len(place), [copies for _, copies in part.stock])
 
 
-def _by_values(part: Part) -> tuple[Steps, int]:
+def _by_values(part: Part) -> tuple[Options, int]:
     """The other totals say how many slots of each kind are filled."""
     kinds = _kinds(part)
     uses: dict[int, list[list[int]]] = {}
@@ -104,7 +104,7 @@ def _by_values(part: Part) -> tuple[Steps, int]:
     return _steps(part, steps, sizes, sizes), math.prod(map(math.factorial, sizes))
 
 
-def _kinds(part: Part) -> Counter[tuple[Slot, Row]]:
+def _kinds(part: Part) -> Counter[tuple[Slot, Coefficients]]:
     """A pair is of the same kind whichever of its cells stands for it."""
     return Counter(
         max((slot, column), (slot.moved(-1), tuple(-size for size in column))) if slot.cells == PAIR else (slot, column)
@@ -112,7 +112,7 @@ def _kinds(part: Part) -> Counter[tuple[Slot, Row]]:
     )
 
 
-def _steps(part: Part, steps: Sequence[Numbers], least: list[int], most: list[int]) -> Steps:
+def _steps(part: Part, steps: Sequence[Numbers], least: list[int], most: list[int]) -> Options:
     starts = np.cumsum([0, *map(len, steps[:-1])])
     ends = (np.array([*part.targets, *others], np.int64) for others in (least, most))
-    return Steps(np.concatenate(steps), starts, *ends)
+    return Options(np.concatenate(steps), starts, *ends)

@@ -10,9 +10,9 @@ import numpy as np
 
 from magicenum import _native
 from magicenum.control import Stop
-from magicenum.engines.coefficient.diagram import Diagram, Steps, build
+from magicenum.engines.coefficient.diagram import Diagram, Options, build
 from magicenum.engines.coefficient.frequencies import Frequencies
-from magicenum.engines.coefficient.method import Method, Workspace
+from magicenum.engines.coefficient.method import CountingMethod, Workspace
 from magicenum.engines.coefficient.modular import roots_of_unity
 from magicenum.engines.coefficient.steps import by_lines, steps_of
 from magicenum.model.errors import TooLargeError
@@ -21,15 +21,16 @@ MOST_EDGES = 20_000_000
 _TUPLES_AT_ONCE = 1 << 15
 
 
-def exact_totals(steps: Steps, frequencies: Frequencies) -> Steps:
+def exact_totals(steps: Options, frequencies: Frequencies) -> Options:
     kept = [total for total in range(len(steps.least)) if total not in frequencies.equations]
     return steps.with_sum(frequencies.equations).only([*kept, -1]) if frequencies.one_sided else steps.only(kept)
 
 
 @dataclass
-class Sweep(Method):
+class SweepMethod(CountingMethod):
     """A unit is a tuple of frequencies."""
 
+    stored_name = "Sweep"
     order: str
 
     @property
@@ -37,7 +38,7 @@ class Sweep(Method):
         return self.frequencies.tuples
 
     @cached_property
-    def steps(self) -> tuple[Steps, int]:
+    def steps(self) -> tuple[Options, int]:
         if self.order != "lines":
             return steps_of(self.part, self.order)
         steps = by_lines(self.part, [at for at in range(len(self.part.rows)) if at not in self.frequencies.equations])

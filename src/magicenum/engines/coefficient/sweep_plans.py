@@ -7,13 +7,13 @@ from dataclasses import replace
 import numpy as np
 
 from magicenum.algebra.elimination import independent
-from magicenum.engines.coefficient.diagram import MOST_LAYER_EDGES, Diagram, Steps, build
+from magicenum.engines.coefficient.diagram import MOST_LAYER_EDGES, Diagram, Options, build
 from magicenum.engines.coefficient.frequencies import Frequencies, modulus_above
 from magicenum.engines.coefficient.method import BATCH, CYCLE, Cost
 from magicenum.engines.coefficient.modular import primes_needed
 from magicenum.engines.coefficient.parts import Part, most_fillings, parallel_classes
 from magicenum.engines.coefficient.steps import by_lines, orders_for, steps_of
-from magicenum.engines.coefficient.sweep import MOST_EDGES, Sweep, exact_totals
+from magicenum.engines.coefficient.sweep import MOST_EDGES, SweepMethod, exact_totals
 
 BUILD_BYTES = 50
 """For each edge."""
@@ -28,15 +28,15 @@ _HOPELESS_SCORE = 60
 _MOST_ENTRIES = 2_000_000
 
 
-def exact_sweep(part: Part, most_edges: int, short_cuts: bool = True) -> Sweep | None:
+def exact_sweep(part: Part, most_edges: int, short_cuts: bool = True) -> SweepMethod | None:
     """One without frequencies, if its diagram proves to be so small."""
     if len(part.stock) > _MOST_STOCK_TRIED or sum(len(slot.values) for slot in part.slots) > 2_000:
         return None
-    sweep = Sweep(part, Cost(0.0), Frequencies(), most_fillings(part), 1, 1, "equations")
+    sweep = SweepMethod(part, Cost(0.0), Frequencies(), most_fillings(part), 1, 1, "equations")
     return with_diagram(sweep, most_edges, short_cuts)
 
 
-def sweeps(part: Part, route: int, short_cuts: bool = True) -> Iterator[Sweep]:
+def sweeps(part: Part, route: int, short_cuts: bool = True) -> Iterator[SweepMethod]:
     """With rough costs, as their diagrams are not built."""
     if sum(len(slot.values) for slot in part.slots) * len(part.rows) > _MOST_ENTRIES:
         return
@@ -52,10 +52,10 @@ def sweeps(part: Part, route: int, short_cuts: bool = True) -> Iterator[Sweep]:
                 frequencies = frequencies.with_reversals(part) if short_cuts else frequencies
                 cost = forecaster.cost(frequencies)
             least = min(least, cost.total_seconds)
-            yield Sweep(part, cost, frequencies, bound, 1, primes_needed(bound, 1), order, route=route)
+            yield SweepMethod(part, cost, frequencies, bound, 1, primes_needed(bound, 1), order, route=route)
 
 
-def line_sweeps(part: Part, route: int, rival_seconds: float, most_edges: int) -> Iterator[Sweep]:
+def line_sweeps(part: Part, route: int, rival_seconds: float, most_edges: int) -> Iterator[SweepMethod]:
     """Those that fill a line at a time. Their diagrams defy a forecast, so they are built while they could win."""
     everything = range(len(part.rows))
     for lines in parallel_classes(part, everything)[:3] if len(everything) <= _MOST_EQUATIONS_TRIED else ():
@@ -66,13 +66,13 @@ def line_sweeps(part: Part, route: int, rival_seconds: float, most_edges: int) -
         frequencies = frequencies._replace(modulus=frequencies.modulus + 2 * route)
         if frequencies.tuples * _TUPLE_SECONDS < rival_seconds and (steps := by_lines(part, lines)):
             frequencies = frequencies.with_symmetry(part).with_reversals(part)
-            sweep = Sweep(part, Cost(0.0), frequencies, most_fillings(part), 1, 1, "lines", route=route)
+            sweep = SweepMethod(part, Cost(0.0), frequencies, most_fillings(part), 1, 1, "lines", route=route)
             sweep.steps, edge_seconds = steps, _EDGE_SECONDS * frequencies.orbits / BATCH + _FAILURE_SECONDS
             if built := with_diagram(sweep, int(min(rival_seconds / edge_seconds, most_edges, _MOST_EDGES_OF_LINES))):
                 yield built
 
 
-def with_diagram(sweep: Sweep, most_edges: int = MOST_EDGES, short_cuts: bool = True) -> Sweep | None:
+def with_diagram(sweep: SweepMethod, most_edges: int = MOST_EDGES, short_cuts: bool = True) -> SweepMethod | None:
     """The sweep with its true cost and a closer bound: the paths are the fillings that obey the exact equations."""
     steps, fillings = sweep.steps
     diagram: Diagram | None = build(exact_totals(steps, sweep.frequencies), most_edges, short_cuts)
@@ -107,7 +107,7 @@ def _cost(frequencies: Frequencies, edges: float, widest: float, options: int, p
 class _Forecaster:
     """Takes a layer to have a node for every combination of its totals, unless there are fewer ways to get there."""
 
-    def __init__(self, part: Part, steps: Steps, primes: int) -> None:
+    def __init__(self, part: Part, steps: Options, primes: int) -> None:
         self.part, self.steps, self.primes = part, steps, primes
         self.misses = [part.misses(equation) for equation in range(len(part.rows))]
         self.widths = np.log2(steps.windows()[2])

@@ -33,7 +33,7 @@ class Size(NamedTuple):
     """The permanents that those are products of."""
 
 
-class Layout(NamedTuple):
+class SignLayout(NamedTuple):
     """The first signs run through all their patterns in the kernel, and each lane fixes the next. The rest are +."""
 
     running: int
@@ -74,7 +74,7 @@ class Monomials(NamedTuple):
         return Monomials(self.places[which], self.fixed[which], self.weights[which])
 
 
-class Table(NamedTuple):
+class FactorTable(NamedTuple):
     """A factor: one polynomial; or `width` pairs of them, and terms that each multiply several."""
 
     degree: int

@@ -10,7 +10,7 @@ from magicenum import _native
 from magicenum.control import Stop
 from magicenum.engines.coefficient.diagram import Diagram
 from magicenum.engines.coefficient.method import Workspace
-from magicenum.engines.coefficient.tables import Layout
+from magicenum.engines.coefficient.tables import SignLayout
 from magicenum.model.errors import EnvironmentFailure
 
 _SIGNS = 4
@@ -21,7 +21,7 @@ _TWO_EDGES = Diagram(np.zeros(1, np.int32), 1, _ENDS, _ENDS, np.zeros((2, 2), np
 def require_exact_kernel(prime: int, workspace: Workspace) -> None:
     """Each of the kernel's three loops works out a power of one large residue."""
     kernel, lanes, residue = _native.load("coefficient"), workspace.lanes, prime * 5 // 11
-    scratch = workspace.vectors("witness", Layout(_SIGNS, 0).scratch_rows(1, 1, 0))
+    scratch = workspace.vectors("witness", SignLayout(_SIGNS, 0).scratch_rows(1, 1, 0))
     row, found, zeros = np.full((1, 1, lanes), float(residue)), np.zeros((3, lanes)), np.zeros((lanes, 1), np.int64)
     kernel.paths(_TWO_EDGES, zeros[:1], zeros, row[0, 0, :1], prime, scratch, found[0], Stop())
     kernel.permanents(row, row, np.zeros((1, 2), np.int32), np.zeros((1, 1, 2), np.int32), prime, found[1])

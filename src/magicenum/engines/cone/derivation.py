@@ -9,12 +9,12 @@ from itertools import islice
 
 from magicenum.algebra.generating import GeneratingFunction, simplified, weighted_sum
 from magicenum.algebra.motions import pairs_moved
-from magicenum.engines.cone.engine import Progression, progression_of, require_reach
+from magicenum.engines.cone.engine import SpacedValues, progression_of, require_reach
 from magicenum.engines.cone.faces import CALL_SECONDS, Faces, Peeling
 from magicenum.engines.cone.fit import degrees_of_transport, fit
 from magicenum.engines.cone.flats import flats
 from magicenum.engines.cone.normaliz import Normaliz
-from magicenum.engines.cone.region import MOST_POLYHEDRA, Polyhedron, Region, Row, equal_cells, region_of
+from magicenum.engines.cone.region import MOST_POLYHEDRA, Form, Polyhedron, Region, equal_cells, region_of
 from magicenum.engines.questions import Derivation, Question
 from magicenum.model.cells import Permutation
 from magicenum.model.errors import InputError, TooLargeError
@@ -32,7 +32,7 @@ _FEW_MORE_FACETS = 8
 """A cone with hardly more facets than dimensions has few rays, however large it is."""
 
 
-def derivation(question: Question, values: Progression | None = None) -> Derivation:
+def derivation(question: Question, values: SpacedValues | None = None) -> Derivation:
     """TooLargeError says why there is none in reach. `values` may go on past the problem's own."""
     problem, control = question.problem, question.control
     require_reach(problem)
@@ -114,7 +114,7 @@ def _sample(polyhedra: list[Polyhedron]) -> tuple[Polyhedron, ...]:
     return tuple(dict.fromkeys([*polyhedra[:1], *polyhedra[1 :: max(1, len(polyhedra) // _SURVEYED)], *worst]))
 
 
-def _rays(polyhedra: tuple[Polyhedron, ...], question: Question, effort: float) -> list[list[Row]]:
+def _rays(polyhedra: tuple[Polyhedron, ...], question: Question, effort: float) -> list[list[Form]]:
     seconds = None
     if polyhedra and question.rival_seconds is not None:
         dimension, facets = polyhedra[0].dimension, len(polyhedra[0].inequalities)

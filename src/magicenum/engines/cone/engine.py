@@ -16,14 +16,14 @@ _FEW_CELLS, _FEW_FREE_CELLS = 10, 7
 _FILLING_SECONDS = 1e-9
 
 
-class Progression(NamedTuple):
+class SpacedValues(NamedTuple):
     least: int
     step: int
     steps: int | None
     """From the least value to the greatest, if there is one."""
 
 
-def progression_of(problem: Problem) -> Progression:
+def progression_of(problem: Problem) -> SpacedValues:
     spec = problem.endless
     values = first_values(spec, 2) if spec else require_values(problem)
     step = values[1] - values[0] if len(values) > 1 else 1
@@ -33,7 +33,7 @@ def progression_of(problem: Problem) -> Progression:
         is_even = step > 0 and values == tuple(range(values[0], values[0] + step * len(values), step))
     if not is_even:
         raise InputError("The cone engine needs one range of evenly spaced values, such as 0.. or odd:1..99.")
-    return Progression(values[0], step, None if spec else len(values) - 1)
+    return SpacedValues(values[0], step, None if spec else len(values) - 1)
 
 
 def require_reach(problem: Problem) -> None:

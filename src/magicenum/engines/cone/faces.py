@@ -14,7 +14,7 @@ from random import Random
 from typing import NamedTuple
 
 from magicenum.algebra.generating import GeneratingFunction, weighted_sum
-from magicenum.engines.cone.region import Polyhedron, Row, images_of, symmetries
+from magicenum.engines.cone.region import Form, Polyhedron, images_of, symmetries
 
 CALL_SECONDS = 1e-3
 _SIMPLEX_SECONDS, _POINT_SECONDS, _DEGREE_SECONDS = 1e-5, 2e-7, 1e-5
@@ -45,7 +45,7 @@ class Peeling(NamedTuple):
 class Faces:
     """Those of the cone over a polyhedron."""
 
-    def __init__(self, polyhedron: Polyhedron, rays: Sequence[Row]) -> None:
+    def __init__(self, polyhedron: Polyhedron, rays: Sequence[Form]) -> None:
         self._polyhedron = polyhedron
         self._rows = tuple(dict.fromkeys(polyhedron.inequalities))
         self._rays = sorted(rays, key=lambda ray: (ray[-1], ray[-2], -ray.count(0), ray))

@@ -6,11 +6,11 @@ The points on none of them are a sum over their intersections, the flats, each w
 
 import math
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from magicenum.algebra.elimination import Echelon, Vector, sparse, without
-from magicenum.engines.cone.region import MOST_POLYHEDRA, Polyhedron, Row, images_of, symmetries
+from magicenum.engines.cone.region import MOST_POLYHEDRA, Form, Polyhedron, images_of, symmetries
 from magicenum.model.errors import TooLargeError
 
 _Cuts = list[tuple[Vector, int]]
@@ -18,14 +18,14 @@ _Cuts = list[tuple[Vector, int]]
 
 
 class _Flat(NamedTuple):
-    rows: tuple[Row, ...]
+    rows: tuple[Form, ...]
     form: Vector
     """The last of the cuts that made it."""
     earlier: _Cuts
     """Those of the flat that it was cut from."""
 
 
-def flats(polyhedron: Polyhedron, excluded: Sequence[Row], most: float) -> Iterator[tuple[int, Polyhedron]]:
+def flats(polyhedron: Polyhedron, excluded: Sequence[Form], most: float) -> Iterator[tuple[int, Polyhedron]]:
     """Weights, and the polyhedron's parts in the flats. It gives up after so many flats."""
     excluded = tuple(dict.fromkeys(max(row, tuple(-entry for entry in row)) for row in excluded))
     echelon = Echelon(map(_form, polyhedron.equations))
@@ -46,7 +46,7 @@ def flats(polyhedron: Polyhedron, excluded: Sequence[Row], most: float) -> Itera
             yield weight, polyhedron.within(flat.rows)
             for form, added in (cuts := _cuts(flat)):
                 if (key := members | added) not in representatives:
-                    places = list(_places(key))
+                    places = [place for place in range(key.bit_length()) if key >> place & 1]
                     representatives |= {sum(map(image.__getitem__, places)): key for image in bits}
                     smaller[key] = _Flat((*flat.rows, excluded[added.bit_length() - 1]), form, cuts)
                 weights[representatives[key]] -= weight * added.bit_count()
@@ -68,11 +68,5 @@ def _cuts(flat: _Flat) -> _Cuts:
     return list(found.values())
 
 
-def _form(row: Row) -> Vector:
+def _form(row: Form) -> Vector:
     return sparse([*enumerate(row[:-1]), (-1, row[-1])])
-
-
-def _places(bits: int) -> Iterable[int]:
-    while bits:
-        yield (place := bits.bit_length() - 1)
-        bits ^= 1 << place

@@ -16,7 +16,7 @@ from magicenum.algebra.generating import GeneratingFunction, shortened
 from magicenum.control import TICK_SECONDS, Control
 from magicenum.engines.cone import worker
 from magicenum.engines.cone.engine import NOT_INSTALLED
-from magicenum.engines.cone.region import Polyhedron, Row
+from magicenum.engines.cone.region import Form, Polyhedron
 from magicenum.model.errors import EnvironmentFailure, TooLargeError
 
 
@@ -26,7 +26,7 @@ class Normaliz(NamedTuple):
     """For each process."""
     threads: int = 1
 
-    def rays(self, polyhedra: Sequence[Polyhedron], seconds: float | None) -> list[list[Row]]:
+    def rays(self, polyhedra: Sequence[Polyhedron], seconds: float | None) -> list[list[Form]]:
         """Of the cone over each. A ray's last entry is the multiple of the constants, so that a vertex has one."""
         cones = []
         for polyhedron in polyhedra:
@@ -110,5 +110,5 @@ def _homogeneous(cone: Polyhedron, width: int) -> dict[str, Any]:
     return _listed(**{kind: [row[:width] for row in rows] for kind, rows in cone._asdict().items()})
 
 
-def _listed(**matrices: Sequence[Row]) -> dict[str, Any]:
+def _listed(**matrices: Sequence[Form]) -> dict[str, Any]:
     return {kind: list(map(list, rows)) for kind, rows in matrices.items() if rows}

@@ -12,7 +12,7 @@ from typing import NamedTuple
 from magicenum.algebra.elimination import Vector, independent, sparse
 from magicenum.algebra.group import MAX_LISTED, Elements
 from magicenum.algebra.motions import linear_rules
-from magicenum.engines.cone.engine import Progression
+from magicenum.engines.cone.engine import SpacedValues
 from magicenum.engines.questions import Over
 from magicenum.model.cells import Permutation
 from magicenum.model.errors import TooLargeError
@@ -20,13 +20,13 @@ from magicenum.model.problem import Problem, allowed_values
 
 MOST_POLYHEDRA = 20_000
 
-Row = tuple[int, ...]
+Form = tuple[int, ...]
 """A coefficient for each cell, one for n, and a constant."""
 
 
 class Polyhedron(NamedTuple):
-    equations: tuple[Row, ...]
-    inequalities: tuple[Row, ...]
+    equations: tuple[Form, ...]
+    inequalities: tuple[Form, ...]
     """Each is at least 0. The first ones say that of each cell."""
 
     @property
@@ -43,14 +43,14 @@ class Polyhedron(NamedTuple):
         """Of the space that the equations leave."""
         return self.size + 1 - len(independent(row[:-1] for row in self.equations))
 
-    def within(self, hyperplanes: Iterable[Row]) -> "Polyhedron":
+    def within(self, hyperplanes: Iterable[Form]) -> "Polyhedron":
         return self._replace(equations=(*self.equations, *hyperplanes))
 
 
 class Region(NamedTuple):
     polyhedra: tuple[Polyhedron, ...]
     """They do not meet. There is one for each choice of a run of consecutive values from every clue."""
-    excluded: tuple[Row, ...]
+    excluded: tuple[Form, ...]
     origin: int
 
     @property
@@ -60,13 +60,13 @@ class Region(NamedTuple):
         return self.polyhedra[0] if is_whole and self.polyhedra[0].is_cone else None
 
 
-def region_of(problem: Problem, values: Progression, over: Over | None) -> Region:
+def region_of(problem: Problem, values: SpacedValues, over: Over | None) -> Region:
     """With no `over`, n has no part in it."""
     size = problem.size
     rules = [(relation, _in_steps(form, size, values)) for relation, form in linear_rules(problem, over == "sum")]
     with_sum = (row for relation, row in rules if relation == "=" and row[size])
     origin = values.least if over == "largest" else next((-row[-1] // row[size] for row in with_sum), 0)
-    rows: dict[str, list[Row]] = {"=": [], "!=": [], ">=": [row_of(size, {cell: 1}) for cell in range(size)]}
+    rows: dict[str, list[Form]] = {"=": [], "!=": [], ">=": [row_of(size, {cell: 1}) for cell in range(size)]}
     for relation, (*terms, constant) in rules:
         constant += terms[size] * origin
         if relation in rows:
@@ -84,15 +84,15 @@ def region_of(problem: Problem, values: Progression, over: Over | None) -> Regio
     return Region(tuple(polyhedra), tuple(rows["!="]), origin)
 
 
-def row_of(size: int, form: Vector) -> Row:
+def row_of(size: int, form: Vector) -> Form:
     return tuple(form.get(key, 0) for key in (*range(size + 1), -1))
 
 
-def equal_cells(size: int, pairs: Iterable[tuple[int, int]]) -> list[Row]:
+def equal_cells(size: int, pairs: Iterable[tuple[int, int]]) -> list[Form]:
     return [row_of(size, {one: 1, other: -1}) for one, other in pairs]
 
 
-def symmetries(polyhedron: Polyhedron, excluded: Sequence[Row] = ()) -> Sequence[Permutation]:
+def symmetries(polyhedron: Polyhedron, excluded: Sequence[Form] = ()) -> Sequence[Permutation]:
     """The permutations of cells that map the rows to each other; or a subgroup, if they are too many to list."""
     import numpy as np
 
@@ -110,25 +110,25 @@ def symmetries(polyhedron: Polyhedron, excluded: Sequence[Row] = ()) -> Sequence
     return tuple(Elements(chain, polyhedron.size))
 
 
-def images_of(rows: Sequence[Row], permutations: Iterable[Permutation]) -> list[list[int]]:
+def images_of(rows: Sequence[Form], permutations: Iterable[Permutation]) -> list[list[int]]:
     """For each permutation, the place of each row's image, or else of the negative of that."""
     places = {row: place % len(rows) for place, row in reversed(list(enumerate(_both_signs(rows))))}
     return [[places[(*map(row.__getitem__, each), *row[-2:])] for row in rows] for each in permutations]
 
 
-def _both_signs(rows: Sequence[Row]) -> list[Row]:
+def _both_signs(rows: Sequence[Form]) -> list[Form]:
     return [*rows, *(tuple(-entry for entry in row) for row in rows)]
 
 
-def _in_steps(form: Vector, size: int, values: Progression) -> Row:
+def _in_steps(form: Vector, size: int, values: SpacedValues) -> Form:
     *cells, of_sum, constant = row_of(size, form)
     return (*(values.step * each for each in cells), of_sum, constant + values.least * sum(cells))
 
 
-def _boxes(problem: Problem, values: Progression) -> Iterator[list[Row]]:
+def _boxes(problem: Problem, values: SpacedValues) -> Iterator[list[Form]]:
     """The bounds on the cells, for each choice of runs."""
     size, allowed = problem.size, allowed_values(problem)
-    choices: list[list[list[Row]]] = []
+    choices: list[list[list[Form]]] = []
     for cell in range(size):
         runs = [(0, values.steps)] if values.steps is not None else []
         if cell in allowed:
@@ -144,7 +144,7 @@ def _boxes(problem: Problem, values: Progression) -> Iterator[list[Row]]:
     return ([row for bounds in choice for row in bounds] for choice in product(*choices))
 
 
-def _runs(clue: Iterable[int], values: Progression) -> list[tuple[int, int]]:
+def _runs(clue: Iterable[int], values: SpacedValues) -> list[tuple[int, int]]:
     """The first and last steps of each run of consecutive values."""
     divided = (divmod(value - values.least, values.step) for value in sorted(clue))
     most = math.inf if values.steps is None else values.steps

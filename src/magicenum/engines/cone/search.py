@@ -27,7 +27,7 @@ def prepare(request: Request, control: Control) -> "ConeSearch | Impossible":
         isometries = control.during("planning", preserving_motions, problem, False)
     elif request.unique:
         from magicenum.algebra.symmetry import Symmetry
-        from magicenum.algebra.system import prepare as linear_system
+        from magicenum.algebra.system import linear_system
 
         if isinstance(system := control.during("planning", linear_system, problem), Impossible):
             return system

@@ -33,7 +33,7 @@ class Layer(NamedTuple):
 
 Choosing = Generator[float, None, Layer | None]
 """It yields the microseconds that its steps are reckoned to take."""
-Wanted = Iterable[tuple[int, frozenset[int]]]
+ClueDigits = Iterable[tuple[int, frozenset[int]]]
 """The digits that each cell with a clue may have."""
 Stack = Sequence[Integers]
 """For each layer so far, the digit of each cell."""
@@ -78,7 +78,7 @@ class AllAtOnce:
         self.labellings = np.array([*permutations(steps)]) if is_small else np.add.outer(steps, steps) % forms.base
         self.fitting = self.alone = self._even(linear, [1]) & self._even(raised, range(2, power + 1))
 
-    def choose(self, independent: Mask, wanted: Wanted, stack: Stack, _: Integers, generator: Random) -> Choosing:
+    def choose(self, independent: Mask, wanted: ClueDigits, stack: Stack, _: Integers, generator: Random) -> Choosing:
         forms, step = self.forms, 20 + self.alone.size / 150
         if not stack:
             self.fitting = self.alone
@@ -117,7 +117,7 @@ class OneByOne:
         self.forms, self.balance = forms, balance
         self.likely = forms.with_a_wave(*(balance.mixed(generator, 20).astype(float) for _ in range(2)))
 
-    def choose(self, independent: Mask, wanted: Wanted, _: Stack, addends: Integers, generator: Random) -> Choosing:
+    def choose(self, independent: Mask, wanted: ClueDigits, _: Stack, addends: Integers, generator: Random) -> Choosing:
         clues = list(wanted)
         chance = np.random.default_rng(generator.getrandbits(64))
         shuffled = chance.permutation(np.flatnonzero(independent & self._part_as_clues_do(clues)))

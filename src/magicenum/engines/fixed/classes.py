@@ -9,7 +9,7 @@ from dataclasses import dataclass, replace
 
 from magicenum.algebra.group import Group
 from magicenum.algebra.symmetry import Symmetry
-from magicenum.algebra.system import prepare
+from magicenum.algebra.system import linear_system
 from magicenum.control import Stop
 from magicenum.engines.base import Counts, Cut, Name, Request, Search
 from magicenum.engines.fixed.search import FixedOrderSearch, planned
@@ -47,7 +47,7 @@ class MeanSearch(Search):
 
 def mean_search(request: Request, lines: DifferingLines) -> MeanSearch | Impossible | None:
     """None unless each piece has a whole share of the mean. It has where the values are mere names, from order 4."""
-    if isinstance(system := prepare(request.problem), Impossible):
+    if isinstance(system := linear_system(request.problem), Impossible):
         return system
     isometries, searches = Symmetry(system).isometries, []
     for folded in filter(None, (_folded(lines, isometry) for isometry in isometries)):

@@ -21,7 +21,7 @@ from magicenum.engines.fixed.steps import (
     MAX_CELLS,
     MAX_SUMS,
     MAX_VALUE,
-    Cells,
+    CellSet,
     DifferingLines,
     Opening,
     StepTable,
@@ -157,9 +157,9 @@ def planned(request: Request, lines: DifferingLines) -> FixedOrderSearch | Impos
     group, mirrored = no_symmetry(problem), frozenset[int]()
     if request.unique or (lines.pool.distinct and sum(sizes) > _NODES_WORTH_SYMMETRY):
         from magicenum.algebra.symmetry import Symmetry, has_complement
-        from magicenum.algebra.system import prepare
+        from magicenum.algebra.system import linear_system
 
-        if isinstance(system := prepare(problem), Impossible):
+        if isinstance(system := linear_system(problem), Impossible):
             return system
         symmetry = Symmetry(system)
         group = Group(symmetry.chain(table.order) if lines.pool.distinct else (), symmetry.isometries)
@@ -240,7 +240,7 @@ def lines_of(problem: Problem) -> DifferingLines:
         if isinstance(each, DifferentCells)
         for line in each.lines
     ]
-    partitions: list[list[Cells]] = []
+    partitions: list[list[CellSet]] = []
     for line in sums if uses_every_value(problem) else ():
         if not partitions or any(line & other for other in partitions[-1]):
             partitions.append([])

@@ -14,7 +14,7 @@ MAX_SUMS = 127
 _MAX_LINES = 4
 _EMPTY_SUM, _EMPTY_MASK, _FIRST_TOTAL = range(3)
 
-Cells = frozenset[int]
+CellSet = frozenset[int]
 
 
 class Window(NamedTuple):
@@ -36,13 +36,13 @@ class DifferingLines(NamedTuple):
     size: int
     pool: Pool
     allowed: Mapping[int, frozenset[int]]
-    different_sums: Sequence[Cells]
-    different_cells: Sequence[Cells]
-    partitions: Sequence[Sequence[Cells]]
+    different_sums: Sequence[CellSet]
+    different_cells: Sequence[CellSet]
+    partitions: Sequence[Sequence[CellSet]]
     """Groups of `different_sums` that cover the grid, if its total is known."""
     consecutive: bool
 
-    def groups(self, window: Window) -> list[tuple[Sequence[Cells], int]]:
+    def groups(self, window: Window) -> list[tuple[Sequence[CellSet], int]]:
         """Lines whose sums have a known total. Once all but one are full, that one's sum is known too."""
         total = sum(self.pool.values)
         groups = [(lines, total) for lines in self.partitions]
@@ -77,10 +77,10 @@ def tabulate(lines: DifferingLines, order: tuple[int, ...], floors: Mapping[int,
     fresh = count(_FIRST_TOTAL + len(groups))
     totals = [*range(_FIRST_TOTAL, _FIRST_TOTAL + len(groups))]
     sums, masks = dict.fromkeys(lines.different_sums, _EMPTY_SUM), [_EMPTY_MASK] * len(lines.different_cells)
-    dues: dict[Cells, int] = {}
+    dues: dict[CellSet, int] = {}
     steps, filled = array("q"), set[int]()
 
-    def sum_use(line: Cells) -> Iterator[int]:
+    def sum_use(line: CellSet) -> Iterator[int]:
         before, sums[line] = sums[line], next(fresh)
         yield from (before, sums[line], len(line - filled), dues.get(line, -1))
         group = next((number for number, members in enumerate(groups) if line in members), None)

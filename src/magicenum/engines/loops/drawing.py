@@ -16,7 +16,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from magicenum.algebra.standard_form import is_least
-from magicenum.algebra.system import prepare as linear_system
+from magicenum.algebra.system import linear_system
 from magicenum.control import Control
 from magicenum.engines.drawing import Drawer, Wanted
 from magicenum.engines.images import randomly_moved

@@ -73,20 +73,20 @@ def _in_stages(problem: Problem, goal: Goal, rival_nodes: float) -> Plan | Impos
 def planned(problem: Problem, goal: Goal = "any", most_nodes: int | None = None) -> Plan | Impossible:
     if obstacle := find_obstacle(problem):  # It does not wait for NumPy.
         return obstacle
-    from magicenum.algebra.system import prepare
+    from magicenum.algebra.system import linear_system
     from magicenum.compiler.pipeline import Compiler
 
-    system = prepare(problem)
+    system = linear_system(problem)
     return system if isinstance(system, Impossible) else Compiler(system, goal).best_plan(most_nodes)
 
 
 @lru_cache(maxsize=1)
 def _rebuilt(problem: Problem, goal: Goal, loops: tuple[int, ...], split: int | None) -> Plan | Impossible | None:
-    from magicenum.algebra.system import prepare
+    from magicenum.algebra.system import linear_system
     from magicenum.compiler.layout import independent_cells
     from magicenum.compiler.pipeline import Compiler
 
-    system = prepare(problem)
+    system = linear_system(problem)
     if isinstance(system, Impossible):
         return system
     if independent_cells(system, loops) != loops:

@@ -83,9 +83,9 @@ def orderings(group: Group) -> list[Rule]:
 def symmetry_rules(problem: Problem, base: Sequence[int], kept: Linear | None = None) -> list[Rule] | None:
     """The orderings for the symmetries that keep this form's value. None if algebra shows that there is no square."""
     from magicenum.algebra.symmetry import Symmetry
-    from magicenum.algebra.system import keeping, prepare
+    from magicenum.algebra.system import keeping, linear_system
 
-    if isinstance(system := prepare(problem), Impossible):
+    if isinstance(system := linear_system(problem), Impossible):
         return None
     system = keeping(system, kept.terms, kept.sum_coefficient) if kept else system
     return orderings(Symmetry(system).group(base)) if system.pool.distinct else []

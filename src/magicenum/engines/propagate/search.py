@@ -127,10 +127,10 @@ def _planned(request: Request) -> Listing | Impossible | None:
     group, magic_sum = no_symmetry(problem), None
     if request.unique or is_long or may_break:
         from magicenum.algebra.symmetry import Symmetry
-        from magicenum.algebra.system import prepare
+        from magicenum.algebra.system import linear_system
 
         # The algebra also sees what a search cannot: that the equations need fractions, say.
-        if isinstance(system := prepare(problem), Impossible):
+        if isinstance(system := linear_system(problem), Impossible):
             return system
         magic_sum = system.magic_sum
         if may_break and system.pool.distinct:

@@ -12,8 +12,8 @@ import numpy as np
 
 from magicenum.algebra.dealing import arrangements
 from magicenum.engines.players import Board, News, Way
-from magicenum.engines.rising.ladder import Search, race
-from magicenum.engines.rising.lines import Lines
+from magicenum.engines.rising.ladder import Attempt, race
+from magicenum.engines.rising.lines import LevelEquations
 from magicenum.engines.rising.residues import stride_of
 from magicenum.model.errors import InputError, TooLargeError
 from magicenum.model.problem import Problem, restated
@@ -28,11 +28,11 @@ _FEWEST_BLANKS_DEALT = 17
 _DEALS_PER_TURN = 6
 
 
-def searching(board: Board, problem: Problem, generator: Random, **changes: Any) -> Search:
+def searching(board: Board, problem: Problem, generator: Random, **changes: Any) -> Attempt:
     """The other engines' searches of a narrower problem."""
     is_small = problem.size - len(problem.clues) <= MOST_BLANKS_EXHAUSTED
 
-    def trial(way: Way, wait: int) -> Search:
+    def trial(way: Way, wait: int) -> Attempt:
         assert board.trial
         yield from repeat(News(), wait)
         with suppress(InputError, TooLargeError):  # Its numbers are beyond their limits.
@@ -42,7 +42,9 @@ def searching(board: Board, problem: Problem, generator: Random, **changes: Any)
     return race(trial("prove" if is_small else "find", 1), trial("list", _LISTING_WAITS[is_small]))
 
 
-def dealing(board: Board, lines: Lines, level: int, items: Sequence[int], sign: int, generator: Random) -> Search:
+def dealing(
+    board: Board, lines: LevelEquations, level: int, items: Sequence[int], sign: int, generator: Random
+) -> Attempt:
     """Squares of just these ascending items. It proves nothing."""
     stride = stride_of(items)
     if len(items) < _FEWEST_BLANKS_DEALT or not (found := lines.targets(level, items[0], stride)):
@@ -53,14 +55,14 @@ def dealing(board: Board, lines: Lines, level: int, items: Sequence[int], sign: 
         yield News(list(filter(board.admits, squares)))
 
 
-def dealt_first(dealt: Search, searched: Search) -> Search:
+def dealt_first(dealt: Attempt, searched: Attempt) -> Attempt:
     """Where dealing suits the lines, it mostly ends before the other search could be set up."""
     return race(*repeat(dealt, _DEALS_PER_TURN), searched)
 
 
-def each_set(sets: Iterable[list[int] | None], arrange: Callable[[list[int]], Search | str]) -> Search:
+def each_set(sets: Iterable[list[int] | None], arrange: Callable[[list[int]], Attempt | str]) -> Attempt:
     """Arranges the sets in turn. One that holds out goes on beside the next; the more do, the rarer is a new one."""
-    running, grounds, is_whole = deque[Search](), dict[str, None](), True
+    running, grounds, is_whole = deque[Attempt](), dict[str, None](), True
     for chosen in chain(sets, [[]]):
         if chosen is None:
             yield News()

@@ -9,7 +9,7 @@ from random import Random
 
 from magicenum.engines.players import Board, News
 from magicenum.engines.rising.arranging import searching
-from magicenum.engines.rising.ladder import Search
+from magicenum.engines.rising.ladder import Attempt
 from magicenum.engines.rising.lines import sum_lines
 from magicenum.engines.rising.residues import stride_of
 from magicenum.engines.rising.stock import Supply
@@ -22,7 +22,7 @@ _VALUES_PER_BLANK, _LOOKED_AT = 2, 10
 _LEAST_GAIN = 1.4
 
 
-def among_dense_values(board: Board, generator: Random) -> Search:
+def among_dense_values(board: Board, generator: Random) -> Attempt:
     """It ends at once if no class is much denser than the values as a whole. To find nothing proves nothing."""
     lines, endless = sum_lines(board.problem), board.problem.endless
     wanted, givens = _VALUES_PER_BLANK * len(lines.blanks), list(lines.givens.values())

@@ -7,7 +7,7 @@ from random import Random
 
 from magicenum.engines.players import RANGE, Board
 from magicenum.engines.rising.arranging import searching
-from magicenum.engines.rising.ladder import Climb, Ladder, Rung, Search, race
+from magicenum.engines.rising.ladder import Attempt, Climb, Ladder, Rung, race
 from magicenum.engines.rising.stock import Supply
 from magicenum.model.errors import InputError
 from magicenum.model.problem import MAX_CELLS, Problem, allowed_values, restated
@@ -36,7 +36,7 @@ class Ends(Ladder):
                 yield Rung(level, partial(self._search, items[: bisect_right(items, level)]))
             start = end + 1
 
-    def _search(self, items: list[int], generator: Random) -> Search:
+    def _search(self, items: list[int], generator: Random) -> Attempt:
         problem = restated(self.problem, values=[self.sign * item for item in items])
         searches = [searching(self.board, problem, generator)] if problem.size <= MAX_CELLS or not self.inner else []
         if self.inner:

@@ -11,7 +11,7 @@ from magicenum.engines.players import Board, News
 
 TOTAL = "the total of the values"
 
-Search = Iterator[News]
+Attempt = Iterator[News]
 """Its `last` news says that it has met every square of its level. It may also end with none, if it cannot go on."""
 
 _TURNS_PER_FLOOR = 8
@@ -22,7 +22,7 @@ _SHORTEST_TRY = 16
 
 class Rung(NamedTuple):
     level: int
-    search: Callable[[Random], Search] | str | None
+    search: Callable[[Random], Attempt] | str | None
     """Or what rules the level out, or helps another rung of the level to. None if it cannot be searched."""
 
 
@@ -48,7 +48,7 @@ class Climb:
     def __init__(self, board: Board, score: Callable[[int], Fraction] | None = None) -> None:
         self.board, self.score = board, score
 
-    def prove(self, ladder: Ladder, generator: Random) -> Search:
+    def prove(self, ladder: Ladder, generator: Random) -> Attempt:
         """Settle each level in turn, until one has a square. It is `last` only if none has."""
         grounds, pauses = {ladder.ground: None}, count()
 
@@ -75,7 +75,7 @@ class Climb:
                 return
         yield News(last=True, grounds=tuple(grounds))
 
-    def prospect(self, ladder: Ladder, generator: Random) -> Search:
+    def prospect(self, ladder: Ladder, generator: Random) -> Attempt:
         """Short tries at levels that would improve on the best square. To miss one proves nothing."""
         for attempt in count(1):
             yield News()
@@ -101,7 +101,7 @@ class Climb:
         return low, high
 
 
-def race(*searches: Search) -> Search:
+def race(*searches: Attempt) -> Attempt:
     """A turn of each in rotation, until one is `last`. One that is named twice has two turns."""
     running = list(searches)
     while running:

@@ -24,7 +24,7 @@ class Slope(NamedTuple):
         return self.rise * level + self.start
 
 
-class Lines:
+class LevelEquations:
     def __init__(self, problem: Problem, equations: Iterable[Equation], addend: Callable[[int], int], are_all: bool):
         """`addend` gives what the equations count for a value. `are_all` says that the families have no other rule."""
         allowed = allowed_values(problem)
@@ -99,7 +99,7 @@ class Lines:
         return equation._replace(terms=terms, constant=equation.constant - given)
 
 
-def sum_lines(problem: Problem, sign: int = 1) -> Lines:
+def sum_lines(problem: Problem, sign: int = 1) -> LevelEquations:
     """With the sign -1 the values and the sum are negated."""
     equations = (equation._replace(constant=sign * equation.constant) for equation in rule_equations(problem))
-    return Lines(problem, equations, sign.__mul__, not other_rules(problem))
+    return LevelEquations(problem, equations, sign.__mul__, not other_rules(problem))

@@ -20,8 +20,8 @@ from magicenum.algebra.lattice import Lattice, lattice_of
 from magicenum.control import Control
 from magicenum.engines.players import Board
 from magicenum.engines.rising.arranging import each_set, searching
-from magicenum.engines.rising.ladder import Search
-from magicenum.engines.rising.lines import Lines
+from magicenum.engines.rising.ladder import Attempt
+from magicenum.engines.rising.lines import LevelEquations
 from magicenum.engines.rising.residues import stride_of
 from magicenum.model.cells import cell_name
 from magicenum.model.clues import CluesLike
@@ -36,11 +36,11 @@ _MOST_EXPECTED, _MOST_HELD, _MOST_ORBITS = 100, 2**20, 8
 class Patterns:
     """Those of one level. A step is a number of strides above the base."""
 
-    def __init__(self, board: Board, lines: Lines, level: int, sign: int) -> None:
+    def __init__(self, board: Board, lines: LevelEquations, level: int, sign: int) -> None:
         self.board, self.lines, self.level, self.sign = board, lines, level, sign
         self._orbits: dict[tuple[int, int, tuple[int, ...]], list[list[int]] | None] = {}
 
-    def search_or_ground(self, chosen: Sequence[int], generator: Random) -> Search | str | None:
+    def search_or_ground(self, chosen: Sequence[int], generator: Random) -> Attempt | str | None:
         """For these ascending items. None if they have too many patterns to be worth taking one by one."""
         stride = stride_of(chosen)
         base, steps = chosen[0] % stride, [item // stride for item in chosen]
@@ -78,7 +78,7 @@ class Patterns:
 
     def _search(
         self, base: int, stride: int, steps: list[int], prime: int, generator: Random, pattern: list[int]
-    ) -> Search:
+    ) -> Attempt:
         """Each residue's steps are closed up and put after the last one's, as the quickest loops need close values."""
         shifts, codes, end = dict[int, int](), dict[int, list[int]](), 0
         for residue in sorted(set(pattern)):
@@ -132,8 +132,8 @@ def _residues(lattice: Lattice, counts: tuple[int, ...]) -> NDArray[np.uint8] | 
 def _symmetries(problem: Problem) -> NDArray[np.intp]:
     """Permutations of the blanks that keep the solutions, a row each: all of them, unless they are very many."""
     from magicenum.algebra.symmetry import Symmetry
-    from magicenum.algebra.system import prepare
+    from magicenum.algebra.system import linear_system
 
-    system = prepare(problem)
+    system = linear_system(problem)
     links = () if isinstance(system, Impossible) else Symmetry(system).chain(range(problem.size))
     return np.array(Elements(links, problem.size)[:MAX_LISTED])

@@ -11,8 +11,8 @@ from sympy import divisors, factorint, prime
 from magicenum.engines.players import Board, News
 from magicenum.engines.propagate.rules import logarithms
 from magicenum.engines.rising.arranging import FEWEST_BLANKS_IN_SETS, each_set, searching
-from magicenum.engines.rising.ladder import TOTAL, Ladder, Rung, Search
-from magicenum.engines.rising.lines import Lines
+from magicenum.engines.rising.ladder import TOTAL, Attempt, Ladder, Rung
+from magicenum.engines.rising.lines import LevelEquations
 from magicenum.engines.rising.stock import Stock, Supply
 from magicenum.model.errors import TooLargeError
 from magicenum.model.families import family_with
@@ -32,17 +32,17 @@ def _logarithm(value: int) -> int:
     return logarithms.__wrapped__((value,))[value]
 
 
-def product_lines(problem: Problem) -> Lines | None:
+def product_lines(problem: Problem) -> LevelEquations | None:
     """None unless some lines have one product, which fixes that of all the cells."""
     rules = other_rules(problem)
     if problem.repeats or not (rule := next((rule for rule in rules if isinstance(rule, EqualProducts)), None)):
         return None
-    lines = Lines(problem, rule.equations, _logarithm, len(rules) == 1 and not any(rule_equations(problem)))
+    lines = LevelEquations(problem, rule.equations, _logarithm, len(rules) == 1 and not any(rule_equations(problem)))
     return lines if lines.total and lines.total.rise > 0 else None
 
 
 class Products(Ladder):
-    def __init__(self, board: Board, problem: Problem, lines: Lines) -> None:
+    def __init__(self, board: Board, problem: Problem, lines: LevelEquations) -> None:
         assert lines.total
         self.board, self.problem, self.lines, self.total = board, problem, lines, lines.total
         self.count, givens = len(lines.blanks), list(lines.givens.values())
@@ -94,7 +94,7 @@ class Products(Ladder):
         passing = (start + place for place in np.flatnonzero(room > -_ROUNDING * self.count * (1 + last)).tolist())
         return [level for level in passing if not level % self._multiple]
 
-    def _search_or_ground(self, level: int) -> "partial[Search] | str | None":
+    def _search_or_ground(self, level: int) -> "partial[Attempt] | str | None":
         candidates = (value for value in map(int, divisors(level)) if value <= MAX_MAGNITUDE)
         values = [value for value in candidates for _ in range(self.supply.copies(value))]
         if len(values) < self.count:
@@ -103,7 +103,7 @@ class Products(Ladder):
             return TOTAL
         return partial(self._search, level, values)
 
-    def _search(self, level: int, values: list[int], generator: Random) -> Search:
+    def _search(self, level: int, values: list[int], generator: Random) -> Attempt:
         try:
             addends, height = logarithms.__wrapped__(tuple(values)), _logarithm(level)
         except TooLargeError:
@@ -116,7 +116,7 @@ class Products(Ladder):
         given = sum(_code(value, fields) for value in self.lines.givens.values())
         total = (int(self.total.at(height)) << shift) + int(self.total.rise * _code(level, fields)) - given
 
-        def arrange(places: list[int]) -> Search:
+        def arrange(places: list[int]) -> Attempt:
             chosen = [values[place] for place in places]
             plain = searching(self.board, self.problem, generator, values=[*chosen, *self.lines.givens.values()])
             return self._as_sums(level, chosen, generator) or plain
@@ -124,7 +124,7 @@ class Products(Ladder):
         whole = self._as_sums(level, values, generator) if self.count < FEWEST_BLANKS_IN_SETS else None
         return whole or each_set(stock.sets(self.count, total, generator), arrange)
 
-    def _as_sums(self, level: int, values: list[int], generator: Random) -> Search | None:
+    def _as_sums(self, level: int, values: list[int], generator: Random) -> Attempt | None:
         """With each prime's exponent as a digit, products become sums, which far quicker engines take."""
         problem, digits, unit = self.problem, dict[int, int](), 1
         for factor, times in factorint(level).items():

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from operator import mul
 from typing import NamedTuple
 
-from magicenum.engines.rising.lines import Lines
+from magicenum.engines.rising.lines import LevelEquations
 from magicenum.engines.rising.stock import Supply
 
 
@@ -21,7 +21,7 @@ class _Place(NamedTuple):
 
 
 class Reach:
-    def __init__(self, lines: Lines, supply: Supply, repeats: bool) -> None:
+    def __init__(self, lines: LevelEquations, supply: Supply, repeats: bool) -> None:
         count, listed = len(lines.blanks), supply.listed
         self._lines, self._repeats = lines, repeats
         self._least = listed[:1] * count if repeats else listed[:count]

@@ -10,7 +10,7 @@ from collections.abc import Iterable, Sequence
 from itertools import chain, combinations
 
 from magicenum.engines.propagate.rules import disjoint
-from magicenum.engines.rising.lines import Lines
+from magicenum.engines.rising.lines import LevelEquations
 
 _MOST_PLACED = 3
 """More would take too long to try in every cell. Four can nearly always be placed, on the corners of a rectangle."""
@@ -21,7 +21,7 @@ Misses = dict[int, int]
 
 
 class Residues:
-    def __init__(self, lines: Lines, modulus: int, usual: int) -> None:
+    def __init__(self, lines: LevelEquations, modulus: int, usual: int) -> None:
         self.lines, self.modulus, self.usual = lines, modulus, usual
         self.ground = f"the residues modulo {modulus}"
         self._crossing: list[list[tuple[int, int]]] = [[] for _ in lines.blanks]

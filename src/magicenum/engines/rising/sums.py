@@ -19,8 +19,8 @@ from magicenum.engines.rising.arranging import (
     each_set,
     searching,
 )
-from magicenum.engines.rising.ladder import TOTAL, Ladder, Rung, Search, race
-from magicenum.engines.rising.lines import Lines
+from magicenum.engines.rising.ladder import TOTAL, Attempt, Ladder, Rung, race
+from magicenum.engines.rising.lines import LevelEquations
 from magicenum.engines.rising.patterns import Patterns
 from magicenum.engines.rising.reach import Reach
 from magicenum.engines.rising.residues import Residues, lopsided, stride_of
@@ -49,7 +49,7 @@ class _Usable(NamedTuple):
 
 
 class Sums(Ladder):
-    def __init__(self, board: Board, problem: Problem, lines: Lines, sign: int = 1) -> None:
+    def __init__(self, board: Board, problem: Problem, lines: LevelEquations, sign: int = 1) -> None:
         """With the sign -1 the values and the sum are negated, so that the ladder goes down."""
         self.board, self.problem, self.lines, self.sign = board, problem, lines, sign
         self.count = len(lines.blanks)
@@ -107,7 +107,7 @@ class Sums(Ladder):
             return None
         return lattice.point.get(self.count, 0), math.gcd(*(each.get(self.count, 0) for each in lattice.directions))
 
-    def _search_or_ground(self, level: int, usable: _Usable, tests: Sequence[Residues]) -> "partial[Search] | str":
+    def _search_or_ground(self, level: int, usable: _Usable, tests: Sequence[Residues]) -> "partial[Attempt] | str":
         stock, total = usable.stock, self.lines.total and self.lines.total.at(level)
         if total is not None and not self.problem.repeats and not stock.spans(self.count, total):
             return TOTAL
@@ -125,12 +125,12 @@ class Sums(Ladder):
 
     def _search(
         self, level: int, stock: Stock, items: Sequence[int], tests: Sequence[Residues], generator: Random
-    ) -> Search:
-        def among(items: Sequence[int]) -> Search:
+    ) -> Attempt:
+        def among(items: Sequence[int]) -> Attempt:
             values = [*(self.sign * item for item in items), *self.lines.givens.values()]
             return searching(self.board, self.problem, generator, values=values, sum=self.sign * level)
 
-        def arrange(places: list[int]) -> Search | str:
+        def arrange(places: list[int]) -> Attempt | str:
             chosen = [stock.items[place] for place in places]
             if ground := next((test.ground for test in tests if not test.allows(level, chosen)), None):
                 return ground

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from magicenum._native.targets import TARGETS
 from magicenum.control import Stop
 from magicenum.engines.base import Name
-from magicenum.engines.series.frames import LESSER, TIED, WHOLE, DeliverRanks, Frames
+from magicenum.engines.series.frames import LESSER, TIED, WHOLE, DeliverRanks, frame_kernel
 from magicenum.engines.series.listing import LineSums, SeriesPiece, complement, ranked_series
 
 ORDER = 5
@@ -28,7 +28,7 @@ class CrossKernel:
         twins = [mask for mask in through if complement(mask, ORDER) != mask] if lines.has_complement else []
         self._twins = len(twins)
         self._through = array("Q", dict.fromkeys(twins + through))
-        self._frames = Frames(lines, self.series, target)
+        self._frames = frame_kernel(lines, self.series, target)
         self.pieces = list(self._pieces())
 
     def forecast(self, instruction_set: str) -> tuple[float, float]:
@@ -49,7 +49,7 @@ class CrossKernel:
     def search(self, prefix: Name, finer: Name, stop: Stop, deliver: DeliverRanks | None) -> int:
         row, first, end, part = prefix
         columns = self._through[finer[0] : finer[0] + 1] if finer else self._through[first:end]
-        return self._frames.search([self._through[row]], [], columns, len(self.series), part, stop, deliver)
+        return int(self._frames.search([self._through[row]], [], columns, len(self.series), part, stop, deliver))
 
     def _pieces(self) -> Iterator[SeriesPiece]:
         """Of a cross and its complement, the one whose row is the first of its twins stands for both."""

@@ -2,12 +2,12 @@
 
 from array import array
 from collections.abc import Callable, Iterator, Sequence
-from functools import cache
+from functools import cache, partial
 from itertools import chain, combinations, permutations, product
 from operator import itemgetter
+from typing import Any
 
 from magicenum import _native
-from magicenum.control import Stop
 from magicenum.engines.series.listing import LineSums
 
 ORDERS = (5, 6)
@@ -19,32 +19,22 @@ Diagonal = tuple[int, ...]
 DeliverRanks = Callable[[bytearray], object]
 
 
-class Frames:
-    def __init__(self, lines: LineSums, series: "array[int]", target: str | None) -> None:
-        module, order = _native.load("series_frames", target), lines.order
-        offsets = {diagonal: module.BYTES_PER_VECTOR * place for place, diagonal in enumerate(_diagonals(order))}
-        batches = b"".join(_packed(batch) for batch in _batches(order)) if lines.diagonals else b""
-        bundles, absent = _bundles(order), module.BYTES_PER_VECTOR * len(offsets)
-        size = len(bundles[0])
-        members = array("H", (offsets[each[i]] if i < len(each) else absent for each in bundles for i in range(size)))
-        residues, is_narrow = bytes(value % 256 for value in lines.values), _widest_miss(lines) < 128
-        tables = batches, members, sum(len(bundle) == size for bundle in bundles)
-        self._lines = lines
-        self._kernel = module.Frames(order, series, residues, lines.magic_sum % 256, is_narrow, *tables)
-
-    def search(
-        self,
-        rows: Sequence[int],
-        columns: Sequence[int],
-        last_columns: "array[int] | None",
-        usable: int,
-        part: int,
-        stop: Stop,
-        deliver: DeliverRanks | None,
-    ) -> int:
-        """See cython/series/series_frames.pyx."""
-        layouts = _layouts(self._lines.order, self._lines.diagonals) if deliver else b""
-        return int(self._kernel.search(rows, columns, last_columns, usable, part, stop, deliver, layouts))
+def frame_kernel(lines: LineSums, series: "array[int]", target: str | None) -> Any:
+    """The `Frames` of cython/series/series_frames.pyx, with its tables."""
+    module, order, bundles = _native.load("series_frames", target), lines.order, _bundles(lines.order)
+    offsets = {diagonal: module.BYTES_PER_VECTOR * place for place, diagonal in enumerate(_diagonals(order))}
+    absent, size = module.BYTES_PER_VECTOR * len(offsets), len(bundles[0])
+    return module.Frames(
+        order,
+        series,
+        residues=bytes(value % 256 for value in lines.values),
+        magic_sum=lines.magic_sum % 256,
+        is_narrow=_widest_miss(lines) < 128,
+        batches=b"".join(map(_packed, _batches(order))) if lines.diagonals else b"",
+        bundles=array("H", (offsets[each[i]] if i < len(each) else absent for each in bundles for i in range(size))),
+        full_bundles=sum(len(bundle) == size for bundle in bundles),
+        layouts=partial(_layouts, order, lines.diagonals),
+    )
 
 
 def diagonals_may_be_wrong(lines: LineSums) -> bool:

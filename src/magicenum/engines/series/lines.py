@@ -12,7 +12,7 @@ from magicenum import _native
 from magicenum._native.targets import TARGETS
 from magicenum.control import Stop
 from magicenum.engines.base import Name
-from magicenum.engines.series.frames import WHOLE, DeliverRanks, Frames
+from magicenum.engines.series.frames import WHOLE, DeliverRanks, frame_kernel
 from magicenum.engines.series.listing import LineSums, SeriesPiece, complement, ranked_series
 
 SECONDS_PER_WORK = 0.65e-9
@@ -103,7 +103,7 @@ class FramedLineKernel(LineKernel):
 
     def __init__(self, lines: LineSums, target: str | None = None) -> None:
         super().__init__(lines, target)
-        self._frames, self._rows_named = Frames(lines, self.series, target), 2
+        self._frames, self._rows_named = frame_kernel(lines, self.series, target), 2
 
     def forecast(self, instruction_set: str) -> tuple[float, float]:
         seconds, orbits = super().forecast(instruction_set)
@@ -120,4 +120,4 @@ class FramedLineKernel(LineKernel):
             parts = takewhile(lambda _: not stop.poll(), self.parts(prefix, finer))
             return sum(self.search(prefix, (*finer, part), stop, deliver) for part in parts)
         last = array("Q", lines[3:]) or None
-        return self._frames.search(lines[:2], lines[2:3], last, prefix[0] + 1, WHOLE, stop, deliver)
+        return int(self._frames.search(lines[:2], lines[2:3], last, prefix[0] + 1, WHOLE, stop, deliver))

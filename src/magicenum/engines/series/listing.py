@@ -1,12 +1,9 @@
 """Listing magic series: the sets of n values that a line can hold."""
 
 from array import array
-from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from magicenum._native.series_list import Lister, rank
-
-BLOCK_SERIES = 8192
 
 
 class LineSums(NamedTuple):
@@ -39,24 +36,13 @@ def normal_values(order: int) -> tuple[int, ...]:
     return tuple(range(1, order * order + 1))
 
 
-def series_blocks(order: int, power: int, values: Sequence[int] = ()) -> Iterator["array[int]"]:
-    """All the series in lexicographic order, as flat arrays of int16 with `order` ranks to a series."""
-    lister = Lister(order, power, values or normal_values(order))
-    block = array("h", bytes(2 * order * BLOCK_SERIES))
-    while not lister.finished:
-        if written := lister.fill(block, BLOCK_SERIES):
-            yield block[: written * order]
-
-
 def ranked_series(lines: LineSums) -> "array[int]":
     """Every series as a mask. If they have complements, each is beside its own or is its own.
 
     Series with a regular binary pattern come first, since bimagic squares are far commoner among them.
     """
-    ranks = array("h")
-    for block in series_blocks(lines.order, lines.power, lines.values):
-        ranks += block
-    triples = array("Q", [0]) * (3 * len(ranks) // lines.order)
+    ranks = b"".join(Lister(lines.order, lines.power, lines.values))
+    triples = array("Q", [0, 0, 0]) * (len(ranks) // (2 * lines.order))
     rank(lines.order, ranks, triples)
     return triples[2::3]
 

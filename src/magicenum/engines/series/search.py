@@ -117,7 +117,7 @@ def group_and_sum(lines: LineSums) -> tuple[Group, Formula | None] | Impossible:
     if built_in := find_builtin(problem):
         return plan if isinstance(plan := built_in.plan, Impossible) else (plan.group, plan.magic_sum)
     from magicenum.algebra.symmetry import Symmetry
-    from magicenum.algebra.system import prepare
+    from magicenum.algebra.system import linear_system
 
-    system = prepare(problem)
+    system = linear_system(problem)
     return system if isinstance(system, Impossible) else (Symmetry(system).group(()), system.magic_sum)

@@ -19,7 +19,7 @@ from magicenum._native.targets import TARGETS
 from magicenum.algebra.group import Group, Link
 from magicenum.algebra.pool import pool_of
 from magicenum.algebra.symmetry import Symmetry, listed_group
-from magicenum.algebra.system import prepare
+from magicenum.algebra.system import linear_system
 from magicenum.control import Stop
 from magicenum.engines.base import Counts, Cut, Listing, Name, Request
 from magicenum.engines.images import elements_of
@@ -143,7 +143,7 @@ class SieveSearch(Listing):
 
 def prepare_sieve(request: Request) -> SieveSearch | Impossible:
     problem, shards = request.problem, request.shard[1]
-    if isinstance(system := prepare(problem), Impossible):
+    if isinstance(system := linear_system(problem), Impossible):
         return system
     if isinstance(wider := group_and_sum(line_sums_of(problem)), Impossible):
         return wider

@@ -44,7 +44,7 @@ def suits_a_beam(layout: Layout) -> bool:
     return is_small and not layout.has_spares and layout.addends[-1] <= _LARGEST_ADDEND
 
 
-class Planner:
+class BeamPlanner:
     """Makes a plan from any order of the equations."""
 
     def __init__(self, layout: Layout) -> None:

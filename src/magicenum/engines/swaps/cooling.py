@@ -21,7 +21,7 @@ _HOPE = 0.3
 """Evaluating is dear, so a swap is not looked at if it needs more than this share of the pull to pay for its misses."""
 
 
-class Stage(NamedTuple):
+class CoolingStage(NamedTuple):
     penalty: float
     """Each bit halves the chance of a swap, and a squared miss costs so many."""
     pull: float
@@ -33,7 +33,7 @@ class Stage(NamedTuple):
     """The share of a miss that its multiplier gains in half a sweep."""
 
 
-def cooling(course: Course, generator: Random) -> tuple[list[Stage], list[Stage]]:
+def cooling(course: Course, generator: Random) -> tuple[list[CoolingStage], list[CoolingStage]]:
     """The stages; and those in which the pull fades, for a run that has met no square by then."""
     tables, items = course.tables, len(course.layout.values)
     gap, distance = int(np.ptp(tables.addends)) / (items - 1), max(2 * course.norms[: len(course.cells)].mean(), 1)
@@ -44,9 +44,11 @@ def cooling(course: Course, generator: Random) -> tuple[list[Stage], list[Stage]
     def reach(penalty: float) -> float:
         return min(1 + _REACH / gap / math.sqrt(penalty * distance), 0.6 * items, items - 1)
 
-    def stages(count: int, penalties: tuple[float, float], pulls: tuple[float, float], learning: float) -> list[Stage]:
+    def stages(
+        count: int, penalties: tuple[float, float], pulls: tuple[float, float], learning: float
+    ) -> list[CoolingStage]:
         rows = np.geomspace((penalties[0], pulls[0]), (penalties[1], pulls[1]), count).tolist()
-        return [Stage(penalty, pull, _HOPE * pull, reach(penalty), learning) for penalty, pull in rows]
+        return [CoolingStage(penalty, pull, _HOPE * pull, reach(penalty), learning) for penalty, pull in rows]
 
     hot, size = _HOTTEST / max(tables.spread, float(tables.addends.var()), 10), math.log(len(tables.targets) + 2)
     cold = _COLDEST * size / max(gap, 1)

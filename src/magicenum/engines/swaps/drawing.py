@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 from magicenum.algebra.group import Group
 from magicenum.algebra.obstacles import find_obstacle
 from magicenum.algebra.symmetry import Symmetry
-from magicenum.algebra.system import prepare as linear_system
+from magicenum.algebra.system import linear_system
 from magicenum.control import Control
 from magicenum.engines.drawing import Drawer, Wanted
 from magicenum.engines.images import randomly_moved

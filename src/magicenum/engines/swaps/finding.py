@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from magicenum._native.swaps import SWAPS_PER_BLOCK, Beam, Chain
 from magicenum.algebra.dealing import arrangements
 from magicenum.engines.players import Board, News, Player
-from magicenum.engines.swaps.beam import Planner, first_order, other_order, suits_a_beam
+from magicenum.engines.swaps.beam import BeamPlanner, first_order, other_order, suits_a_beam
 from magicenum.engines.swaps.chain import tables_of
 from magicenum.engines.swaps.layout import Layout, layout_of, mirrored_layout
 from magicenum.engines.swaps.schedule import Schedule
@@ -90,7 +90,7 @@ def _beams(layout: Layout, generator: Random, copy: int = 0) -> Arrangements:
 
     The order of the lines can make a pass ten times as likely to succeed, so narrow trials between look for a better.
     """
-    planner, lines, left = Planner(layout), (yield from first_order(layout)), _TURN
+    planner, lines, left = BeamPlanner(layout), (yield from first_order(layout)), _TURN
 
     def run(lines: list[int], width: int) -> Generator[NDArray[np.int32] | None, None, tuple[float, bool]]:
         """It returns the logarithm of the squares that such a pass finds for its work, and whether it met them all."""

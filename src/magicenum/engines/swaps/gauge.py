@@ -9,7 +9,7 @@ from magicenum._native.swaps import LANES_PER_STEP as LANES
 from magicenum.evaluator.given import lowered
 from magicenum.evaluator.program import store
 from magicenum.evaluator.runner import Routine, Runner
-from magicenum.model.expressions.grid import Grid
+from magicenum.model.expressions.grid import SymbolicGrid
 from magicenum.model.expressions.lowering import Lowering
 from magicenum.model.problem import Problem
 from magicenum.model.trees import Tree
@@ -24,7 +24,7 @@ def routine_of(objective: Tree, condition: Tree | None, problem: Problem) -> Rou
     """It stores the objective's numerator and denominator, and whether the condition holds."""
     assert problem.values
     steps, ratio = lowered(objective, problem, (problem.values[0], problem.values[-1]))
-    grid = Grid(steps, problem, range(problem.size))
+    grid = SymbolicGrid(steps, problem, range(problem.size))
     holds = steps.one if condition is None else steps.truth(Lowering(grid)(condition).numerator)
     return Routine(steps, [store(ratio.numerator, 0), store(ratio.denominator, 1), store(holds, 2)])
 

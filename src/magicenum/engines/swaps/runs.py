@@ -15,7 +15,7 @@ from numpy.typing import NDArray
 
 from magicenum._native.swaps import LANES_PER_STEP as LANES
 from magicenum._native.swaps import Chain, Population
-from magicenum.engines.swaps.cooling import STAGES, Stage, cooling
+from magicenum.engines.swaps.cooling import STAGES, CoolingStage, cooling
 from magicenum.engines.swaps.course import Course
 from magicenum.engines.swaps.gauge import Gauge
 
@@ -92,7 +92,7 @@ class Run:
             if self.record == math.inf:
                 yield from self._hold(stage, max(self._stage_work, _LEAST_SETTLING * len(self._course.cells)))
 
-    def _hold(self, stage: Stage, work: int) -> Iterator[int]:
+    def _hold(self, stage: CoolingStage, work: int) -> Iterator[int]:
         members, population, leverage = self._members, self._population, stage.pull / stage.penalty
         members.felt[:] = members.misses + (members.felt - members.misses) * (leverage / self._leverage)
         members.burdens[:], self._leverage = 0, leverage

@@ -20,12 +20,12 @@ from magicenum.formats.decoding import decoded
 from magicenum.formats.read import npy
 from magicenum.formats.read.arrays import Accepted
 from magicenum.formats.read.claims import checked
-from magicenum.formats.read.grids import Grids
+from magicenum.formats.read.grids import GridReader
 from magicenum.formats.read.models import is_model, model_items
 from magicenum.formats.read.puzzles import PrintedPuzzle, printed_puzzles
 from magicenum.formats.read.repeats import Repeats
-from magicenum.formats.read.rows import Batch, Found, Item, LineError, Remark, Row
-from magicenum.formats.read.source import Lines, Rewound, Source, opened, source_name
+from magicenum.formats.read.rows import Batch, Event, Found, LineError, Remark, Row
+from magicenum.formats.read.source import Rewound, Source, TextLines, opened, source_name
 from magicenum.formats.read.text import Text
 from magicenum.model.cells import Shape
 from magicenum.model.errors import InputError, quoted, text_of
@@ -59,7 +59,7 @@ def read_batches(
     Without a `shape` the grids are squares of any orders. `single` says that one large grid is likelier than many,
     `fractions` that numbers need not be whole, and `letters` that a letter is a blank and not a slip.
     """
-    mark, grids = parse_blank(blank), Grids(shape, single, Accepted(fractions, "blanks" if letters else "slips"))
+    mark, grids = parse_blank(blank), GridReader(shape, single, Accepted(fractions, "blanks" if letters else "slips"))
     with opened(source) as file:
         found = checked(_found(file, grids, mark), orders=not shape, sums=True)
         yield from _gathered(each.grids for each in found if isinstance(each, Batch))
@@ -69,7 +69,7 @@ def read_puzzles(
     source: Source, *, blank: Blank = None, shape: Shape | None = None, fractions: bool = True
 ) -> Iterator[PrintedPuzzle]:
     """Every grid in a file, with its exact numbers and what is said of it."""
-    mark, grids = parse_blank(blank), Grids(shape, True, Accepted(fractions, "unknowns"))
+    mark, grids = parse_blank(blank), GridReader(shape, True, Accepted(fractions, "unknowns"))
     with opened(source) as file:
         found = checked(_found(file, grids, mark), orders=not shape, sums=False)
         yield from printed_puzzles(found, blank is None)
@@ -84,16 +84,16 @@ def parse_blank(blank: Blank) -> int | str | None:
     return int(text) if text.removeprefix("-").isdecimal() and len(text) < 19 else text
 
 
-def _found(file: IO[Any], grids: Grids, mark: int | str | None) -> Iterator[Found]:
+def _found(file: IO[Any], grids: GridReader, mark: int | str | None) -> Iterator[Found]:
     for each in _parsed(file, grids, mark if isinstance(mark, str) else None):
         if isinstance(mark, int) and isinstance(each, Batch) and mark in each.grids:
             each = each._replace(grids=np.ma.masked_where(each.grids == mark, each.grids))
         yield each
 
 
-def _parsed(file: IO[Any], grids: Grids, blank: str | None) -> Iterator[Found]:
+def _parsed(file: IO[Any], grids: GridReader, blank: str | None) -> Iterator[Found]:
     if isinstance(file.read(0), str):
-        yield from _text(Lines(file), grids, blank)
+        yield from _text(TextLines(file), grids, blank)
         return
     start = file.read(64)
     rewound = io.BufferedReader(Rewound(start, file), 1 << 16)
@@ -113,10 +113,10 @@ def _parsed(file: IO[Any], grids: Grids, blank: str | None) -> Iterator[Found]:
             except LineError as error:
                 raise InputError(f"sheet {quoted(name)}, {str(error).replace('line', 'row', 1)}") from None
     else:
-        yield from _text(Lines(decoded(rewound, start)), grids, blank)
+        yield from _text(TextLines(decoded(rewound, start)), grids, blank)
 
 
-def _text(lines: Lines, grids: Grids, blank: str | None) -> Iterator[Found]:
+def _text(lines: TextLines, grids: GridReader, blank: str | None) -> Iterator[Found]:
     parser, repeats = _parser_for(lines, blank), Repeats(lines)
     for line, text in lines:
         for item in parser(line, text):
@@ -128,7 +128,7 @@ def _text(lines: Lines, grids: Grids, blank: str | None) -> Iterator[Found]:
     yield from grids.finish()
 
 
-def _parser_for(lines: Lines, blank: str | None) -> Callable[[int, str], Iterable[Item]]:
+def _parser_for(lines: TextLines, blank: str | None) -> Callable[[int, str], Iterable[Event]]:
     """What gives the items that begin on a line, and may take further lines. The start of the text tells."""
     if lines.has_more() and is_model(lines.chunk):
         return partial(model_items, lines)

@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from magicenum.formats.read.asides import with_doubt
 from magicenum.formats.read.fields import split_rows
 from magicenum.formats.read.remarks import remark_of, states_something
-from magicenum.formats.read.rows import MAX_NESTING, Break, Doubt, Item, LineError, Row, listed, set_apart
+from magicenum.formats.read.rows import MAX_NESTING, Break, Doubt, Event, LineError, Row, listed, set_apart
 from magicenum.model.errors import quoted
 
 OPENING = re.compile(
@@ -38,7 +38,7 @@ class _Level:
     pieces: list[tuple[int, str]] = field(default_factory=list)
 
 
-def bracketed(lines: Iterable[tuple[int, str]], blank: str | None) -> Iterator[Item]:
+def bracketed(lines: Iterable[tuple[int, str]], blank: str | None) -> Iterator[Event]:
     """Takes the lines from an opening bracket to its close. The innermost brackets hold the rows."""
     levels: list[_Level] = []
     for line, text in lines:
@@ -62,7 +62,7 @@ def bracketed(lines: Iterable[tuple[int, str]], blank: str | None) -> Iterator[I
     raise LineError(levels[-1].line, f"the {levels[-1].opener!r} is never closed")
 
 
-def _between(levels: list[_Level], text: str, line: int) -> Iterator[Item]:
+def _between(levels: list[_Level], text: str, line: int) -> Iterator[Event]:
     if levels and not levels[-1].has_children:
         levels[-1].pieces += [(line, text)] * bool(text.strip())
     elif len(text) > 2 and states_something(remark := remark_of(_NEXT_KEY.sub("\t", text).replace("'", ""), line)):
@@ -75,7 +75,7 @@ def _between(levels: list[_Level], text: str, line: int) -> Iterator[Item]:
         yield remark_of(text, line)
 
 
-def _open(levels: list[_Level], level: _Level) -> Iterator[Item]:
+def _open(levels: list[_Level], level: _Level) -> Iterator[Event]:
     if len(levels) == MAX_NESTING:
         raise LineError(level.line, f"brackets may be nested up to {MAX_NESTING} deep")
     if levels and not (parent := levels[-1]).has_children:
@@ -86,7 +86,7 @@ def _open(levels: list[_Level], level: _Level) -> Iterator[Item]:
     levels.append(level)
 
 
-def _close(level: _Level, nested: bool, blank: str | None) -> Iterator[Item]:
+def _close(level: _Level, nested: bool, blank: str | None) -> Iterator[Event]:
     text = " ".join(piece for _, piece in level.pieces).strip()
     if level.has_children or not text or (nested and ":" in text):
         yield Break.END

@@ -12,7 +12,7 @@ from magicenum.model.equation_parser import parse_linear
 from magicenum.model.errors import InputError
 
 CURRENCY, UNIT = "[$¢£¥₠-₿]", "(?:[$¢£¥₠-₿%°]|[cmk]m|[km]g|ml|[pcgm])"
-Formula = dict[str, Fraction]
+LetterFormula = dict[str, Fraction]
 """The factor of each letter, and under "" the constant."""
 
 _BLANK = re.compile(r"_+|\.\.?|\?+|\*|--|<>|<?NA>?|(?i:null|none|nan)")
@@ -48,7 +48,7 @@ def parse_cell(field: str, blank: str | None) -> Number | str | None:
 
 
 @lru_cache(1 << 12)
-def formula_of(text: str) -> Formula | None:
+def formula_of(text: str) -> LetterFormula | None:
     """What a letter, or a linear formula in letters, stands for."""
     if not _LINEAR.fullmatch(text):
         return None

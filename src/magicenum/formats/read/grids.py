@@ -3,7 +3,6 @@
 import math
 import re
 from collections.abc import Iterable, Iterator
-from itertools import groupby
 
 import numpy as np
 
@@ -12,13 +11,7 @@ from magicenum.formats.read.asides import Parting, is_dense, partings
 from magicenum.formats.read.cells import is_word, row_of
 from magicenum.formats.read.labels import numbered_headings, under_headings
 from magicenum.formats.read.margins import without_margins
-from magicenum.formats.read.orders import (
-    is_cut_short,
-    order_of,
-    require_gaps_between_grids,
-    require_separate_grids,
-    size_of,
-)
+from magicenum.formats.read.orders import even_runs, shape_of, size_of
 from magicenum.formats.read.remarks import remark_of
 from magicenum.formats.read.rows import (
     LEAST_ORDER,
@@ -26,18 +19,19 @@ from magicenum.formats.read.rows import (
     Batch,
     Break,
     Doubt,
+    Event,
     Found,
-    Item,
     LineError,
     Remark,
     Row,
     Table,
     extent,
     is_flat,
+    is_square,
     listed,
 )
-from magicenum.formats.read.tables import separate_grids
-from magicenum.formats.read.totals import Total, common_total
+from magicenum.formats.read.tables import cropped, separate_grids
+from magicenum.formats.read.totals import stated_sums
 from magicenum.formats.read.triples import MAX_BLANKS, grid_of_clues, has_triples
 from magicenum.model.cells import Shape
 from magicenum.model.errors import quoted
@@ -46,7 +40,7 @@ _LONG_TABLE = 256  # Rows; a longer run is read in parts, to bound the memory.
 _ENOUGH_SQUARES = 8
 
 
-class Grids:
+class GridReader:
     """Gathers rows into tables, which end at a break, and reads each table as a whole."""
 
     def __init__(self, shape: Shape | None, single: bool, accepted: Accepted) -> None:
@@ -68,7 +62,7 @@ class Grids:
         self.unbroken = False
         """Whether the next row continues a run that was too long to read at once."""
 
-    def read(self, items: Iterable[Item]) -> Iterator[Found]:
+    def read(self, items: Iterable[Event]) -> Iterator[Found]:
         """The grids that these items bring to an end, and the remarks between them."""
         for item in items:
             if isinstance(item, Row):
@@ -224,17 +218,19 @@ class Grids:
         elif len(rows) == 1 and shape in (None, (2, 2)) and re.fullmatch(r"\S+ [^\s/]+/[^\s/]+ \S+", rows[0].text):
             rows = [row_of(part.split(), rows[0].line, None) for part in rows[0].text.split("/")]  # It is no fraction.
         for table in self._tables_in(rows, parting.head, shape):
-            runs = [list(run) for _, run in groupby(table, key=lambda row: len(row.cells))]
-            require_separate_grids(runs)
-            yield from (self._batch_of(run, shape) for run in runs)
+            yield from (self._batch_of(run, shape) for run in even_runs(table))
 
     def _tables_in(self, rows: Table, head: Row | None, shape: Shape | None) -> list[Table]:
         width = len(rows[0].cells)
         as_given = shape and shape[-1] == width and (len(shape) != 2 or shape[0] == len(rows))
         if self.unbroken:
             head = self.head
-        elif not as_given and (numbered := numbered_headings(rows, shape)):
-            head, rows = numbered, rows[1:]
+        elif not as_given:
+            inner = [] if is_square(rows) else cropped(rows)
+            for table in (rows, inner) if inner and not any(row.has_empty for row in inner[1:]) else (rows,):
+                if numbered := numbered_headings(table, shape, self.on_sheet):
+                    head, rows = numbered, table[1:]
+                    break
         named = under_headings(head, rows, shape) if head and not as_given else []
         self.head = head if named else None
         if named and not shape and not is_flat(side := len(named[0].cells)):
@@ -245,34 +241,19 @@ class Grids:
 
     def _batch_of(self, rows: Table, shape: Shape | None) -> Batch:
         cells, width = array_of(rows, self.accepted), len(rows[0].cells)
-        self.last_shape = self._shape_of(rows, shape)
+        if not shape and self.unbroken and self.layout and self.layout[1] == width:
+            shape = self.last_shape
+        self.last_shape = shape_of(rows, shape, self.single, self.layout, self.last_shape)
         self.layout = (height := math.prod(self.last_shape) // width, width)
-        if not self.shape:
-            require_gaps_between_grids(rows, height)
-        sums = []
-        for top in range(0, len(rows), height) if any(row.total is not None for row in rows) else ():
-            grid = rows[top : top + height]
-            total = common_total([Total(row.line, row.total, listed(row.cells)) for row in grid])
-            sums.append(None if total is None else Remark(grid[0].line, [total]))
-        return Batch(cells.reshape(-1, *self.last_shape), sums)
+        above = max((index for index, row in enumerate(rows) if row.after_gap), default=0)
+        if not self.shape and len(rows) > height and above % height:  # A gap must lie between grids.
+            raise LineError(rows[0].line, f"{size_of(rows[:above])} not make a square")
+        return Batch(cells.reshape(-1, *self.last_shape), stated_sums(rows, height))
 
     def _holds_totals(self, rows: Table) -> bool:
         """Whether this is one row of equal numbers, under a rule below a square."""
         cells, order = rows[0].cells, self.layout[0] if self.layout else 0
         return len(rows) == 1 and 2 < order <= len(cells) <= order + 2 and len(set(cells)) == 1 and rows[0].has_number
-
-    def _shape_of(self, rows: Table, shape: Shape | None) -> Shape:
-        height, width = len(rows), len(rows[0].cells)
-        continued = self.unbroken and self.layout and self.layout[1] == width
-        if not (shape := shape or (self.last_shape if continued else None)):
-            if (order := order_of(rows, self.single)) > MAX_ORDER:
-                raise LineError(rows[0].line, f"squares may have up to order {MAX_ORDER:,}")
-            if self.layout and self.last_shape != (order, order) and is_cut_short(rows, order, self.layout):
-                raise LineError(rows[0].line, f"{size_of(rows)} not make a square like the one before")
-            return (order, order)
-        if width not in (math.prod(shape), shape[-1], 1) or height * width % math.prod(shape):
-            raise LineError(rows[0].line, f"{size_of(rows)} not make a {'×'.join(map(str, shape))} grid")
-        return shape
 
 
 def _remarks(rows: Table) -> Table:

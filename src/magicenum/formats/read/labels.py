@@ -87,7 +87,7 @@ def _with_total(row: Row, columns: list[int]) -> Row:
     return row
 
 
-def numbered_headings(rows: Table, shape: Shape | None) -> Row | None:
+def numbered_headings(rows: Table, shape: Shape | None, on_sheet: bool) -> Row | None:
     """The first row, if it counts the columns from 0 or 1 as pandas does, and the grids below do not need it."""
     head, body = rows[0], rows[1:]
     width = len(rows[-1].cells)
@@ -104,7 +104,8 @@ def numbered_headings(rows: Table, shape: Shape | None) -> Row | None:
         return head if len(body) % width == 0 else None
     if len(body) == width and is_varied([row.cells for row in body]):
         return head
-    if head.cells[0] == 1 or not head.separator or (len(rows) == width and is_varied([row.cells for row in rows])):
+    is_spaced = not (head.separator or on_sheet)  # No data frame is saved so.
+    if head.cells[0] == 1 or is_spaced or (len(rows) == width and is_varied([row.cells for row in rows])):
         return None
     is_like_next = set(listed(body[0].cells)) == set(listed(head.cells))
     if is_like_next and not shape:

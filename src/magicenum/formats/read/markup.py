@@ -6,14 +6,14 @@ from itertools import chain
 
 from magicenum.formats.read.asides import row_or_remark
 from magicenum.formats.read.cells import row_of
-from magicenum.formats.read.rows import Break, Item
-from magicenum.formats.read.source import Lines
+from magicenum.formats.read.rows import Break, Event
+from magicenum.formats.read.source import TextLines
 from magicenum.formats.read.text import line_items, plain
 
 _INLINE = {"a", "b", "code", "em", "font", "i", "span", "strong", "sup", "u"}
 
 
-def html_items(lines: Lines, blank: str | None, line: int, first: str) -> Iterator[Item]:
+def html_items(lines: TextLines, blank: str | None, line: int, first: str) -> Iterator[Event]:
     page = _Page(blank)
     for _, text in chain([(line, first)], lines, [(0, "</table>")]):
         page.feed(f"{text}\n")
@@ -24,7 +24,7 @@ def html_items(lines: Lines, blank: str | None, line: int, first: str) -> Iterat
 class _Page(HTMLParser):
     def __init__(self, blank: str | None) -> None:
         super().__init__()
-        self.blank, self.items, self.text, self.line = blank, list[Item](), "", 1
+        self.blank, self.items, self.text, self.line = blank, list[Event](), "", 1
         self.fields: list[str] | None = None  # Of the row that is open.
 
     def handle_starttag(self, tag: str, attrs: object) -> None:

@@ -8,8 +8,8 @@ from functools import cache
 from itertools import chain
 from typing import Any, NamedTuple
 
-from magicenum.formats.read.rows import SUM_NAME, Item, LineError, Remark, Row, Table, counted, set_apart
-from magicenum.formats.read.source import Lines
+from magicenum.formats.read.rows import SUM_NAME, Event, LineError, Remark, Row, Table, counted, set_apart
+from magicenum.formats.read.source import TextLines
 from magicenum.formats.read.triples import are_clues_of_order_3
 from magicenum.model.errors import quoted
 
@@ -55,7 +55,7 @@ def is_model(start: str) -> bool:
     return False
 
 
-def model_items(lines: Lines, first_line: int, first: str) -> Iterator[Item]:
+def model_items(lines: TextLines, first_line: int, first: str) -> Iterator[Event]:
     """What the text holds as far as its end, or the rule that MiniZinc prints after each solution."""
     texts, size = [], 0
     for line, text in chain([(first_line, first)], lines.within_brackets()):
@@ -97,7 +97,7 @@ def _value(tree: Any) -> Any:
     return members[0] if tree.data == "array" else members
 
 
-def _items(values: list[_Named]) -> Iterator[Item]:
+def _items(values: list[_Named]) -> Iterator[Event]:
     numbers = {name: value for name, value, _ in values if type(value) is int}
     orders = [value for name, value in numbers.items() if name.lower() in ("n", "order", "size")]
     sums = [value for name, value in numbers.items() if re.fullmatch(f"(?i){SUM_NAME}|s", name)]

@@ -1,6 +1,7 @@
 """The order of the squares that some rows of one length make: each line may be a row, or a whole square."""
 
 import math
+from itertools import groupby
 from typing import Any
 
 import numpy as np
@@ -8,9 +9,27 @@ from numpy.typing import NDArray
 
 from magicenum.formats.read.arrays import distinct, given_numbers, has_equal_sums, is_varied
 from magicenum.formats.read.rows import MAX_ORDER, Cells, LineError, Row, Table, counted, is_flat, is_number
+from magicenum.model.cells import Shape
+from magicenum.model.rules.base import commonest
 
 
-def order_of(rows: Table, single: bool) -> int:
+def shape_of(rows: Table, shape: Shape | None, single: bool, layout: tuple[int, int] | None, last: Shape) -> Shape:
+    """That of their grids, which may have been stated. `layout` and `last` are those of the grid before."""
+    line, width = rows[0].line, len(rows[0].cells)
+    if shape:
+        if width not in (math.prod(shape), shape[-1], 1) or len(rows) * width % math.prod(shape):
+            raise LineError(line, f"{size_of(rows)} not make a {'×'.join(map(str, shape))} grid")
+        return shape
+    if (order := _order_of(rows, single)) > MAX_ORDER:
+        raise LineError(line, f"squares may have up to order {MAX_ORDER:,}")
+    # They may only happen to make squares, being the start of another one with the last layout.
+    is_other = layout and last != (order, order) and width != max(order, 2) and (order < 3 or width <= layout[1])
+    if is_other and (order < 3 or not has_equal_sums([rows[0].cells])):
+        raise LineError(line, f"{size_of(rows)} not make a square like the one before")
+    return (order, order)
+
+
+def _order_of(rows: Table, single: bool) -> int:
     """`single` says that one large grid is likelier than many small ones."""
     height, width = len(rows), len(rows[0].cells)
     if width == 1:
@@ -32,7 +51,7 @@ def order_of(rows: Table, single: bool) -> int:
 
 def order_of_array(cells: NDArray[Any], single: bool) -> int:
     lines = cells.tolist() if np.ma.isMaskedArray(cells) or cells.dtype == object else cells
-    return order_of([Row(number, line) for number, line in enumerate(lines, 1)], single)
+    return _order_of([Row(number, line) for number, line in enumerate(lines, 1)], single)
 
 
 def size_of(rows: Table) -> str:
@@ -79,26 +98,12 @@ def _ambiguous(rows: Table, large: int, small: int) -> LineError:
     )
 
 
-def is_cut_short(rows: Table, order: int, layout: tuple[int, int]) -> bool:
-    """Whether these rows only happen to make squares, being the start of another one with the last layout."""
-    width = len(rows[0].cells)
-    if order < 3:
-        return width != 2
-    return width != order and width <= layout[1] and not has_equal_sums([rows[0].cells])
-
-
-def require_separate_grids(runs: list[Table]) -> None:
-    """Lines of several lengths are a fault, unless each length makes squares of its own."""
+def even_runs(rows: Table) -> list[Table]:
+    """The runs of lines of one length. Several are a fault, unless each makes squares of its own."""
+    runs = [list(run) for _, run in groupby(rows, key=lambda row: len(row.cells))]
     for run in runs if runs[1:] else ():
-        width = len(run[0].cells)
-        if width < 3 or (len(run) % width and not is_flat(width)):
-            widths = [len(row.cells) for run in runs for row in run]
-            usual = max(dict.fromkeys(widths), key=widths.count)
-            odd = next(row for run in runs for row in run if len(row.cells) != usual)
+        if (width := len(run[0].cells)) < 3 or (len(run) % width and not is_flat(width)):
+            usual = commonest(len(row.cells) for row in rows)
+            odd = next(row for row in rows if len(row.cells) != usual)
             raise LineError(odd.line, f"a row has {counted(len(odd.cells), 'cell')} where others have {usual:,}")
-
-
-def require_gaps_between_grids(rows: Table, height: int) -> None:
-    above = max((index for index, row in enumerate(rows) if row.after_gap), default=0)
-    if len(rows) > height and above % height:
-        raise LineError(rows[0].line, f"{size_of(rows[:above])} not make a square")
+    return runs

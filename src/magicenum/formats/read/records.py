@@ -11,8 +11,8 @@ from magicenum.formats.read.brackets import bracketed
 from magicenum.formats.read.cells import row_of
 from magicenum.formats.read.fields import split_rows
 from magicenum.formats.read.remarks import remark_of
-from magicenum.formats.read.rows import MAX_NESTING, SUM_NAME, Doubt, Item, LineError, Remark, Row, is_flat, set_apart
-from magicenum.formats.read.source import Lines
+from magicenum.formats.read.rows import MAX_NESTING, SUM_NAME, Doubt, Event, LineError, Remark, Row, is_flat, set_apart
+from magicenum.formats.read.source import TextLines
 from magicenum.model.errors import quoted
 
 RECORD = re.compile(r'\s*(?:\[\s*)?\{\s*(?:"|$)|\s*\[\s*$')
@@ -24,12 +24,12 @@ _STRING = re.compile(r'"(?:[^"\\]++|\\.)*+"?')
 
 
 class Records:
-    def __init__(self, lines: Lines, blank: str | None) -> None:
+    def __init__(self, lines: TextLines, blank: str | None) -> None:
         self.lines, self.blank = lines, blank
         self.keys_of_grids: set[str] = set()
         self.keys_without: dict[str, int] = {}  # Those of records that have no grid, with their lines.
 
-    def items(self, line: int, text: str) -> Iterator[Item]:
+    def items(self, line: int, text: str) -> Iterator[Event]:
         """The value that begins on this line. What is not JSON, as a Python dict is not, is read as brackets."""
         taken, size, depth = [], 0, 0
         for each in chain([(line, text)], self.lines.within_brackets()):
@@ -46,7 +46,7 @@ class Records:
                 return
         yield from bracketed(chain(taken, self.lines.within_brackets()), self.blank)
 
-    def _items(self, value: Any, line: int, depth: int) -> list[Item]:
+    def _items(self, value: Any, line: int, depth: int) -> list[Event]:
         if depth > MAX_NESTING:
             raise LineError(line, f"brackets may be nested up to {MAX_NESTING} deep")
         if isinstance(value, dict):
@@ -68,7 +68,7 @@ class Records:
             return table
         return [item for member in value for item in self._items(member, line, depth + 1)]
 
-    def _record(self, record: dict[str, Any], line: int, depth: int) -> list[Item]:
+    def _record(self, record: dict[str, Any], line: int, depth: int) -> list[Event]:
         lists = [member for member in record.values() if isinstance(member, list)]
         if len(lists) > 2 and all(_is_flat(each) and len(each) == len(lists) for each in lists):
             found = {"": self._table(lists, line)}
@@ -85,7 +85,7 @@ class Records:
             raise LineError(self.keys_without[key], f"{quoted(key)} holds no grid, as it does in other records")
         return [_remark(record, line), *chain(*grids.values())] if grids else []
 
-    def _table(self, members: list[Any], line: int) -> list[Item]:
+    def _table(self, members: list[Any], line: int) -> list[Event]:
         """Lists are its rows. So are records that are mostly numbers, whose keys are then its headings."""
         if all(isinstance(member, list) for member in members):
             rows = [self._row(member, line) for member in members]
@@ -117,7 +117,7 @@ def _is_flat(value: Any) -> bool:
     return not any(isinstance(member, list | dict) for member in _values(value))
 
 
-def _may_be_grids(items: list[Item]) -> bool:
+def _may_be_grids(items: list[Event]) -> bool:
     rows = [item for item in items if isinstance(item, Row)]
     return is_flat(len(rows[0].cells)) or (len(rows) > 1 and (not rows[0].doubt or len(rows[0].cells) > 8))
 

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from magicenum._native import scan
 from magicenum.formats.read.rows import Batch, Found, Number
-from magicenum.formats.read.source import Lines
+from magicenum.formats.read.source import TextLines
 
 PLACE = b"\x01"  # Of a number, in the kernel's templates.
 _NUMBER = re.compile(r"(-?[0-9]+)(?:\.0\b)?")
@@ -21,7 +21,7 @@ _MOST_BATCHES = 2  # A grid with totals beside it seems a row short, so it is re
 class Repeats:
     """What has been found since the last line that ended a grid."""
 
-    def __init__(self, lines: Lines) -> None:
+    def __init__(self, lines: TextLines) -> None:
         self.lines, self.start = lines, 0
         self.batches: list[NDArray[Any]] = []
         self.claimed: set[Number] = set()  # The stated sums and orders.
@@ -45,7 +45,7 @@ class Repeats:
         self.start = self.lines.number
 
 
-def _copies(lines: Lines, text: str, grids: NDArray[Any], claimed: set[Number]) -> Iterator[NDArray[Any]]:
+def _copies(lines: TextLines, text: str, grids: NDArray[Any], claimed: set[Number]) -> Iterator[NDArray[Any]]:
     """A copy must make the same claims as the text, and then its first row must have the same sum."""
     parts = [] if _UNFIT.search(text) else _NUMBER.split(text)
     numbers, width = list(map(int, parts[1::2])), grids.shape[-1]

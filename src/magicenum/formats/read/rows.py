@@ -82,7 +82,7 @@ class Row(NamedTuple):
 
 
 Table = list[Row]
-Item = Row | Break | Remark
+Event = Row | Break | Remark
 
 
 class Batch(NamedTuple):
@@ -135,5 +135,5 @@ def counted(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'' if number == 1 else 's'}"
 
 
-def set_apart(rows: Table) -> list[Item]:
+def set_apart(rows: Table) -> list[Event]:
     return [Break.END, *rows, Break.END]

@@ -92,7 +92,7 @@ class Rewound(io.RawIOBase):
         return len(data)
 
 
-class Lines(Iterator[tuple[int, str]]):
+class TextLines(Iterator[tuple[int, str]]):
     """The numbered lines of a text, read a chunk at a time. The kernel works on `chunk` from `position`."""
 
     def __init__(self, file: IO[str]) -> None:

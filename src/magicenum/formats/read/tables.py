@@ -57,7 +57,7 @@ def separate_grids(rows: Table, shape: Shape | None, has_labels: bool) -> list[T
     starts = [at for at, row in enumerate(rows) if at and (row.after_gap or bool(row.span) != bool(rows[at - 1].span))]
     bands = [band for top, end in pairwise([0, *starts, None]) if (band := rows[top:end])[0].span]
     found = [
-        _grids_of_band(band, shape, has_labels) or [*filter(_is_solid_square, [_cropped(band) or band])]
+        _grids_of_band(band, shape, has_labels) or [*filter(_is_solid_square, [cropped(band) or band])]
         for band in (bands if bands[1:] and min(map(len, bands)) >= LEAST_ORDER else ())
     ]
     if not found or not all(found):
@@ -76,7 +76,7 @@ def _is_solid_square(rows: Table) -> bool:
 
 
 def _grids_of_band(rows: Table, shape: Shape | None, has_labels: bool) -> list[Table]:
-    for table in filter(None, (rows, _cropped(rows))):
+    for table in filter(None, (rows, cropped(rows))):
         blocks = side_by_side(table, shape) or [without_labels(table, shape) if has_labels else table]
         grids = list(map(without_totals, blocks))
         first, width = grids[0], len(grids[0][0].cells)
@@ -88,7 +88,7 @@ def _grids_of_band(rows: Table, shape: Shape | None, has_labels: bool) -> list[T
     return []
 
 
-def _cropped(rows: Table) -> Table:
+def cropped(rows: Table) -> Table:
     """Without the empty rows and columns at its edges; nothing if it has none."""
     filled = [at for at, row in enumerate(rows) if row.span]
     left, right = extent(rows).start, extent(rows).stop

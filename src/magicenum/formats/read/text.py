@@ -15,7 +15,7 @@ from magicenum.formats.read.rows import (
     MAX_MIXED_ROW,
     Break,
     Doubt,
-    Item,
+    Event,
     LineError,
     Remark,
     Row,
@@ -23,7 +23,7 @@ from magicenum.formats.read.rows import (
     listed,
     set_apart,
 )
-from magicenum.formats.read.source import Lines
+from magicenum.formats.read.source import TextLines
 
 _PLAIN_CHARACTERS = str.maketrans(
     dict.fromkeys(map(chr, range(0x2500, 0x2580)), "-")
@@ -57,10 +57,10 @@ _LATEX_PLAIN = [
 
 
 class Text:
-    def __init__(self, lines: Lines, blank: str | None) -> None:
+    def __init__(self, lines: TextLines, blank: str | None) -> None:
         self.lines, self.blank, self.records = lines, blank, Records(lines, blank)
 
-    def items(self, line: int, text: str) -> Iterator[Item]:
+    def items(self, line: int, text: str) -> Iterator[Event]:
         """What begins on this line. Brackets, and a matrix in parts, take more lines."""
         if row := plain_row(text, line):
             yield row
@@ -82,7 +82,7 @@ class Text:
         else:
             yield from line_items(text, line, self.blank)
 
-    def _marked(self, text: str, line: int) -> list[Item]:
+    def _marked(self, text: str, line: int) -> list[Event]:
         """A rule or a comment; unless its dashes or its # may be blanks."""
         is_rule = _RULE.fullmatch(text)
         rows = split_rows(text, line, self.blank) if len(text) < MAX_REMARK and not (is_rule and "|" in text) else []
@@ -92,7 +92,7 @@ class Text:
             return _apart(rows) if len(rows[0].cells) == len(rows[-1].cells) else [remark_of(text, line)]
         return [rows[0]._replace(doubt=Doubt.MARKS, text=text)]
 
-    def _latex(self, text: str, line: int) -> Iterator[Item]:
+    def _latex(self, text: str, line: int) -> Iterator[Event]:
         for index, part in enumerate(_LATEX_EDGE.split(text)):
             yield from [Break.END] * bool(index)
             for row in re.split(r"\\\\(?:\[[^\]]{0,20}\])?|\\cr\b", part):
@@ -101,7 +101,7 @@ class Text:
                 if "&" in row or re.search("[0-9_]", row):
                     yield from line_items(row, line, self.blank)
 
-    def _matrix_in_parts(self, numbered: Iterator[tuple[int, str]]) -> Iterator[Item]:
+    def _matrix_in_parts(self, numbered: Iterator[tuple[int, str]]) -> Iterator[Event]:
         """MATLAB and Octave print a wide matrix in parts, each under a heading such as "Columns 1 through 13"."""
         rows: list[Row] = []
         index = 0
@@ -130,7 +130,7 @@ def plain(text: str) -> str:
     return _FULL_WIDTH.sub(lambda match: unicodedata.normalize("NFKC", match[0]), text.translate(_PLAIN_CHARACTERS))
 
 
-def line_items(text: str, line: int, blank: str | None) -> list[Item]:
+def line_items(text: str, line: int, blank: str | None) -> list[Event]:
     """For a line with no brackets: its rows, with any label before them; or the remark that it is."""
     has_words = bool(re.search(r"[^\W\d_]", text[:MAX_REMARK]))
     if _DIGITS.fullmatch(text.strip()) and not _NUMBERING.fullmatch(text) and re.search("[0-9]", text):
@@ -171,5 +171,5 @@ def _is_prose(rows: list[Row], text: str) -> bool:
     return not (len(rows) > 2 and is_square(rows)) and with_doubt(whole, text).doubt is Doubt.WORDS
 
 
-def _apart(rows: list[Row]) -> list[Item]:
+def _apart(rows: list[Row]) -> list[Event]:
     return set_apart(rows) if len(rows) > 1 and len(rows) >= len(rows[0].cells) else [*rows]

@@ -11,7 +11,7 @@ from xml.etree import ElementTree
 from magicenum.formats.numerals import numeral_of_float
 from magicenum.formats.read.asides import row_or_remark
 from magicenum.formats.read.cells import row_of
-from magicenum.formats.read.rows import Item, Row
+from magicenum.formats.read.rows import Event, Row
 from magicenum.formats.read.text import plain
 from magicenum.model.errors import InputError, quoted
 
@@ -21,7 +21,7 @@ MAX_CELLS = 5_000_000
 _FILLED_CELL = re.compile(rb'<(?:\w+:)?c [^<>]*?\br="([A-Z]{1,3})([0-9]{1,9})"[^<>]*(?<!/)>')
 
 
-def sheets(file: IO[bytes], blank: str | None) -> Iterator[tuple[str, Iterator[Item]]]:
+def sheets(file: IO[bytes], blank: str | None) -> Iterator[tuple[str, Iterator[Event]]]:
     """The name and the rows of each visible sheet."""
     from python_calamine import CalamineError, CalamineWorkbook, SheetVisibleEnum
 
@@ -90,7 +90,7 @@ def _require_modest(height: int, width: int) -> None:
         raise InputError(f"a sheet may reach over {MAX_CELLS:,} cells, but one has {height:,} rows of {width:,}.")
 
 
-def _item(cells: list[Any], line: int, blank: str | None) -> Item:
+def _item(cells: list[Any], line: int, blank: str | None) -> Event:
     if any(isinstance(cell, float) and abs(cell) > 10**15 for cell in cells):
         raise InputError(f"a number in row {line:,} has more than the 15 digits that a spreadsheet keeps.")
     # A float needs none of the doubts about 1.234 that its text would raise. An error has a value, such as #REF!.

@@ -8,18 +8,7 @@ from magicenum.model.cells import Permutation
 from magicenum.model.families import FAMILIES, lines_of, rules_of
 from magicenum.model.lines import inner_squares
 from magicenum.model.problem import Problem, allowed_values, has_magic_rows, other_rules, rule_equations
-from magicenum.model.trees import (
-    SUM,
-    TRUE,
-    Node,
-    Tree,
-    all_of,
-    as_tree,
-    cell,
-    cells_total,
-    number,
-    scaled,
-)
+from magicenum.model.trees import SUM, TRUE, Node, Tree, all_of, as_tree, cell, cells_total, number, scaled
 
 
 def line_has_its_share(cells: Sequence[int], problem: Problem) -> Tree:

@@ -20,7 +20,7 @@ class Scale(NamedTuple):
 
 
 @dataclass
-class Grid:
+class SymbolicGrid:
     steps: Steps
     problem: Problem
     """The grid is taken to have its values and its sum, where it states them."""

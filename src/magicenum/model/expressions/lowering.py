@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from magicenum.model.errors import MAX_PRINTED_DIGITS
 from magicenum.model.expressions.conditions import family_holds
-from magicenum.model.expressions.grid import Grid
+from magicenum.model.expressions.grid import SymbolicGrid
 from magicenum.model.expressions.limits import too_many_digits
 from magicenum.model.expressions.measures import MEASURES
 from magicenum.model.expressions.parser import FAMILY_NAMES
@@ -26,7 +26,7 @@ class Ratio(NamedTuple):
 class Lowering:
     """Call it with a tree, for that tree's value on the grid."""
 
-    def __init__(self, grid: Grid) -> None:
+    def __init__(self, grid: SymbolicGrid) -> None:
         self.grid, self.steps = grid, grid.steps
         self._sound = self.steps.zero, self.steps.zero
         self._done: dict[object, tuple[Tree, Ratio]] = {}
@@ -51,7 +51,7 @@ class Lowering:
             return self._ratio(self._linear_relation(name, excess), steps.one)
         if name == "on":
             cells = [self(each).numerator for each in operands[1:]]
-            return Lowering(Grid(steps, self.grid.problem, cells))(operands[0])
+            return Lowering(SymbolicGrid(steps, self.grid.problem, cells))(operands[0])
         if name == "not after":
             return self._ratio(self._is_not_after(operands), steps.one)
         if name in ("and", "or"):

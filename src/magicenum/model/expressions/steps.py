@@ -16,7 +16,7 @@ Value = int
 Range = tuple[int, int]
 
 
-class Step(NamedTuple):
+class Operation(NamedTuple):
     operation: str
     operands: tuple[Value, ...] = ()
     number: int = 0
@@ -26,14 +26,14 @@ class Step(NamedTuple):
 class Steps:
     def __init__(self, cells: int, values: Range) -> None:
         self.cells, self.ranges = cells, [values] * cells
-        self.steps: dict[Value, Step] = {}
+        self.steps: dict[Value, Operation] = {}
         self._made: dict[Hashable, Value] = {}
         self.zero, self.one = self.number(0), self.number(1)
 
-    def step(self, step: Step, least: int, most: int) -> Value:
+    def step(self, step: Operation, least: int, most: int) -> Value:
         """Add a step whose result lies in this range."""
         if least == most:
-            step = Step("number", (), least)
+            step = Operation("number", (), least)
         if (value := self._made.get(step)) is None:
             if len(self.steps) >= MAX_STEPS:
                 raise TooLargeError(f"The expression needs more than {MAX_STEPS:,} steps, which is the limit.")
@@ -51,7 +51,7 @@ class Steps:
         return self._made[key]
 
     def number(self, value: int) -> Value:
-        return self.step(Step("number"), value, value)
+        return self.step(Operation("number"), value, value)
 
     def constant(self, value: Value) -> int | None:
         least, most = self.ranges[value]
@@ -66,13 +66,13 @@ class Steps:
         if self.zero in (a, b):
             return b if a == self.zero else a
         (low, high), (least, most) = self.ranges[a], self.ranges[b]
-        return self.step(Step("add", (min(a, b), max(a, b))), low + least, high + most)
+        return self.step(Operation("add", (min(a, b), max(a, b))), low + least, high + most)
 
     def subtract(self, a: Value, b: Value) -> Value:
         if b in (a, self.zero):
             return self.zero if a == b else a
         (low, high), (least, most) = self.ranges[a], self.ranges[b]
-        return self.step(Step("subtract", (a, b)), low - most, high - least)
+        return self.step(Operation("subtract", (a, b)), low - most, high - least)
 
     def uncomplemented(self, value: Value) -> tuple[int, int, Value]:
         """(k, -1, x) if the value is k - x for a number k, and otherwise (0, 1, the value)."""
@@ -86,14 +86,14 @@ class Steps:
             return b if a == self.one else a
         ends = [x * y for x in self.ranges[a] for y in self.ranges[b]]
         least = max(0, min(ends)) if a == b else min(ends)
-        return self.step(Step("multiply", (min(a, b), max(a, b))), least, max(ends))
+        return self.step(Operation("multiply", (min(a, b), max(a, b))), least, max(ends))
 
     def modulo(self, a: Value, b: Value) -> Value:
         """As in Python. `b` is never 0."""
         least, most = self.ranges[b]
         if least == most and (known := self.constant(a)) is not None:
             return self.number(known % least)
-        return self.step(Step("modulo", (a, b)), min(0, least + 1), max(0, most - 1))
+        return self.step(Operation("modulo", (a, b)), min(0, least + 1), max(0, most - 1))
 
     def least(self, values: Iterable[Value]) -> Value:
         """Of conditions, it is whether all hold."""
@@ -106,7 +106,7 @@ class Steps:
         low, high = sorted((a, b), key=self.ranges.__getitem__)
         if self.ranges[low][1] <= self.ranges[high][0]:
             return low if name == "min" else high
-        return self.step(Step(name, (min(a, b), max(a, b))), *map(pick, self.ranges[a], self.ranges[b]))
+        return self.step(Operation(name, (min(a, b), max(a, b))), *map(pick, self.ranges[a], self.ranges[b]))
 
     def compare(self, relation: str, a: Value, b: Value) -> Value:
         """1 or 0. The relation is one of = != < <=."""
@@ -120,7 +120,7 @@ class Steps:
             "<=": (most <= 0, least <= 0),
         }[relation]
         operands = (a, b) if "<" in relation else (min(a, b), max(a, b))
-        return self.step(Step(relation, operands), int(surely), int(possibly))
+        return self.step(Operation(relation, operands), int(surely), int(possibly))
 
     def truth(self, value: Value) -> Value:
         least, most = self.ranges[value]
@@ -133,7 +133,7 @@ class Steps:
         """`a` where the condition holds, and `b` elsewhere."""
         if a == b or self.constant(condition) is not None:
             return a if self.constant(condition) else b
-        return self.step(Step("select", (a, b, condition)), *self.range_of((a, b)))
+        return self.step(Operation("select", (a, b, condition)), *self.range_of((a, b)))
 
     def total(self, values: Iterable[Value]) -> Value:
         return reduce(self.add, sorted(values), self.zero)

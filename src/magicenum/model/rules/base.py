@@ -1,4 +1,4 @@
-"""What every rule says about itself: how to check it, what a symmetry must keep, and its form for the kernel."""
+"""What every rule says about itself: how to check it, what a symmetry must keep, and its other forms."""
 
 from abc import ABC, abstractmethod
 from collections import Counter
@@ -64,6 +64,10 @@ class LineRule(ABC):
     def conditions(self) -> Iterator[Tree]:
         """The rule in the language of expressions."""
 
+    @abstractmethod
+    def in_minizinc(self, lines: str, values: Sequence[int], uses_all: bool) -> Iterator[str]:
+        """Statements about the cells `c` and the array named `lines`. Endless values are given as none."""
+
     def allowed(self, values: Sequence[int]) -> Allowed:
         """For each cell that the rule restricts by itself, those of the values that it may take."""
         return {}
@@ -101,6 +105,15 @@ def odd_ones_out(numbers: Mapping[str, Number], phrase: str) -> Iterator[Fault]:
     """A fault for each line whose number is not the commonest."""
     usual = commonest(numbers.values())
     return (Fault(line, phrase, (number, usual)) for line, number in numbers.items() if number != usual)
+
+
+def equal_in_minizinc(lines: str, measure: str, scope: str = "") -> str:
+    """That all the lines have one measure, which has a {} for the line."""
+    return f"constraint forall({scope}line in {lines})({measure.format('line')} = {measure.format(f'{lines}[1]')});"
+
+
+def braced(numbers: Iterable[int]) -> str:
+    return f"{{{', '.join(map(str, numbers))}}}"
 
 
 def commonest(numbers: Iterable[Number]) -> Number:

@@ -21,5 +21,8 @@ class DifferentCells(LineRule):
     def conditions(self) -> Iterator[Tree]:
         return (Node("!=", pair) for line in self.line_cells for pair in combinations(line, 2))
 
+    def in_minizinc(self, lines: str, values: Sequence[int], uses_all: bool) -> Iterator[str]:
+        yield f"constraint forall(line in {lines})(alldifferent([c[i] | i in line]));"
+
     def lowered(self, values: Sequence[int], uses_all: bool, allowed: Allowed) -> Iterator[Rule]:
         return (Rule(line.terms, 0, 1, Kind.APART) for line in self.equations)

@@ -32,6 +32,12 @@ class DifferentSums(LineRule):
             yield Node("=", (minus(Node("max", sums), Node("min", sums)), number(len(sums) - 1)))
             yield from (Node("not", (Node("%", (minus(each, sums[0]), number(1))),)) for each in sums)
 
+    def in_minizinc(self, lines: str, values: Sequence[int], uses_all: bool) -> Iterator[str]:
+        yield f"array[int] of var int: sums_of_{lines} = [sum(i in line)(c[i]) | line in {lines}];"
+        yield f"constraint alldifferent(sums_of_{lines});"
+        if self.consecutive:
+            yield f"constraint max(sums_of_{lines}) - min(sums_of_{lines}) = {len(self.lines) - 1};"
+
     def lowered(self, values: Sequence[int], uses_all: bool, allowed: Allowed) -> Iterator[Rule]:
         least, most = (end - values[0] * self.order for end in self.window(values, uses_all))
         return (Rule(line.terms, most, 1, Kind.DIFFERENT, least) for line in self.equations)

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 
 from magicenum.model.equations import Equation
 from magicenum.model.lines import LineKind
-from magicenum.model.rules.base import WRONG_SUM, Fault, Filled, LineRule, odd_ones_out
+from magicenum.model.rules.base import WRONG_SUM, Fault, Filled, LineRule, equal_in_minizinc, odd_ones_out
 from magicenum.model.rules.lowered import Allowed, Rule, fullest, without_sum
 from magicenum.model.trees import Node, Tree, all_equal
 
@@ -30,6 +30,12 @@ class EqualPowers(LineRule):
     def conditions(self) -> Iterator[Tree]:
         for power in range(2, self.power + 1):
             yield all_equal(Node("+", tuple(Node("*", (each,) * power) for each in line)) for line in self.line_cells)
+
+    def in_minizinc(self, lines: str, values: Sequence[int], uses_all: bool) -> Iterator[str]:
+        for power in range(2, self.power + 1):
+            measure, total = f"sum(i in {{}})({' * '.join(['c[i]'] * power)})", sum(value**power for value in values)
+            shared = f"constraint forall(line in {lines})({self.order} * {measure.format('line')} = {total});"
+            yield shared if uses_all else equal_in_minizinc(lines, measure)
 
     def lowered(self, values: Sequence[int], uses_all: bool, allowed: Allowed) -> Iterator[Rule]:
         for power in range(2, self.power + 1):

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 
 from magicenum.model.lines import rows
-from magicenum.model.rules.base import Fault, Filled, LineRule, Mark
+from magicenum.model.rules.base import Fault, Filled, LineRule, Mark, braced
 from magicenum.model.rules.lowered import Allowed, Rule
 from magicenum.model.trees import Linear, Node, Tree, number
 
@@ -32,6 +32,10 @@ class OddCells(LineRule):
     def conditions(self) -> Iterator[Tree]:
         for cell in range(self.order**2):
             yield Node("=", (Node("%", (Linear(((cell, 1),)), number(2))), number(int(self.is_inside(cell)))))
+
+    def in_minizinc(self, lines: str, values: Sequence[int], uses_all: bool) -> Iterator[str]:
+        odd = braced(cell + 1 for cell in range(self.order**2) if self.is_inside(cell))
+        yield f"constraint forall(line in {lines}, i in line)(c[i] mod 2 != 0 <-> i in {odd});"
 
     def lowered(self, values: Sequence[int], uses_all: bool, allowed: Allowed) -> Iterator[Rule]:
         return iter(())

@@ -87,9 +87,9 @@ def _may_look_ahead_through_a_divisor(problem: Problem) -> bool:
     """In 0.1.0 that took an equation with two coefficients of one size, and a third that is no multiple of it."""
     if is_plain(problem) or problem.figure or problem.lines or problem._comparisons:
         return False  # The first has no such equation, and 0.1.0 did not take the others.
-    from magicenum.algebra.system import prepare
+    from magicenum.algebra.system import linear_system
 
-    if isinstance(system := prepare(problem), Impossible):
+    if isinstance(system := linear_system(problem), Impossible):
         return False
     sizes = (Counter(abs(size) for _, size in equation.terms) for equation in system.equations)
     return any(size > math.gcd(*counted) and times > 1 for counted in sizes for size, times in counted.items())

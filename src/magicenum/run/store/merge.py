@@ -25,7 +25,7 @@ from magicenum.run.store.records import (
 _MOST_NAMED = 20
 
 
-class Doubt(NamedTuple):
+class KnownFault(NamedTuple):
     """A known fault of an earlier release could have touched this record."""
 
     source: str
@@ -38,7 +38,7 @@ class Merged(NamedTuple):
     unique: bool
     by: list[str]
     shards: int
-    doubt: Doubt | None
+    doubt: KnownFault | None
 
 
 class _Entry(NamedTuple):
@@ -87,11 +87,11 @@ def merge_files(paths: Sequence[PathLike]) -> Merged:
     return Merged(total, task["unique"], by, len(entries), _doubt(entries))
 
 
-def _doubt(entries: list[_Entry]) -> Doubt | None:
+def _doubt(entries: list[_Entry]) -> KnownFault | None:
     """The records are of one job, so the lowest shard from each release speaks for the rest."""
     from_the_last = sorted(entries, key=lambda entry: entry.record["shard"], reverse=True)
     lowest = {first_release(entry.record): entry for entry in from_the_last}
-    return next((Doubt(*entry, fault) for entry in lowest.values() if (fault := known_fault(entry.record))), None)
+    return next((KnownFault(*entry, fault) for entry in lowest.values() if (fault := known_fault(entry.record))), None)
 
 
 def _records(path: PathLike) -> Iterator[Record]:

@@ -16,7 +16,7 @@ from magicenum.run.store.records import Record
 _TAIL_BYTES = 1 << 16
 
 
-class Mark(NamedTuple):
+class GoodLength(NamedTuple):
     """How much of a file is good."""
 
     squares: int
@@ -32,18 +32,18 @@ class PartialFile:
         if not try_lock(self._file):
             self.close()
             raise InputError(f"Another process is writing {str(path)!r}.")
-        self.cut_back(Mark(written["squares"], written["bytes"]) if written else Mark(0, 0))
+        self.cut_back(GoodLength(written["squares"], written["bytes"]) if written else GoodLength(0, 0))
 
     @property
-    def mark(self) -> Mark:
-        return Mark(self.writer.squares, self._file.tell())
+    def mark(self) -> GoodLength:
+        return GoodLength(self.writer.squares, self._file.tell())
 
-    def cut_back(self, mark: Mark) -> None:
+    def cut_back(self, mark: GoodLength) -> None:
         self._file.seek(mark.bytes if mark.squares else 0)
         self._file.truncate()
         self.writer.begin(self._file, mark.squares)
 
-    def vouch_for(self, mark: Mark) -> Record:
+    def vouch_for(self, mark: GoodLength) -> Record:
         """What a checkpoint says of the file. The data reach the disk first."""
         self._file.flush()
         os.fsync(self._file.fileno())

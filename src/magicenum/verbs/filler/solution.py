@@ -25,7 +25,7 @@ from magicenum.verbs.filler.search import Completion
 from magicenum.verbs.letters import Letters
 
 if TYPE_CHECKING:
-    from magicenum.school.wording import Step
+    from magicenum.school.wording import PupilStep
 
 MAX_DIGITS = 100
 _WIDER_READINGS = {"distinct": "distinct whole numbers", "any": "fractions and repeats allowed"}
@@ -48,7 +48,7 @@ class Solution:
     """Of each line of a multiplicative square, which has no `sum`."""
     letters: Mapping[str, int | Fraction] = field(default_factory=dict)
     """What each letter in the cells stands for."""
-    steps: tuple[Step, ...] = ()
+    steps: tuple[PupilStep, ...] = ()
     difficulty: str | None = None
 
     def __bool__(self) -> bool:

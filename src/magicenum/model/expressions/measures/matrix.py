@@ -9,8 +9,8 @@ from collections.abc import Iterator, Sequence
 from itertools import chain, combinations
 
 from magicenum.model.errors import TooLargeError
-from magicenum.model.expressions.grid import Grid
-from magicenum.model.expressions.steps import Step, Steps, Value
+from magicenum.model.expressions.grid import SymbolicGrid
+from magicenum.model.expressions.steps import Operation, Steps, Value
 
 MAX_DETERMINANT_ORDER = 100
 _MOST_EXPANDED = 8
@@ -21,7 +21,7 @@ _MOST_PRIMES = 8
 """With more, it pays to see after each whether the rank is settled, which the exact route does."""
 
 
-def determinant(grid: Grid) -> Value:
+def determinant(grid: SymbolicGrid) -> Value:
     steps, order = grid.steps, grid.problem.shape[0]
     if order > MAX_DETERMINANT_ORDER:
         raise TooLargeError(f"det goes up to order {MAX_DETERMINANT_ORDER}, not {order}.")
@@ -29,16 +29,16 @@ def determinant(grid: Grid) -> Value:
     return steps.linear({_determinant(steps, cells, order): sign})
 
 
-def rank(grid: Grid) -> Value:
+def rank(grid: SymbolicGrid) -> Value:
     steps, (cells, _), most = grid.steps, _arranged(grid), min(grid.problem.shape)
     found, width, bound = steps.zero, grid.problem.shape[1], _hadamard(steps, cells, most)
     if bound.bit_length() > 26 * _MOST_PRIMES:
-        return steps.step(Step("exact rank", cells, width), 0, most)
+        return steps.step(Operation("exact rank", cells, width), 0, most)
     if grid.problem.order and most <= _MOST_EXPANDED_FOR_RANK and bound < 2**48:
         found = steps.multiply(steps.truth(_determinant(steps, cells, most)), steps.number(most))
         bound = _hadamard(steps, cells, most - 1)
     for prime in _primes_beyond(bound):
-        found = steps.step(Step("rank", (*cells, found), prime << 32 | width), 0, most)
+        found = steps.step(Operation("rank", (*cells, found), prime << 32 | width), 0, most)
     return found
 
 
@@ -61,7 +61,7 @@ def _hadamard(steps: Steps, cells: Sequence[Value], order: int) -> int:
     return math.isqrt((order * largest**2) ** order) + 1
 
 
-def _arranged(grid: Grid) -> tuple[tuple[Value, ...], int]:
+def _arranged(grid: SymbolicGrid) -> tuple[tuple[Value, ...], int]:
     """The cells with the first row and column ascending, and what that does to the determinant."""
     rows, sign = grid.rows(grid.cells), 1
     for _ in range(2):
@@ -94,7 +94,7 @@ def _by_residues(steps: Steps, cells: tuple[Value, ...], order: int) -> Value:
     """By the Chinese remainder theorem, as a digit for each prime."""
     bound, found, product = _hadamard(steps, cells, order), steps.zero, 1
     for prime in _primes_beyond(2 * bound):
-        residue = steps.step(Step("det", (*cells, steps.zero), prime << 32 | order), -prime, prime)
+        residue = steps.step(Operation("det", (*cells, steps.zero), prime << 32 | order), -prime, prime)
         digit = steps.modulo(
             steps.linear({steps.subtract(residue, found): pow(product, -1, prime)}), steps.number(prime)
         )

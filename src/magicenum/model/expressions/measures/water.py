@@ -3,11 +3,11 @@
 from itertools import chain
 
 from magicenum.model.errors import TooLargeError
-from magicenum.model.expressions.grid import Grid
-from magicenum.model.expressions.steps import Step, Value
+from magicenum.model.expressions.grid import SymbolicGrid
+from magicenum.model.expressions.steps import Operation, Value
 
 
-def water(grid: Grid) -> Value:
+def water(grid: SymbolicGrid) -> Value:
     steps, rows = grid.steps, list(map(tuple, grid.rows(grid.stored)))
     turns = [rows, list(zip(*rows, strict=True))] if grid.problem.order else [rows]
     cells = min(tuple(chain(*(row[::x] for row in turn[::y]))) for turn in turns for x in (1, -1) for y in (1, -1))
@@ -15,4 +15,4 @@ def water(grid: Grid) -> Value:
     most = (highest - lowest) * max(0, len(rows) - 2) * max(0, len(rows[0]) - 2)
     if max(most, highest, -lowest) >= 2**63:
         raise TooLargeError("Water is measured in 64 bits, which these values could overflow.")
-    return steps.linear({steps.step(Step("water", cells, len(rows[0])), 0, most): grid.scale.stride})
+    return steps.linear({steps.step(Operation("water", cells, len(rows[0])), 0, most): grid.scale.stride})
