@@ -3,7 +3,7 @@
 
 from basics cimport address, lowest_bit
 from lanes cimport *
-from libc.stdint cimport int64_t, uint8_t
+from libc.stdint cimport int64_t, uint8_t, uint64_t
 from libc.string cimport memcpy
 
 cdef extern from "images.h" nogil:
@@ -115,3 +115,16 @@ def images(squares, permutations, out, int64_t pair=0, marks=None):
                     image -= side * choices.count
                     target = write(square, side * pair, choices, image, image + 1, target)
             square += size * choices.width
+
+
+def widen(narrow, int64_t stride, int64_t offset, out):
+    """For an array of bytes, write stride * byte + offset as int64. NumPy's cast takes nearly twice as long."""
+    cdef const uint8_t* source = <uint8_t*>address(narrow)
+    cdef uint64_t* target = <uint64_t*>address(out)
+    cdef size_t i, count = narrow.size
+    cdef size_t aligned = min(count, -<size_t>target % 64 // 8) if stride == 1 else count
+    with nogil:
+        for i in range(aligned):
+            target[i] = <uint64_t>stride * source[i] + offset
+        for i in range(aligned, count):
+            target[i] = <uint64_t>source[i] + offset

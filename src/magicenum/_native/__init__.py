@@ -8,6 +8,8 @@ from types import ModuleType
 from magicenum._native.targets import TARGETS, targets_for
 from magicenum.model.errors import InputError, quoted
 
+_imported = cache(import_module)  # A stream asks for each batch.
+
 
 def usable_instruction_sets() -> list[str]:
     """Those that this CPU can run, the fastest first."""
@@ -32,4 +34,4 @@ def instruction_set() -> str:
 
 def load(name: str, target: str | None = None) -> ModuleType:
     """The build of NAME.pyx for this CPU, or for the given instruction set."""
-    return import_module(f"{__name__}.{name}_{target or instruction_set()}")
+    return _imported(f"{__name__}.{name}_{target or instruction_set()}")

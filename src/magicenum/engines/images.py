@@ -75,6 +75,15 @@ def images_of(
     return out
 
 
+def widened(rows: NDArray[Any], stride: int, offset: int) -> NDArray[np.int64]:
+    """stride * rows + offset, for rows of a pool's own values."""
+    if rows.itemsize > 1:
+        return rows.astype(np.int64, copy=False) * stride + offset
+    out = np.empty(rows.shape, np.int64)
+    _native.load("images").widen(np.ascontiguousarray(rows), stride, offset, out)
+    return out
+
+
 def randomly_moved(
     squares: NDArray[Any], group: Group, unique: bool, random: np.random.Generator, control: Control
 ) -> NDArray[Any]:

@@ -17,7 +17,7 @@ from magicenum.algebra.standard_form import is_least
 from magicenum.control import Stop
 from magicenum.engines.base import Listing, Name, Request
 from magicenum.engines.choose import ENGINES, refusal
-from magicenum.engines.images import Expander
+from magicenum.engines.images import Expander, widened
 from magicenum.model.errors import Impossible, TooLargeError
 from magicenum.model.problem import Problem, highest_power
 from magicenum.run.job import open_listing
@@ -256,10 +256,11 @@ class _Gathering:
 def converter(problem: Problem, dtype: np.dtype[Any]) -> Callable[[NDArray[Any]], NDArray[Any]]:
     """A function from rows of the pool's own values to squares of the user's."""
     pool = pool_of(problem)
+    is_moved = (pool.offset, pool.stride) != (0, 1)
 
     def convert(rows: NDArray[Any]) -> NDArray[Any]:
-        if (pool.offset, pool.stride) != (0, 1):
-            rows = rows.astype(np.int64) * pool.stride + pool.offset
+        if is_moved or dtype == np.int64:
+            rows = widened(rows, pool.stride, pool.offset)
         return rows.astype(dtype, copy=False).reshape(-1, *problem.shape)
 
     return convert
