@@ -43,6 +43,19 @@ cdef inline void shuffled_images(
         out += choices.size
 
 
+cdef inline uint8_t* all_shuffled_images(
+    const uint8_t* squares, size_t count, uint8_t pair, Choices choices, uint8_t* out
+) noexcept nogil:
+    cdef size_t i, step = choices.count * choices.size
+    for i in range(count):
+        shuffled_images(squares + i * choices.size, 0, choices, 0, choices.count, out)
+        if pair:
+            out += step
+            shuffled_images(squares + i * choices.size, pair, choices, 0, choices.count, out)
+        out += step
+    return out
+
+
 cdef void plain_images(
     const Cell* source, Cell pair, Choices choices, size_t first, size_t end, Cell* out
 ) noexcept nogil:
@@ -92,7 +105,7 @@ def images(squares, permutations, out, int64_t pair=0, marks=None):
     cdef const uint8_t* marked = NULL if marks is None else <uint8_t*>address(marks)
     cdef uint8_t* target = <uint8_t*>address(out)
     cdef uint8_t[64] last
-    cdef size_t i, row, image, side, bits, sides = 2 if pair else 1, rows = len(marks) if marked else 0
+    cdef size_t i, row, image, side, bits, start = 0, sides = 2 if pair else 1, rows = len(marks) if marked else 0
     assert choices.width in (1, 8)
     keys = bytearray(16 * choices.count * (isometries > 1) + 32)
     # The shuffles compare up to eight images, by their first two cells, as suits a square.
@@ -102,7 +115,11 @@ def images(squares, permutations, out, int64_t pair=0, marks=None):
     with nogil:
         for i in range(16 * choices.count if choices.keys and isometries > 1 else 0):
             choices.keys[i] = listed[(i // 16 * isometries + i % 16 // 2 % isometries) * size + 1 - i % 2]
-        for i in range(count):
+        if PERMUTED_BYTES and choices.keys and not marked and count > 32:  # The usual case has a loop of its own.
+            start = count - 32
+            target = all_shuffled_images(square, start, pair, choices, target)
+            square += start * size
+        for i in range(start, count):
             if choices.keys and count - i == min(count, 32 // size):  # A vector would reach past the end.
                 square = <uint8_t*>memcpy(last, square, (count - i) * size)
             for side in range(0 if marked else sides):
