@@ -171,7 +171,7 @@ cdef class Tree(Model):
         cost.addend, self.nodes[0].floor = <int64_t*>address(self.arrays[0]), -(1LL << 62)
         cost.slopes, cost.weights, cost.aims = self.copy_of(given.slopes), self.copy_of(given.weights), self.copy_of(given.aims)
         cost.hints, cost.misses, cost.waits = self.integers(cells), self.integers(cells + 1), self.integers(cells + 1)
-        cost.pulls, cost.dues = self.doubles(cells), self.doubles(cells)
+        cost.least, cost.pulls, cost.dues = <int64_t*>self.take(cells * 8), self.doubles(cells), self.doubles(cells)
         cost.excesses, cost.best_multipliers = self.doubles(rules), self.doubles(rules)
         cost.columns, cost.owners, cost.before = self.integers(columns), self.integers(columns), self.integers(columns)
         cost.visited, cost.rebates, cost.gaps = self.integers(columns), self.doubles(columns), self.doubles(columns)

@@ -20,19 +20,53 @@ cdef inline int64_t cost_of(const Cost* cost, int cell, int value) noexcept nogi
     return cost.slopes[cell] * addend + cost.weights[cell] * llabs(cost.step * addend - cost.aims[cell])
 
 
+cdef inline int next_candidate(State* state, int cell, int value) noexcept nogil:
+    """The first from this value on, or the number of values."""
+    cdef const uint64_t* bits = candidates_of(state, cell)
+    cdef int word = value >> 6, high = state.node.range[cell].high
+    if value > high:
+        return state.board.values
+    cdef uint64_t left = bits[word] & -bit(value)
+    while not left:
+        word += 1
+        left = bits[word]
+    return 64 * word + lowest_bit(left)
+
+
+cdef inline int64_t least_cost(State* state, int cell) noexcept nogil:
+    cdef Range bounds = state.node.range[cell]
+    cdef int64_t least = min(cost_of(state.cost, cell, bounds.low), cost_of(state.cost, cell, bounds.high))
+    cdef int value = bounds.low
+    while state.cost.weights[cell] and value < bounds.high:
+        least = min(least, cost_of(state.cost, cell, value))
+        value = next_candidate(state, cell, value + 1)
+        state.work += 1
+    return least
+
+
 cdef bint weak_bound(State* state) noexcept nogil:
-    """Each cell by itself. Its cost is least at an end of its range, unless its aim lies inside."""
+    """Each cell by itself. A cell's cost is convex, so the values that are too dear lie at its ends.
+
+    To drop them halves the time where there are hundreds of values.
+    """
     cdef Cost* cost = state.cost
-    cdef Range bounds
-    cdef int cell
-    cdef int64_t least = 0
+    cdef int index, cell, low, high
+    cdef int64_t spare = cost.limit, most
     for cell in range(state.board.cells):
-        bounds = state.node.range[cell]
-        if not (cost.weights[cell] and cost.addend[bounds.low] <= cost.aims[cell] // cost.step < cost.addend[bounds.high]):
-            least += min(cost_of(cost, cell, bounds.low), cost_of(cost, cell, bounds.high))
+        cost.least[cell] = least_cost(state, cell)
+        spare -= cost.least[cell]
     state.work += state.board.cells
-    state.node.floor = max(state.node.floor, least)
-    return least <= cost.limit
+    state.node.floor = max(state.node.floor, cost.limit - spare)
+    for index in range(state.node.placed, state.board.cells if spare >= 0 else 0):
+        cell = state.order[index]
+        low, high, most = state.node.range[cell].low, state.node.range[cell].high, cost.least[cell] + spare
+        while cost_of(cost, cell, low) > most:
+            low += 1
+        while cost_of(cost, cell, high) > most:
+            high -= 1
+        if not keep_between(state, cell, low, high):
+            return False
+    return spare >= 0
 
 
 cdef inline double priced(State* state, int cell, int column) noexcept nogil:
@@ -199,7 +233,7 @@ cdef bint revise_cost(State* state, bint* is_first) noexcept nogil:
     cdef int depth = state.node.placed
     if not weak_bound(state):
         return False
-    if not is_first[0] or depth == state.board.cells:
+    if not is_first[0] or state.single_count or state.head != state.tail or depth == state.board.cells:
         return True
     is_first[0] = False
     if cost.waits[depth]:

@@ -34,6 +34,7 @@ cdef struct Cost:  # As in engines/propagate/cost.py.
     int* misses  # For each depth, how often in a row the strong bound has ended no branch.
     int* waits
     # The rest is scratch space: for each cell, for each rule, and for each column, which is a value that is in play.
+    int64_t* least
     double* pulls
     double* dues
     double* excesses

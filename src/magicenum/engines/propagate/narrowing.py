@@ -1,8 +1,8 @@
 """The best solution of a problem, by branch and bound.
 
-The best cost lies between a floor that is proved and the cost of a square in hand. An exhaustive search looks just
-above the floor, where it prunes most. A guided one looks for anything better than the square in hand, so that there is
-something good to show if time runs out.
+The best cost lies between a floor that is proved and the cost of a square in hand. An exhaustive search and a guided
+one look just above the floor, where they prune most; without the guided one, about one job in seven takes five times as
+long. Another looks for anything better than the square in hand, so that there is something to show if time runs out.
 """
 
 from collections.abc import Iterator
@@ -67,7 +67,8 @@ class _Narrowing:
     def players(self) -> list[Player]:
         has_copies = len(self.grid.blanks) <= MOST_BLANKS_COPIED and not self.board.is_large
         return [
-            Player(self._above_the_floor),
+            Player(partial(self._above_the_floor, False)),
+            Player(partial(self._above_the_floor, True), has_copies=has_copies),
             Player(self._anywhere, has_copies=has_copies),
             Player(self._with_dealt_sums, has_copies=has_copies),
         ]
@@ -79,21 +80,21 @@ class _Narrowing:
             self.ordered = (found and reduce(self.problem, self.allowed, [*self.rules, *found])) or self.grid
         yield News()
 
-    def _above_the_floor(self, seed: int, copy: int) -> Iterator[News]:
-        """Searches up to a limit that rises in doubling steps. A step starts again when symmetry is broken."""
-        floor, reach = self._floor, 0
+    def _above_the_floor(self, is_guided: bool, seed: int, copy: int) -> Iterator[News]:
+        """Searches up to a limit that rises in doubling steps. Whoever ends a step first ends it for all."""
+        generator, floor, reach = Random(seed), self._floor, 0
         while floor < (ceiling := self._ceiling):
-            limit, grid = min(floor + reach, ceiling - 1), self.ordered
-            tree = Tree(grid, None, self.cost, limit)
-            while self._floor <= limit and grid is self.ordered and (not tree.finished or tree.work > self._work):
-                squares, least = self._improve(tree, self._work)
-                raised = self._score(min(limit + 1, least)) if tree.finished else None
-                done = 1 - (least - self._floor) / max(self.first_cost - self.first_floor, 1)
-                yield News(squares, floor=raised, done=done, grounds=_GROUNDS)
-                if tree.finished:
-                    break
-            if tree.finished or self._floor > limit:
-                floor, reach = max(limit + 1, self._floor), max(2 * reach + 1, (ceiling - limit) // 64)
+            limit, grid, tree = min(floor + reach, ceiling - 1), None, None
+            while self._floor <= limit and not (tree and tree.finished):
+                if tree is None or grid is not (self.grid if is_guided else self.ordered):
+                    grid = self.grid if is_guided else self.ordered
+                    tree = Tree(grid, generator.getrandbits(64) if is_guided else None, self.cost, limit)
+                if not tree.finished or tree.work > self._work:
+                    squares, least = self._improve(tree, self._work // (3 if is_guided else 1))
+                    raised = self._score(min(limit + 1, least)) if tree.finished else None
+                    done = 1 - (least - self._floor) / max(self.first_cost - self.first_floor, 1)
+                    yield News(squares, floor=raised, done=done, grounds=_GROUNDS)
+            floor, reach = max(limit + 1, self._floor), max(2 * reach + 1, (ceiling - limit) // 64)
         yield News(last=True, grounds=_GROUNDS)
 
     def _anywhere(self, seed: int, copy: int) -> Iterator[News]:
