@@ -83,6 +83,12 @@ def test_the_most_water_at_order_5():
     assert (best.value, best.proof) == (69, "a listing of every square")  # OEIS A201126
 
 
+def test_sums_that_must_make_a_run_against_a_table():
+    best = me.optimize(4, "antimagic", maximize="c1 + c2 + c3")
+    assert best.proved and best.value == max(me.count_by(4, "antimagic", by="c1 + c2 + c3"))
+    assert repr(best).endswith(f"\n{best.value}, proved best")
+
+
 def test_orders_past_branch_and_bound():
     best = me.optimize(20, maximize="3c1 + 2c10 - c19", timeout=60)
     assert (best.value, best.proof) == (3 * 400 + 2 * 399 - 1, "the range of the values") and me.check(best.square)

@@ -163,3 +163,9 @@ def test_a_stream_is_lazy_and_an_abandoned_one_leaves_no_thread(options):
     del squares
     gc.collect()
     assert not workers()
+
+
+@pytest.mark.parametrize(("first", "step"), [(1, 1), (-7, 1), (-15, 2), (-(10**15), 10**14), (10**15 - 15, 1)])
+def test_int64_squares_have_the_users_values(first, step):
+    problem = me.Problem(4, values=range(first, first + 16 * step, step))
+    assert (me.squares(problem, sort=True) == (all_of_order_4().astype(np.int64) - 1) * step + first).all()

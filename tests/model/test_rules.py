@@ -19,6 +19,10 @@ from rule_cases import square_lines
         (3, "antimagic", 0),
         (4, "antimagic", 32 * 299_710),  # The published classes are those of the 32 permutations that keep the lines.
         (3, "heterosquare", 8 * 3_120),
+        (4, ["latin", "diagonal-latin"], 48),  # The stricter rule holds, whichever is named first.
+        (4, ["diagonal-latin", "latin"], 48),
+        (3, ["heterosquare", "antimagic"], 0),
+        (3, ["antimagic", "heterosquare"], 0),
     ],
 )
 def test_published_counts(order, family, count):

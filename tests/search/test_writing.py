@@ -61,6 +61,15 @@ def test_a_sort_by_blocks_resumes(cli, tmp_path, unique):
     assert (tmp_path / "out.npy").read_bytes() == (tmp_path / "plain.npy").read_bytes()
 
 
+def test_a_stream_that_works_outwards_from_a_square_resumes(cli, tmp_path):
+    problem = ("stream", 7, "--engine", "table", "--limit", 200_000)
+    command = (*problem, "-o", "out.npy", "--checkpoint", "saved")
+    assert interrupted(cli, *command, writes=3) == 3
+    assert json.loads((tmp_path / "saved").read_text())["cut"]["start"]
+    assert cli(*command).status == cli(*problem, "-o", "plain.npy").status == 0
+    assert (tmp_path / "out.npy").read_bytes() == (tmp_path / "plain.npy").read_bytes()
+
+
 @pytest.mark.parametrize(
     "command", ["stream 3", "stream 3 --checkpoint saved", "sample 3", "complete 3 --all", "make 3"]
 )
