@@ -32,9 +32,10 @@ def test_published_counts(problem, published):
     assert result.reliable and 100 < result.effective_samples < result.samples == 300
 
 
+@pytest.mark.slow
 def test_a_time_in_place_of_a_number_of_runs():
-    result = me.estimate(5, engine="swaps", seconds=0.4, seed=1)
-    assert abs(result.estimate - 2_202_441_792) < 6 * result.stderr < 3 * result.estimate
+    result = me.estimate(5, engine="swaps", seconds=5, seed=1)
+    assert abs(result.estimate - 2_202_441_792) < 5 * result.stderr < result.estimate / 3
 
 
 @pytest.mark.parametrize(
