@@ -2,15 +2,22 @@
 
 import math
 
+from magicenum.engines.base import Request
 from magicenum.model.problem import Problem, rule_equations
 
 AT_ONCE = 0.05
 """To ask another engine would take longer, so an offer of this much ends the asking."""
 SOON = 0.1
 """About what it takes to import NumPy and to plan a small problem."""
-WORTH_ANY_PLAN = 1.5
-"""Beside an offer of this much any engine's planning is cheap. So none guesses more, unless it is a last resort."""
 LAST_RESORT = math.inf
+
+
+def worth_any_plan(request: Request) -> float:
+    """An offer this slow is worth any engine's planning. So none guesses more, unless it is a last resort.
+
+    It follows the instruction set, as the offers do, so that every CPU asks much the same engines.
+    """
+    return 1.5 * request.slowness
 
 
 def free_cells(problem: Problem, most: int | None = None) -> int:

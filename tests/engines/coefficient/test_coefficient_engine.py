@@ -12,6 +12,7 @@ import pytest
 
 import magicenum as me
 from brute_force import solutions, standard_forms
+from magicenum._native.targets import TARGETS
 from magicenum.control import Control
 from magicenum.engines.base import Request
 from magicenum.engines.choose import choose
@@ -271,7 +272,9 @@ def test_explain_gives_the_memory():
 
 
 @pytest.mark.parametrize("problem", [me.Problem(7, "concentric"), with_repeats(6, 9)], ids=str)
-def test_auto_does_not_plan_loops_that_cannot_win(problem, monkeypatch):
+@pytest.mark.parametrize("instruction_set", TARGETS)
+def test_auto_does_not_plan_loops_that_cannot_win(problem, instruction_set, monkeypatch):
+    monkeypatch.setattr(Request, "instruction_set", instruction_set)
     monkeypatch.delattr("magicenum.engines.loops.plans.planned")
     assert choose(Request(problem), Control()).engine == "coefficient"
 

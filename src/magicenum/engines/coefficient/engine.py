@@ -1,7 +1,7 @@
 """The engine that counts without listing, at a cost that does not depend on how many squares there are."""
 
 from magicenum.engines.base import Engine, Request, lazily
-from magicenum.engines.guesses import LAST_RESORT, SOON, WORTH_ANY_PLAN
+from magicenum.engines.guesses import LAST_RESORT, SOON, worth_any_plan
 from magicenum.model.errors import TooLargeError
 from magicenum.model.features import LINEAR, features
 from magicenum.model.problem import Problem, rule_equations
@@ -19,7 +19,7 @@ def _guess(request: Request) -> float:
     if not (names := {name for name, _ in features(request.problem)}):
         return LAST_RESORT  # A plain square has no pairs, rings or repeats for it to use.
     has_only_repeats = request.problem.repeats and names <= {"values", "repeats", "sum"}
-    return SOON if has_only_repeats or _falls_apart(request.problem) else WORTH_ANY_PLAN
+    return SOON if has_only_repeats or _falls_apart(request.problem) else worth_any_plan(request)
 
 
 def _falls_apart(problem: Problem) -> bool:

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 from magicenum.algebra.pool import require_values
 from magicenum.engines.base import Engine, Request, lazily
-from magicenum.engines.guesses import AT_ONCE, LAST_RESORT, WORTH_ANY_PLAN, free_cells
+from magicenum.engines.guesses import AT_ONCE, LAST_RESORT, free_cells, worth_any_plan
 from magicenum.model.endless import first_values
 from magicenum.model.errors import EnvironmentFailure, InputError, MagicEnumError, TooLargeError
 from magicenum.model.features import EQUATIONAL
@@ -73,7 +73,7 @@ def _guess(request: Request) -> float:
     if request.shard[1] > 1:
         return LAST_RESORT  # It cannot share out its work.
     has_many_values = len(problem.values or ()) > problem.size * (1 if problem.repeats else 8)
-    return AT_ONCE if has_many_values and plain_seconds(problem) >= 1 else WORTH_ANY_PLAN
+    return AT_ONCE if has_many_values and plain_seconds(problem) >= 1 else worth_any_plan(request)
 
 
 ENGINE = Engine(

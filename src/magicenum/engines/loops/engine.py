@@ -2,7 +2,7 @@
 
 from magicenum.compiler.builtin import find_builtin
 from magicenum.engines.base import LISTING, Engine, Request, lazily
-from magicenum.engines.guesses import AT_ONCE, SOON, WORTH_ANY_PLAN, free_cells
+from magicenum.engines.guesses import AT_ONCE, SOON, free_cells, worth_any_plan
 from magicenum.model.features import LINEAR
 
 _FEW_LOOPS, _MANY_LOOPS = 10, 14
@@ -15,7 +15,7 @@ def _guess(request: Request) -> float:
     is_sum_known = isinstance(problem.sum, int) or (len(problem.values or ()) == problem.size and not problem.repeats)
     if (further := free_cells(problem, _MANY_LOOPS + 1) - is_sum_known - _FEW_LOOPS) <= 0:
         return SOON
-    return min(SOON * request.slowness * 2.0**further, WORTH_ANY_PLAN)
+    return min(SOON * request.slowness * 2.0**further, worth_any_plan(request))
 
 
 ENGINE = Engine(

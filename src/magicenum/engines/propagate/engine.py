@@ -1,14 +1,14 @@
 """The search behind `complete`, as an engine: slower than the others at each step, but it honours every rule."""
 
 from magicenum.engines.base import LISTING, Engine, Request, lazily
-from magicenum.engines.guesses import LAST_RESORT, WORTH_ANY_PLAN
+from magicenum.engines.guesses import LAST_RESORT, worth_any_plan
 from magicenum.model.features import LINE_RULES, LINEAR
 from magicenum.model.problem import highest_power
 
 
 def _guess(request: Request) -> float:
     """It is slow at each step, and its forecast can be far too low. But no other prunes on the clues of powers."""
-    return WORTH_ANY_PLAN if highest_power(request.problem) > 1 and request.problem.clues else LAST_RESORT
+    return worth_any_plan(request) if highest_power(request.problem) > 1 and request.problem.clues else LAST_RESORT
 
 
 ENGINE = Engine(

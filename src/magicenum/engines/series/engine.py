@@ -1,7 +1,7 @@
 """The engine that places whole lines at a time."""
 
 from magicenum.engines.base import LISTING, Engine, Request, lazily
-from magicenum.engines.guesses import LAST_RESORT, SOON, WORTH_ANY_PLAN
+from magicenum.engines.guesses import LAST_RESORT, SOON, worth_any_plan
 from magicenum.model.features import LINEAR
 
 
@@ -11,7 +11,7 @@ def _guess(request: Request) -> float:
         return LAST_RESORT  # It has to list every series before its first square.
     if request.shard[1] > 1 and lazily("series.offer", "is_too_uneven")(request):
         return LAST_RESORT
-    return SOON if order < 5 else 3 * SOON if order == 5 else WORTH_ANY_PLAN
+    return SOON if order < 5 else 3 * SOON if order == 5 else worth_any_plan(request)
 
 
 ENGINE = Engine(
