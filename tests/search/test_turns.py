@@ -159,6 +159,9 @@ def test_optimize_takes_threads_and_a_seed(cli):
         (me.Problem(20), "estimate", ["swaps"]),
         (me.Problem(4), "stream", ["loops"]),
         (me.Problem(4, "latin"), "sample", ["fixed"]),
+        (me.Problem(8, "bimagic"), "make", ["digits", "propagate"]),
+        (me.Problem(figure="star:6"), "make", ["swaps", "propagate"]),
+        (me.Problem(4, values="0..", repeats=True), "sequence", ["cone"]),
     ],
     ids=str,
 )
@@ -168,7 +171,35 @@ def test_explain_shows_the_choice_of_any_verb(problem, verb, chosen):
     assert all(row["reason"] for row in rows if not row["accepts"])
 
 
+@pytest.mark.parametrize("family", ["magic", "pandiagonal", "concentric"])
+def test_explain_names_the_method_that_make_uses(family):
+    (row,) = me.explain(7, family, verb="make")
+    assert (me.make(7, row["engine"]) == me.make(7, family=family)).all()
+
+
+@pytest.mark.parametrize("family", ["magic", "heterosquare"])
+def test_explain_accepts_the_engines_that_count_the_terms_of_a_sequence(family):
+    def counts(engine):
+        try:
+            return me.count(me.Problem(3, family, values="1..10"), engine=engine) > 0
+        except (me.InputError, me.TooLargeError):
+            return False
+
+    rows = [row for row in me.explain(3, family, verb="sequence", over="largest") if row["engine"] != "cone"]
+    assert [row["accepts"] for row in rows] == [counts(row["engine"]) for row in rows]
+
+
+@pytest.mark.parametrize(
+    ("arguments", "cause"),
+    [("--verb make --clue c1=1", "only an order"), ("--over largest", "--over"), ("--verb check", "no choice")],
+)
+def test_explain_refuses_what_the_verb_does_not_take(cli, arguments, cause):
+    status, _, err = cli("explain", 4, *arguments.split())
+    assert status == 2 and cause in err
+
+
 def test_the_verb_of_the_command(cli):
     assert json.loads(cli("explain", 4, "--verb", "complete", "--json").out) == me.explain(4, verb="complete")
+    assert json.loads(cli("explain", 3, "--verb", "sequence", "--json").out) == me.explain(3, verb="sequence")
     status, _, err = cli("explain", 4, "--verb", "compleet")
     assert status == 2 and "complete" in err

@@ -8,14 +8,17 @@ from magicenum.control import Control
 from magicenum.engines import choose
 from magicenum.engines.base import Request
 from magicenum.engines.guesses import LAST_RESORT
+from magicenum.engines.questions import Over
 from magicenum.formats.measurements import rough_seconds
 from magicenum.formats.tables import format_table
 from magicenum.model.durations import rough_duration
-from magicenum.model.errors import Impossible, InputError, TooLargeError, unknown_name
-from magicenum.model.problem import FamilyLike, Problem, as_problem_of_any_order, require_searchable
+from magicenum.model.endless import first_values
+from magicenum.model.errors import EnvironmentFailure, Impossible, InputError, TooLargeError, unknown_name
+from magicenum.model.problem import FamilyLike, Problem, as_problem_of_any_order, require_searchable, restated
 from magicenum.run.job import best_offer, count_motions, narrowed
 from magicenum.verbs.options import SearchOptions, Settings, documents, make_settings, settings_of
 from magicenum.verbs.requests import request_for
+from magicenum.verbs.sequence import question_for, sequence_problem, way_to_formula
 
 _IN_PIECES: dict[str, Literal["count", "stream", "sample"]] = {"count": "count", "stream": "stream", "sample": "sample"}
 _IN_TURNS: dict[str, Literal["find", "estimate"]] = {
@@ -23,8 +26,10 @@ _IN_TURNS: dict[str, Literal["find", "estimate"]] = {
     "solve": "find",
     "puzzle": "find",
     "optimize": "find",
+    "make": "find",
     "estimate": "estimate",
 }
+_VERBS = (*_IN_PIECES, *_IN_TURNS, "sequence")
 _PATIENCE_SECONDS = 16.0
 """Engines plan as if the best offer were at least this, so that they give a forecast even when they cannot win."""
 
@@ -63,6 +68,7 @@ def explain(
     unique: bool = False,
     where: str | None = None,
     by: str | Sequence[str] | None = None,
+    over: Literal["sum", "largest"] | None = None,
     memory: float | None = None,
     **options: Unpack[SearchOptions],
 ) -> Explanation:
@@ -71,11 +77,14 @@ def explain(
     It is a list with a dict for each engine: its name as "engine", whether it "accepts" the problem, a "reason" or
     None, the predicted CPU "seconds" or None, and whether it is "chosen". The other arguments are those of `count_by`.
 
-    verb: count, stream or sample, which choose one engine; or complete, solve, puzzle, optimize or estimate, where all
-          that are chosen take turns, and there is no forecast.
+    verb: count, stream or sample, which choose one engine; or complete, solve, puzzle, optimize, make or estimate,
+          where all that are chosen take turns, and there is no forecast; or sequence, whose forecast is for a formula.
+          If make needs no search, the one dict names its method in place of an engine.
+    over: as for `sequence`.
     """
     settings = settings_of(options)._replace(memory=make_settings(memory=memory).memory)
-    return run_explain(as_problem_of_any_order(problem, family), verb, unique, settings, where, by)
+    rules = (sequence_problem if verb == "sequence" else as_problem_of_any_order)(problem, family)
+    return run_explain(rules, verb, unique, settings, where, by, over)
 
 
 def run_explain(
@@ -85,14 +94,17 @@ def run_explain(
     settings: Settings,
     where: str | None = None,
     by: str | Sequence[str] | None = None,
+    over: Over | None = None,
 ) -> Explanation:
     control = settings.control
-    if not (isinstance(verb, str) and verb in _IN_PIECES | _IN_TURNS):
-        raise unknown_name("verb", verb, [*_IN_PIECES, *_IN_TURNS])
-    if verb not in ("complete", "optimize", "estimate"):
+    if not (isinstance(verb, str) and verb in _VERBS):
+        raise unknown_name("choice of engines for", verb, _VERBS)
+    if verb not in ("complete", "optimize", "make", "estimate"):
         require_searchable(problem)
     if (by and verb != "count") or (where and verb not in _IN_PIECES):
         raise InputError("explain takes --by only for count, and --where only for count, stream and sample.")
+    if over and verb != "sequence":
+        raise InputError("explain takes --over only for sequence.")
     if unique:
         count_motions(problem, control)
     if verb in _IN_PIECES:
@@ -104,11 +116,44 @@ def run_explain(
         if not isinstance(best.search, Impossible):
             request = request._replace(problem=best.search.request.problem, where=best.search.request.where)
         rows = [_offered(name, request, control, best) for name in choose.ENGINES]
+    elif verb == "sequence":
+        rows = _for_a_sequence(problem, over or "sum", unique, settings)
+    elif verb == "make" and (method := _method_of_make(problem)):
+        rows = [_Row(method, True, "It is a construction, so no engine is asked.", None, True)]
     else:
         require_values(problem)
         choose.able_to(_IN_TURNS[verb], problem)  # It refuses what no engine takes.
         rows = [_in_turns(name, problem, verb, control) for name in choose.ENGINES]
     return Explanation(row._asdict() for row in rows)
+
+
+def _method_of_make(problem: Problem) -> str | None:
+    from magicenum.verbs.make import construction_for
+
+    order, families, figure = None if problem.figure else problem.order, problem.families, problem.figure
+    if not (figure or (order and families)) or problem != Problem(order, families, figure=figure):
+        raise InputError("For make, explain takes only an order or a figure, and families; complete takes other rules.")
+    method = construction_for(order, None, families, None, figure).method
+    return method.name if method else None
+
+
+def _for_a_sequence(problem: Problem, over: Over, unique: bool, settings: Settings) -> list[_Row]:
+    question = question_for(problem, over, unique, settings)
+    term = restated(problem, values=first_values(problem.endless, problem.size + 1)) if problem.endless else problem
+
+    def row(name: str) -> _Row:
+        if "formula" in choose.find_engine(name).abilities:
+            try:
+                seconds = way_to_formula(question, settings).seconds
+            except (InputError, TooLargeError, EnvironmentFailure) as error:
+                return _Row(name, False, str(error), None, False)
+            reason = "Its formula gives the terms, unless it is quicker to count those that are wanted."
+            return _Row(name, True, reason, seconds, True)
+        if refusal := choose.refusal(name, Request(term)):
+            return _Row(name, False, str(refusal), None, False)
+        return _Row(name, True, "It counts a term, if `count` would choose it for that term.", None, False)
+
+    return [*map(row, choose.ENGINES)]
 
 
 def _in_turns(name: str, problem: Problem, verb: str, control: Control) -> _Row:
@@ -117,11 +162,13 @@ def _in_turns(name: str, problem: Problem, verb: str, control: Control) -> _Row:
 
     task, engine = _IN_TURNS[verb], choose.find_engine(name)
     if inability := choose.inability(name, problem, task):
-        may_list = task == "find" and may_be_listed(problem) and not choose.refusal(name, Request(problem, "sample"))
-        if may_list and "find" not in choose.find_engine(engine.algorithm).abilities:
-            reason = f"After {LISTING_SECONDS:g} s it may take over, if it is the quickest to list the squares."
-            return _Row(name, True, reason, None, False)
-        return _Row(name, False, str(inability), None, False)
+        may_list = task == "find" and may_be_listed(problem) and "list" in engine.abilities
+        if not may_list or "find" in choose.find_engine(engine.algorithm).abilities:
+            return _Row(name, False, str(inability), None, False)
+        if refusal := choose.refusal(name, Request(problem, "sample")):
+            return _Row(name, False, str(refusal), None, False)
+        reason = f"After {LISTING_SECONDS:g} s it may take over, if it is the quickest to list the squares."
+        return _Row(name, True, reason, None, False)
     team = engine.teams[task](Survey(task, problem, 0, control))[0]
     if isinstance(formed := team.form(), str):
         return _Row(name, False, f"It cannot take {formed}.", None, False)

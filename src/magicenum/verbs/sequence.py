@@ -80,9 +80,13 @@ def sequence(
     settings = settings_of(options)._replace(force=force, memory=make_settings(memory=memory).memory)
     if not (on_term is None or callable(on_term)):
         raise InputError(f"on_term must be a function, not {quoted(on_term)}.")
+    return run_sequence(sequence_problem(problem, family), over, terms, unique, formula, basis, on_term, warn, settings)
+
+
+def sequence_problem(problem: int | Problem, family: FamilyLike | None) -> Problem:
     if not isinstance(problem, Problem):
         problem, family = Problem(problem, family, values=USUAL_VALUES), None
-    return run_sequence(as_problem(problem, family), over, terms, unique, formula, basis, on_term, warn, settings)
+    return as_problem(problem, family)
 
 
 def run_sequence(
@@ -100,7 +104,7 @@ def run_sequence(
     if terms is None and not (formula or basis):
         raise InputError("Say which terms are wanted, as in --terms 0..20, or ask for the --formula.")
     wanted, result = _parse_terms(terms), Sequence()
-    finder = _Finder(_question(problem, over, unique, settings), settings)
+    finder = _Finder(question_for(problem, over, unique, settings), settings)
     if basis:
         result.basis = _basis(finder.question)
     if formula:
@@ -160,15 +164,9 @@ class _Finder:
 
     def plan(self, rival_seconds: float) -> None:
         """Look for a way to a formula, with an effort to suit what it could save."""
-        settings, self._planned_for = self._settings, rival_seconds
-        limit = None if settings.force and rival_seconds == math.inf else rival_seconds
+        self._planned_for = rival_seconds
         try:
-            derivation = _engine(self.question.problem).derivation
-            assert derivation
-            offer = derivation(self.question._replace(rival_seconds=limit))
-            if offer.seconds / settings.threads > DAY and not settings.force:
-                raise TooLargeError(f"It would take about {rough_duration(offer.seconds)} of CPU time.")
-            self._derivation, self.obstacle = offer, None
+            self._derivation, self.obstacle = way_to_formula(self.question, self._settings, rival_seconds), None
         except (InputError, TooLargeError, EnvironmentFailure) as error:
             self.obstacle = error
 
@@ -221,7 +219,7 @@ class _Finder:
             return term.value()
 
 
-def _question(problem: Problem, over: Over, unique: bool, settings: Settings) -> Question:
+def question_for(problem: Problem, over: Over, unique: bool, settings: Settings) -> Question:
     if not (isinstance(over, str) and over in ("sum", "largest")):
         raise unknown_name("kind of sequence", over, ("sum", "largest"))
     if not problem.endless:
@@ -242,6 +240,16 @@ def _question(problem: Problem, over: Over, unique: bool, settings: Settings) ->
     if len(isometries) < motions:
         warn(f"Of the {motions:,} symmetries, the rules keep {len(isometries)}, so unique merges squares by no others.")
     return question._replace(isometries=isometries, has_every_motion=len(isometries) == motions)
+
+
+def way_to_formula(question: Question, settings: Settings, rival_seconds: float = math.inf) -> Derivation:
+    derivation = _engine(question.problem).derivation
+    assert derivation
+    limit = None if settings.force and rival_seconds == math.inf else rival_seconds
+    offer = derivation(question._replace(rival_seconds=limit))
+    if offer.seconds / settings.threads > DAY and not settings.force:
+        raise TooLargeError(f"It would take about {rough_duration(offer.seconds)} of CPU time.")
+    return offer
 
 
 def _is_a_value(n: int, problem: Problem) -> bool:

@@ -1,7 +1,8 @@
-from typing import Any
+from typing import Any, Literal
 
 import click
 
+from magicenum.cli.commands.sequence import read_sequence_problem
 from magicenum.cli.options import json_option, where_option
 from magicenum.cli.output import print_json
 from magicenum.cli.problem import problem_options, read_problem_of_any_order, unique_option
@@ -18,6 +19,7 @@ from magicenum.verbs.options import Settings
 @unique_option
 @where_option
 @click.option("--by", multiple=True, metavar="EXPR", help="As for count.")
+@click.option("--over", type=click.Choice(["sum", "largest"]), help="As for sequence.")
 @search_options("timeout", "memory")
 @json_option
 def command(
@@ -25,12 +27,17 @@ def command(
     unique: bool,
     where: str | None,
     by: tuple[str, ...],
+    over: Literal["sum", "largest"] | None,
     settings: Settings,
     as_json: bool,
     **description: Any,
 ) -> None:
     """Show which engines take a problem, their forecasts, and the choice."""
-    explanation = run_explain(read_problem_of_any_order(settings, **description), verb, unique, settings, where, by)
+    if verb == "sequence":
+        problem = read_sequence_problem(settings, description)
+    else:
+        problem = read_problem_of_any_order(settings, **description)
+    explanation = run_explain(problem, verb, unique, settings, where, by, over)
     if as_json:
         print_json(explanation)
     else:

@@ -9,6 +9,7 @@ from magicenum.cli.problem import problem_options, read_problem, unique_option
 from magicenum.cli.searching import search_options
 from magicenum.formats.counting_formula import NOTATIONS
 from magicenum.model.errors import InputError, MagicEnumError
+from magicenum.model.problem import Problem
 from magicenum.verbs.options import Settings
 from magicenum.verbs.sequence import USUAL_VALUES, Sequence, run_sequence
 
@@ -40,10 +41,7 @@ def command(
     """
     if notation and (as_json or not formula):
         raise InputError("--format is for a --formula, without --json.")
-    is_usual = description["values"] is None and description["problem_file"] is None
-    problem = read_problem(settings, **description | ({"values": USUAL_VALUES} if is_usual else {}))
-    if is_usual and problem.repeats:
-        note(f"The values are {USUAL_VALUES}; --values gives others, such as 0.. to count from 0.")
+    problem = read_sequence_problem(settings, description)
     with long_numbers():
         found = Sequence()
         on_term = found.__setitem__ if as_json else _print_term
@@ -65,6 +63,14 @@ def command(
             lines += [" ".join(map(str, square.flat)) for square in result.basis]
     for line in lines:
         click.echo(line if terms is None else f"# {line}")
+
+
+def read_sequence_problem(settings: Settings, description: dict[str, Any]) -> Problem:
+    is_usual = description["values"] is None and description["problem_file"] is None
+    problem = read_problem(settings, **description | ({"values": USUAL_VALUES} if is_usual else {}))
+    if is_usual and problem.repeats:
+        note(f"The values are {USUAL_VALUES}; --values gives others, such as 0.. to count from 0.")
+    return problem
 
 
 def _print_term(n: int, count: int) -> None:
