@@ -23,13 +23,14 @@ def cpu_seconds() -> float:
 
 
 def timed(job: Callable[[], Any], repeat: int = 1) -> Timing:
-    """The quickest of `repeat` calls."""
-    timings = []
+    """The quickest of `repeat` calls, with the result of the last."""
+    times = []
     for _ in range(repeat):
+        result = None  # Its memory is used again. In a virtual machine, untouched memory can cost 2 ms a megabyte.
         cpu, wall = cpu_seconds(), time.perf_counter()
         result = job()
-        timings.append(Timing(result, time.perf_counter() - wall, cpu_seconds() - cpu))
-    return min(timings, key=lambda timing: timing.wall)
+        times.append((time.perf_counter() - wall, cpu_seconds() - cpu))
+    return Timing(result, *min(times))
 
 
 def python(*arguments: object, env: Mapping[str, str] | None = None, repeat: int = 1) -> Timing:
