@@ -35,6 +35,15 @@ def test_a_built_in_count_imports_nothing_heavy():
     assert not {"numpy", "sympy", "rich", "jinja2"}.intersection(modules)
 
 
+@pytest.mark.parametrize("command", ["stream 4 --sort", "make 5", "check 8,1,6/3,5,7/4,9,2"])
+def test_a_short_command_loads_no_random_numbers_and_no_evaluator(command):
+    script = f"import sys; from magicenum.cli.main import run; run({command.split()}); print(*sys.modules)"
+    modules = subprocess.check_output([sys.executable, "-c", script], text=True).split()
+    numpy_alone = subprocess.check_output([sys.executable, "-c", "import numpy, sys; print(*sys.modules)"], text=True)
+    assert "numpy" in modules
+    assert not {"numpy.random", "magicenum.evaluator"} & set(modules) - set(numpy_alone.split())
+
+
 @pytest.mark.parametrize(
     ("arguments", "count"),
     [

@@ -1,6 +1,6 @@
 """Array operations that several constructions share."""
 
-from typing import TypeVar
+from typing import TypeAlias, TypeVar
 
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 Scalar = TypeVar("Scalar", bound=np.generic)
 SquareArray = NDArray[np.int64]
 RowArray = NDArray[np.int64]
-Random = np.random.Generator | None
+Random: TypeAlias = "np.random.Generator | None"
 """Makes the choices that a method leaves open. With None, the method makes its standard choices."""
 
 

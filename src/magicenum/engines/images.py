@@ -1,5 +1,7 @@
 """From representatives to all the squares that they stand for."""
 
+from __future__ import annotations  # np.random takes 7 ms to load.
+
 import math
 from collections.abc import Iterator, Sequence
 from functools import reduce

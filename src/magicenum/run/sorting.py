@@ -28,8 +28,8 @@ def sorted_squares(squares: NDArray[Any]) -> NDArray[Any]:
         keys.append(key)
     order = np.argsort(keys[0])
     in_order = keys[0][order]
-    tied = np.flatnonzero(in_order[1:] == in_order[:-1])
-    places = np.union1d(tied, tied + 1)
+    ties_with_next = np.append(in_order[1:] == in_order[:-1], False)
+    places = np.flatnonzero(ties_with_next | np.roll(ties_with_next, 1))
     order[places] = order[places][np.lexsort([key[order[places]] for key in reversed(keys)])]
     return np.take(squares, order, axis=0)
 

@@ -19,7 +19,6 @@ from magicenum.model.errors import InputError
 from magicenum.model.families import Family
 from magicenum.model.problem import Problem
 from magicenum.verbs.check import reports_on
-from magicenum.verbs.evaluate import values_of
 
 Presentation = Literal["text", "json", "counts", "nothing"]
 _judge_of = lru_cache(16)(Judge)
@@ -51,6 +50,8 @@ def with_values(
     found: Findings, grids: NDArray[Any], expressions: Sequence[str], rules: Problem | None, wanted: Presentation
 ) -> Findings:
     """The findings on a batch, with the value of each expression; or in a summary, how often it has each."""
+    from magicenum.verbs.evaluate import values_of
+
     columns = {text: values_of(text, grids, rules).tolist() for text in expressions}
     if wanted == "counts":
         tables = ((text, sorted(Counter(values).items())) for text, values in columns.items())

@@ -94,7 +94,8 @@ def settings_of(options: Mapping[str, Any], kind: type = SearchOptions) -> Setti
 
 def make_settings(**options: Unpack[CountOptions]) -> Settings:
     """The options, checked. The timeout counts from now."""
-    threads, shard, checkpoint, executor = map(options.get, ("threads", "shard", "checkpoint", "executor"))
+    threads, shard = options.get("threads"), options.get("shard")
+    checkpoint, executor = options.get("checkpoint"), options.get("executor")
     threads = available_cores() if threads is None else whole_number(threads, "The number of threads", least=1)
     if threads > MAX_THREADS:
         raise InputError(f"The number of threads must be at most {MAX_THREADS}, not {quoted(threads)}.")

@@ -1,7 +1,6 @@
 """For long lists of values: it chooses which of them to use, by their total, and then arranges those."""
 
-from magicenum.engines.base import Engine
-from magicenum.engines.rising.joining import finding_teams, improving_teams
+from magicenum.engines.base import Engine, lazily
 from magicenum.model.features import LINE_RULES, LINEAR
 
 ENGINE = Engine(
@@ -9,5 +8,5 @@ ENGINE = Engine(
     frozenset({"find", "prove none", "improve", "bound"}),
     LINEAR | LINE_RULES | {"inequalities", "endless"},
     "takes the sum, the product or the largest value upwards, until some choice of values can be arranged",
-    teams={"find": finding_teams, "improve": improving_teams},
+    teams={"find": lazily("rising.joining", "finding_teams"), "improve": lazily("rising.joining", "improving_teams")},
 )
