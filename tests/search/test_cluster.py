@@ -5,6 +5,7 @@ import os
 import signal
 import socket
 import sys
+from concurrent.futures import CancelledError
 from contextlib import ExitStack, contextmanager
 
 import pytest
@@ -113,6 +114,15 @@ def test_a_result_that_cannot_be_fetched_is_worked_out_again_but_not_for_ever(cl
     failures += [distributed.comm.CommClosedError("lost")] * 1000
     outcome = cli("count", 4, "--dask", cluster.address, "--timeout", 60)
     assert outcome == (4, "", "magicenum: The executor failed (CommClosedError: lost).\n")
+
+
+def test_a_task_that_dask_cancels_is_one_sentence(cli, cluster, monkeypatch):
+    async def cancelled(*_, **__):
+        raise CancelledError
+
+    monkeypatch.setattr(distributed.Client, "_gather", cancelled)
+    outcome = cli("count", 4, "--dask", cluster.address, "--timeout", 60)
+    assert outcome == (4, "", "magicenum: The executor was shut down, or its scheduler is gone.\n")
 
 
 def test_a_worker_of_another_version(cli, cluster, tmp_path):

@@ -5,7 +5,7 @@ import logging
 import time
 import warnings
 from collections.abc import Callable, Iterator
-from concurrent.futures import Executor, Future
+from concurrent.futures import CancelledError, Executor, Future
 from contextlib import contextmanager, suppress
 from importlib import import_module
 from importlib.metadata import version
@@ -34,6 +34,8 @@ class DaskExecutor(Executor):
         async def fetch() -> Any:
             try:
                 return await task
+            except CancelledError:  # Left alone, asyncio would hand it on as its own, which is no Exception.
+                raise asyncio.CancelledError from None
             finally:
                 task.release()
 
