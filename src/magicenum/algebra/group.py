@@ -35,7 +35,7 @@ class Group(NamedTuple):
     @property
     def order(self) -> int:
         order = 1
-        for link in self.chain:  # A generator would add a twentieth to the time of counting order 4.
+        for link in self.chain:  # A generator is slower, which shows in a count of microseconds.
             order *= len(link.transversal)
         return order
 
